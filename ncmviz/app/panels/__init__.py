@@ -1,0 +1,1 @@
+"""One module for each view on the right of the screen."""

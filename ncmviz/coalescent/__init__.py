@@ -1,0 +1,1 @@
+"""Gene trees under the network coalescent: scores, histories, simulation and fitting."""

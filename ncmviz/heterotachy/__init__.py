@@ -1,0 +1,1 @@
+"""Four-taxon site patterns under heterotachy, and the methods that judge them."""

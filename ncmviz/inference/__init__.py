@@ -1,0 +1,1 @@
+"""Finding the best network: enumeration, exhaustive ranking and local search."""

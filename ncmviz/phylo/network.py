@@ -1,0 +1,186 @@
+"""The rooted phylogenetic network."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+
+from ncmviz.errors import InputError
+from ncmviz.phylo.canonical import canonical_numbers
+from ncmviz.phylo.draft import Draft
+from ncmviz.phylo.trees import Tree, quote
+
+MAX_SPECIES = 200
+MAX_RETICULATIONS = 12
+
+Edge = tuple[int, int]
+"""A parent and a child."""
+
+
+@dataclass(frozen=True, repr=False)
+class Network:
+    """An immutable network. `==` means the same topology, whatever the lengths and γ.
+
+    Nodes are numbered canonically, children before parents, so equal networks have equal
+    edges and the root comes last. A cache keyed by a network must not depend on its lengths.
+
+    >>> network = Network.from_tree((("B", "A"), "C"))
+    >>> print(network, network.species)
+    ((A,B),C); ('A', 'B', 'C')
+    """
+
+    children: tuple[tuple[int, ...], ...]
+    names: tuple[str, ...]
+    """The species at each leaf, and "" at other nodes."""
+    lengths: Mapping[Edge, float] = field(default_factory=dict, compare=False)
+    gammas: Mapping[Edge, float] = field(default_factory=dict, compare=False)
+    """Inheritance probabilities: both edges into a reticulation have one, or neither has."""
+
+    @classmethod
+    def from_draft(cls, draft: Draft, *, dissolve_parallel: bool = False) -> Network:
+        """Check, tidy (in place) and freeze a draft."""
+        _check(draft)
+        draft.tidy(dissolve_parallel=dissolve_parallel)
+        above, below = draft.adjacency()
+        root = next(node for node, links in above.items() if not links)
+        children = {node: [link.child for link in links] for node, links in below.items()}
+        number = canonical_numbers(children, root, draft.names)
+        gammas = {}
+        for node, links in above.items():
+            known = [link for link in links if link.gamma is not None]
+            if len(links) == 2 and known:
+                share = known[0].gamma or 0.0
+                for link in links:
+                    gamma = 1 - share if link.gamma is None else link.gamma
+                    gammas[number[link.parent], number[node]] = gamma
+        return cls(
+            children=tuple(tuple(sorted(number[c] for c in children[node])) for node in number),
+            names=tuple("" if children[node] else draft.names[node] for node in number),
+            lengths={
+                (number[link.parent], number[link.child]): link.length
+                for link in draft.links
+                if link.length is not None
+            },
+            gammas=gammas,
+        )
+
+    @classmethod
+    def from_tree(cls, tree: Tree) -> Network:
+        draft = Draft()
+        pending = [tree]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, str):
+                draft.names[node] = node
+                continue
+            for child in node:
+                draft.add(node, child)
+                pending.append(child)
+        return cls.from_draft(draft)
+
+    def draft(self) -> Draft:
+        """An editable copy, whose nodes have this network's numbers."""
+        draft = Draft(names={node: name for node, name in enumerate(self.names) if name})
+        for edge in self.edges:
+            draft.add(*edge, length=self.lengths.get(edge), gamma=self.gammas.get(edge))
+        return draft
+
+    def with_parameters(
+        self, *, lengths: Mapping[Edge, float], gammas: Mapping[Edge, float]
+    ) -> Network:
+        return replace(self, lengths=dict(lengths), gammas=dict(gammas))
+
+    @property
+    def root(self) -> int:
+        return len(self.children) - 1
+
+    @cached_property
+    def edges(self) -> tuple[Edge, ...]:
+        return tuple((node, child) for node, below in enumerate(self.children) for child in below)
+
+    @cached_property
+    def parents(self) -> tuple[tuple[int, ...], ...]:
+        parents: list[tuple[int, ...]] = [()] * len(self.children)
+        for parent, child in self.edges:
+            parents[child] += (parent,)
+        return tuple(parents)
+
+    @cached_property
+    def reticulations(self) -> tuple[int, ...]:
+        """The nodes with two parents."""
+        return tuple(node for node, above in enumerate(self.parents) if len(above) == 2)
+
+    @cached_property
+    def species(self) -> tuple[str, ...]:
+        return tuple(sorted(name for name in self.names if name))
+
+    @cached_property
+    def clusters(self) -> tuple[frozenset[str], ...]:
+        """The species that can be reached from each node."""
+        clusters: list[frozenset[str]] = []
+        for name, below in zip(self.names, self.children, strict=True):
+            own = frozenset([name] if name else [])
+            clusters.append(own.union(*(clusters[child] for child in below)))
+        return tuple(clusters)
+
+    def newick(self, *, lengths: bool = True, gammas: bool = True) -> str:
+        """Extended Newick, with the lengths and γ that the network has unless told otherwise."""
+        tags: dict[int, str] = {}
+
+        def write(node: int) -> str:
+            if node in tags:
+                return tags[node]
+            if self.names[node]:
+                return quote(self.names[node])
+            if len(self.parents[node]) == 2:
+                tags[node] = f"#H{len(tags) + 1}"
+            parts = [write(child) + numbers((node, child)) for child in self.children[node]]
+            return f"({','.join(parts)}){tags.get(node, '')}"
+
+        def numbers(edge: Edge) -> str:
+            length = f"{self.lengths[edge]:.12g}" if lengths and edge in self.lengths else ""
+            if gammas and edge in self.gammas:
+                return f":{length}::{self.gammas[edge]:.12g}"
+            return length and f":{length}"
+
+        return write(self.root) + ";"
+
+    def __str__(self) -> str:
+        return self.newick()
+
+    def __repr__(self) -> str:
+        return f"<Network {self}>"
+
+
+def _check(draft: Draft) -> None:
+    above, below = draft.adjacency()
+    species = Counter(
+        draft.names[n] for n, links in below.items() if not links and n in draft.names
+    )
+    for name, count in species.items():
+        if count > 1:
+            raise InputError(f"The species {name!r} appears {count} times; each must appear once.")
+    if not 2 <= len(species) <= MAX_SPECIES:
+        raise InputError(f"A network needs 2 to {MAX_SPECIES} species, not {len(species)}.")
+    if any(len(links) > 2 for links in above.values()):
+        raise InputError("A reticulation must have exactly two parents.")
+    reticulations = sum(len(links) == 2 for links in above.values())
+    if reticulations > MAX_RETICULATIONS:
+        raise InputError(
+            f"A network may have at most {MAX_RETICULATIONS} reticulations, not {reticulations}."
+        )
+    if reticulations:
+        graph: dict[Hashable, list[Hashable]] = {
+            node: [link.parent for link in links] for node, links in above.items()
+        }
+        try:
+            TopologicalSorter(graph).prepare()
+        except CycleError:
+            raise InputError(
+                "The network has a cycle: a reticulation would be its own ancestor."
+            ) from None
+    if sum(not links for links in above.values()) != 1:
+        raise InputError("A network must have exactly one root.")

@@ -1,0 +1,54 @@
+"""Rooted tree topologies as nested tuples."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+Tree = str | tuple["Tree", ...]
+"""A leaf's name, or two or more subtrees in the order of their first leaves."""
+
+_PLAIN_NAME = re.compile(r"[^\s()\[\]{}<>,:;'\"#=]+")
+
+
+def join(subtrees: Iterable[Tree]) -> Tree:
+    """The tree above some subtrees, in canonical order. One subtree stands for itself.
+
+    >>> join([("B", "C"), "A"])
+    ('A', ('B', 'C'))
+    """
+    ordered = tuple(sorted(subtrees, key=first_leaf))
+    return ordered[0] if len(ordered) == 1 else ordered
+
+
+def first_leaf(tree: Tree) -> str:
+    while not isinstance(tree, str):
+        tree = tree[0]
+    return tree
+
+
+def leaves(tree: Tree) -> Iterator[str]:
+    if isinstance(tree, str):
+        yield tree
+    else:
+        for subtree in tree:
+            yield from leaves(subtree)
+
+
+def is_binary(tree: Tree) -> bool:
+    return isinstance(tree, str) or (len(tree) == 2 and all(map(is_binary, tree)))
+
+
+def quote(name: str) -> str:
+    """A name as Newick writes it."""
+    return name if _PLAIN_NAME.fullmatch(name) else "'" + name.replace("'", "''") + "'"
+
+
+def newick(tree: Tree) -> str:
+    """
+    >>> print(newick((("A", "O'Hara"), "C")))
+    ((A,'O''Hara'),C);
+    """
+
+    def write(node: Tree) -> str:
+        return quote(node) if isinstance(node, str) else f"({','.join(map(write, node))})"
+
+    return write(tree) + ";"

@@ -1,0 +1,1 @@
+"""Experiments built on scoring and search."""

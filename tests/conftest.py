@@ -1,0 +1,23 @@
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+# Tests, and the programs that they start, leave the user's cached tables alone.
+_cache = tempfile.TemporaryDirectory(prefix="ncmviz-test-cache-")
+os.environ["NCMVIZ_CACHE"] = _cache.name
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """The folder of other people's data sets, which the project does not ship."""
+    if not (SHARED / "data").is_dir():
+        pytest.skip("the public data sets are not beside this checkout")
+    return SHARED / "data"
