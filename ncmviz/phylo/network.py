@@ -137,7 +137,8 @@ class Network:
                 return quote(self.names[node])
             if len(self.parents[node]) == 2:
                 tags[node] = f"#H{len(tags) + 1}"
-            parts = [write(child) + numbers((node, child)) for child in self.children[node]]
+            below = sorted(self.children[node], key=lambda child: min(self.clusters[child]))
+            parts = [write(child) + numbers((node, child)) for child in below]
             return f"({','.join(parts)}){tags.get(node, '')}"
 
         def numbers(edge: Edge) -> str:
