@@ -1,7 +1,7 @@
 """Rooted tree topologies as nested tuples."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 Tree = str | tuple["Tree", ...]
 """A leaf's name, or two or more subtrees in the order of their first leaves."""
@@ -35,6 +35,18 @@ def leaves(tree: Tree) -> Iterator[str]:
 
 def is_binary(tree: Tree) -> bool:
     return isinstance(tree, str) or (len(tree) == 2 and all(map(is_binary, tree)))
+
+
+def relabel(tree: Tree, names: Mapping[str, str]) -> Tree | None:
+    """The tree with its leaves renamed, and pruned of those that `names` omits.
+
+    >>> relabel((("A", "B"), ("C", "D")), {"A": "Z", "B": "B", "C": "C"})
+    (('B', 'Z'), 'C')
+    """
+    if isinstance(tree, str):
+        return names.get(tree)
+    kept = [new for subtree in tree if (new := relabel(subtree, names))]
+    return join(kept) if kept else None
 
 
 def quote(name: str) -> str:
