@@ -1,0 +1,72 @@
+"""The trees that a network displays: one parent is chosen at each reticulation."""
+
+from itertools import product
+
+from ncmviz.phylo.network import Network
+from ncmviz.phylo.trees import Tree, join, newick
+
+
+def displayed_trees(network: Network) -> tuple[Network, ...]:
+    """The distinct displayed topologies, without lengths, in the order of their Newick text.
+
+    >>> from ncmviz.formats.networks import parse_network
+    >>> print(*displayed_trees(parse_network("((A,(B)#H1),(#H1,C));")))
+    ((A,B),C); (A,(B,C));
+    """
+    trees = set(_trees_by_choice(network).values())
+    return tuple(Network.from_tree(tree) for tree in sorted(trees, key=newick))
+
+
+def idle_reticulations(network: Network) -> tuple[int, ...]:
+    """The reticulations that add no displayed tree: they buy branch length, not gene flow.
+
+    Each can lose one of its edges, all at once, and the displayed trees stay the same. So of two
+    reticulations that only repeat each other, one is idle.
+
+    >>> from ncmviz.formats.networks import parse_network
+    >>> len(idle_reticulations(parse_network("(((A,(B)#H1),#H1),C);")))
+    1
+    """
+    if not network.reticulations:
+        return ()
+    numbers: dict[Tree, int] = {}
+    choices = {
+        choice: numbers.setdefault(tree, len(numbers))
+        for choice, tree in _trees_by_choice(network).items()
+    }
+    idle = []
+    for position, node in enumerate(network.reticulations):
+        for parent in network.parents[node]:
+            kept = {choice: tree for choice, tree in choices.items() if choice[position] == parent}
+            if len(set(kept.values())) == len(numbers):
+                idle.append(node)
+                choices = kept
+                break
+    return tuple(idle)
+
+
+def _trees_by_choice(network: Network) -> dict[tuple[int, ...], Tree]:
+    """The tree for each choice of parents, which are listed in the order of the reticulations."""
+    # A subtree with no reticulation in it is the same under every choice, so it is built once.
+    fixed: dict[int, Tree] = {}
+    varying = []
+    for node, below in enumerate(network.children):
+        if len(network.parents[node]) < 2 and all(child in fixed for child in below):
+            fixed[node] = network.names[node] or join(fixed[child] for child in below)
+        else:
+            varying.append(node)
+
+    trees = {}
+    for choice in product(*(network.parents[node] for node in network.reticulations)):
+        chosen = dict(zip(network.reticulations, choice, strict=True))
+        subtrees = dict(fixed)
+        for node in varying:
+            kept = [
+                subtrees[child]
+                for child in network.children[node]
+                if child in subtrees and chosen.get(child, node) == node
+            ]
+            if kept:
+                subtrees[node] = join(kept)
+        trees[choice] = subtrees[network.root]
+    return trees
