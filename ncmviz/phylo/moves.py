@@ -6,7 +6,8 @@ reticulation edge has length 0 and γ = 0.5.
 """
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 
 from ncmviz.errors import InputError
 from ncmviz.phylo import move_rules as rules
@@ -172,25 +173,33 @@ def neighbours(network: Network, *, max_reticulations: int) -> list[Network]:
     >>> len(neighbours(Network.from_tree((("A", "B"), "C")), max_reticulations=0))
     2
     """
-
-    def targets(refusals: dict[Edge, str]) -> list[Edge]:
-        return [edge for edge in all_edges(network) if edge not in refusals]
-
-    def moved() -> Iterator[Network]:
-        yield from reversals(network)
-        for edge in all_edges(network):
-            if rules.is_reticulation_edge(network, edge):
-                yield delete_reticulation(network, edge)
-            for target in targets(rules.tail_refusals(network, edge)):
-                yield move_tail(network, edge, target=target)
-            for target in targets(rules.head_refusals(network, edge)):
-                yield move_head(network, edge, target=target)
-            if len(network.reticulations) < max_reticulations:
-                for target in targets(rules.add_refusals(network, edge)):
-                    yield add_reticulation(network, source=edge, target=target)
-
-    allowed = (other for other in moved() if len(other.reticulations) <= max_reticulations)
+    moved = (move() for move in legal_moves(network, max_reticulations=max_reticulations))
+    allowed = (other for other in moved if len(other.reticulations) <= max_reticulations)
     return _distinct(allowed, other_than=network)
+
+
+def legal_moves(network: Network, *, max_reticulations: int) -> list[Callable[[], Network]]:
+    """Every move, to be made by calling it. Reticulations are added only up to the limit.
+
+    Several moves may give the same network, or give this one back.
+    """
+    edges = all_edges(network)
+    moves: list[Callable[[], Network]] = []
+    for edge in edges:
+        if not rules.reverse_refusal(network, edge):
+            moves.append(partial(reverse, network, edge))
+        if not rules.delete_refusal(network, edge):
+            moves.append(partial(delete_reticulation, network, edge))
+        kinds = [
+            (partial(move_tail, network, edge), rules.tail_refusals),
+            (partial(move_head, network, edge), rules.head_refusals),
+        ]
+        if len(network.reticulations) < max_reticulations:
+            kinds.append((partial(add_reticulation, network, source=edge), rules.add_refusals))
+        for move, refusals in kinds:
+            refused = refusals(network, edge)
+            moves += [partial(move, target=target) for target in edges if target not in refused]
+    return moves
 
 
 class _Edit:

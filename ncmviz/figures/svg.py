@@ -1,0 +1,82 @@
+"""SVG text that shows itself in a notebook, and the few helpers that write it."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+from unicodedata import east_asian_width
+
+from ncmviz.figures.style import FONT
+
+Point = tuple[float, float]
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Svg(str):
+    """A standalone SVG document. It is a string: write it to a file, or put it in HTML."""
+
+    def _repr_svg_(self) -> str:
+        return str(self)
+
+    def _repr_pretty_(self, printer: object, cycle: bool) -> None:
+        """Nothing, or a notebook would store each drawing a second time as plain text."""
+
+
+def document(body: Iterable[str], *, width: float, height: float, description: str) -> Svg:
+    """A drawing of this size in pixels, which shrinks to fit a narrower container."""
+    return Svg(
+        element(
+            "svg",
+            *body,
+            xmlns="http://www.w3.org/2000/svg",
+            width=width,
+            height=height,
+            viewBox=f"0 0 {width:g} {height:g}",
+            role="img",
+            aria_label=description,
+            font_family=FONT,
+            style="max-width:100%;height:auto",
+        )
+    )
+
+
+def element(tag: str, *markup: str, **attributes: str | float | None) -> str:
+    """An element round other markup. Attribute values are escaped, and None leaves one out.
+
+    >>> element("circle", r=2.04, stroke_width=1, class_="dot", fill=None)
+    '<circle r="2" stroke-width="1" class="dot"/>'
+    """
+    written = "".join(
+        f' {name.rstrip("_").replace("_", "-")}="'
+        f'{plain(value) if isinstance(value, str) else f"{round(value, 1):g}"}"'
+        for name, value in attributes.items()
+        if value is not None
+    )
+    return f"<{tag}{written}>{''.join(markup)}</{tag}>" if markup else f"<{tag}{written}/>"
+
+
+def plain(text: str) -> str:
+    """Markup that reads as `text`, whatever that holds.
+
+    >>> element("text", plain("<b>"))
+    '<text>&lt;b&gt;</text>'
+    """
+    return escape(_NOT_IN_XML.sub("\ufffd", text))
+
+
+def path_data(points: Iterable[Point]) -> str:
+    """The `d` attribute of a line through some points."""
+    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
+
+
+def text_width(text: str, size: float) -> float:
+    """About how wide some text is in a sans-serif font, erring on the wide side."""
+    return size * sum(map(_character_width, text))
+
+
+def _character_width(character: str) -> float:
+    if character in "fijlrtI .,:;'|!()[]-":
+        return 0.37
+    if character in "mwMW@%…" or east_asian_width(character) in "WF":
+        return 1.0
+    return 0.72 if character.isupper() else 0.62
