@@ -1,0 +1,49 @@
+"""How scores vary when the loci are drawn again with replacement."""
+
+import numpy as np
+
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.ties import tie_margin
+
+
+def locus_scores(scores: Floats, genes: GeneTrees) -> Floats:
+    """Turn scores[network, topology] into scores[network, locus]; the loci must be known."""
+    loci = genes.by_locus
+    assert loci is not None
+    return np.array(
+        [
+            np.bincount(loci.locus, row[loci.topology] * loci.weight, len(loci.names))
+            for row in scores
+        ]
+    )
+
+
+def resampled_totals(
+    scores: Floats, genes: GeneTrees, *, replicates: int = 1000, seed: int = 0
+) -> Floats:
+    """totals[replicate, network] from scores[network, topology].
+
+    Whole loci are drawn. A bare frequency table is drawn multinomially, which overstates the
+    noise where it pools bootstrap trees: say so beside the result.
+    """
+    if genes.by_locus is None:
+        draws = max(round(genes.loci), 1)
+        kinds, shares = scores.T * (genes.loci / draws), genes.weights
+    else:
+        # Loci that score alike are one kind, so the cost does not grow with repeats.
+        kinds, counts = np.unique(locus_scores(scores, genes).T, axis=0, return_counts=True)
+        draws, shares = int(counts.sum()), counts.astype(np.float64)
+    rng, chances = np.random.default_rng(seed), shares / shares.sum()
+    return np.array([rng.multinomial(draws, chances) @ kinds for _ in range(replicates)])
+
+
+def win_shares(totals: Floats) -> Floats:
+    """How often each network has the highest total. Tied networks share a replicate equally.
+
+    >>> win_shares(np.array([[-1.0, -2.0], [-3.0, -3.0]]))
+    array([0.75, 0.25])
+    """
+    best = totals.max(axis=1, keepdims=True)
+    wins = totals >= best - tie_margin(best)
+    return (wins / wins.sum(axis=1, keepdims=True)).mean(axis=0)
