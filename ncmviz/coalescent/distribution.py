@@ -1,0 +1,111 @@
+"""Infinite data: every gene tree, weighted by its probability."""
+
+import math
+from collections.abc import Mapping
+from numbers import Integral
+
+import numpy as np
+
+from ncmviz.coalescent.batches import score_all_trees
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.factors import ncm_factors, parameter_factors, parameters
+from ncmviz.coalescent.grammars import MAX_COMPLETE, MAX_LEAVES, all_gene_trees
+from ncmviz.coalescent.plan import network_arrays
+from ncmviz.coalescent.sweep import PROBABILITY
+from ncmviz.errors import InputError
+from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.network import Network
+
+Individuals = Mapping[str, int] | None
+"""How many individuals are sampled from each species; 1 from any that is not named."""
+
+
+def expected_gene_trees(
+    network: NetworkLike, *, loci: float = 1.0, individuals: Individuals = None
+) -> GeneTrees:
+    """The expected count of every gene tree when all loci share the network's lengths and γ.
+
+    >>> genes = expected_gene_trees("((A,B):1,C);", loci=100)
+    >>> genes.topologies[1], round(float(genes.weights[1]), 2)
+    ((('A', 'B'), 'C'), 75.47)
+    """
+    network = read_network(network)
+    species_of = _listable_sample(network, individuals)
+    table = parameter_factors(len(species_of), *parameters(network, species_of.values()))
+    return _frequencies(all_scores(network, species_of, table), species_of, loci)
+
+
+def ncm_expected_gene_trees(
+    network: NetworkLike,
+    *,
+    loci: float = 1.0,
+    individuals: Individuals = None,
+    tau: float = math.inf,
+) -> GeneTrees:
+    """The expected count of every gene tree when each locus draws its own lengths and γ.
+
+    >>> print(ncm_expected_gene_trees("((A,B),C);", loci=6).weights.round(9))
+    [1. 4. 1.]
+    """
+    network = read_network(network)
+    species_of = _listable_sample(network, individuals)
+    table = ncm_factors(len(species_of), tau)
+    return _frequencies(all_scores(network, species_of, table), species_of, loci)
+
+
+def sample_individuals(network: Network, individuals: Individuals = None) -> dict[str, str]:
+    """The species of each sampled individual, in the order of their names.
+
+    >>> sample_individuals(read_network("(A,B);"), {"B": 2})
+    {'A': 'A', 'B_1': 'B', 'B_2': 'B'}
+    """
+    counts = dict.fromkeys(network.species, 1) | dict(individuals or {})
+    for species, count in counts.items():
+        if species not in network.species:
+            raise InputError(
+                f"The network has no species {species!r}; it has {', '.join(network.species)}."
+            )
+        if not isinstance(count, Integral) or not 0 <= count <= MAX_LEAVES:
+            raise InputError(
+                f"A species has a whole number of individuals from 0 to {MAX_LEAVES}, "
+                f"but {species} has {count!r}."
+            )
+    if sum(counts.values()) < 2:
+        raise InputError("A gene tree needs at least two individuals: sample more.")
+    # A joint that no species' name contains cannot make two individuals' names collide.
+    joint = "_"
+    while any(joint in species for species in counts):
+        joint += "_"
+    species_of = {
+        species if count == 1 else f"{species}{joint}{number + 1}": species
+        for species, count in counts.items()
+        for number in range(count)
+    }
+    return dict(sorted(species_of.items()))
+
+
+def all_scores(
+    network: Network, species_of: Mapping[str, str], table: Floats, algebra: int = PROBABILITY
+) -> Floats:
+    """The score of each of `all_gene_trees` on the individuals, under a table of factors."""
+    parents, leaf_of = network_arrays([network], [species_of[name] for name in sorted(species_of)])
+    return score_all_trees(parents, leaf_of, table, algebra)[0]
+
+
+def _listable_sample(network: Network, individuals: Individuals) -> dict[str, str]:
+    species_of = sample_individuals(network, individuals)
+    if len(species_of) > MAX_COMPLETE:
+        raise InputError(
+            f"Every gene tree can be listed for at most {MAX_COMPLETE} individuals, not "
+            f"{len(species_of)}. Keep fewer species or individuals, or simulate loci instead."
+        )
+    return species_of
+
+
+def _frequencies(probabilities: Floats, species_of: dict[str, str], loci: float) -> GeneTrees:
+    if not 0 < loci < math.inf:
+        raise InputError(f"The number of loci must be finite and above 0, not {loci:g}.")
+    trees, weights = all_gene_trees(tuple(species_of)), loci * probabilities
+    possible = np.flatnonzero(weights > 0)
+    return GeneTrees(tuple(trees[i] for i in possible), weights[possible], species_of)
