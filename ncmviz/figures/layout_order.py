@@ -7,8 +7,9 @@ from itertools import combinations, product
 from ncmviz.figures.layout_backbone import Backbone
 from ncmviz.phylo.network import Network
 
-# What each blemish costs, where a crossing costs 1.
+# What each blemish costs, where a level arrow's crossing a branch costs 1.
 _SLOPING_ARROW = 1.6
+_SLOPING_CROSSING = 1.6
 _NAMELESS_TIP = 2.5
 _MINOR_PARENT_IN_BACKBONE = 1.5
 _LOST_CLADE = 1.3
@@ -155,9 +156,9 @@ class _Candidate:
             if len(forks_below[node]) > 1:
                 yield {fork: below[fork][::-1] for fork in forks_below[node]}
 
-    def _crossings(self) -> int:
+    def _crossings(self) -> float:
         slots, widths = self.backbone.slots(), self.backbone.widths
-        total = 0
+        total = 0.0
         for tail, head, passing in self._obstacles:
             # A sloping arrow can run down either flank of the clade below its tail.
             left, right, end = slots[tail], slots[tail] + widths[tail], slots[head]
@@ -165,7 +166,8 @@ class _Candidate:
             for node in passing:
                 by_left += (slots[node] < left) != (slots[node] < end)
                 by_right += (slots[node] < right) != (slots[node] < end)
-            total += min(by_left, by_right)
+            weight = 1 if self.backbone.is_level((tail, head)) else _SLOPING_CROSSING
+            total += weight * min(by_left, by_right)
         return total
 
     def _disorder(self, order: list[int]) -> float:

@@ -127,7 +127,7 @@ def _lines(
 
 
 def _arrow(path: Sequence[Point], *, gap: float, size: float) -> tuple[list[Point], list[Point]]:
-    """The shaft and the corners of the head of an arrow that stops `gap` short of the path's end."""
+    """The shaft and the head's corners of an arrow that stops `gap` short of the path's end."""
     to_tip = _trim(path, gap)
     shaft = _trim(to_tip, 0.75 * size)
     tip, notch = complex(*to_tip[-1]), complex(*shaft[-1])
