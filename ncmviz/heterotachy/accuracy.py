@@ -1,0 +1,108 @@
+"""How often each method finds the true tree in simulated sequences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from statistics import NormalDist
+
+import numpy as np
+
+from ncmviz.errors import InputError
+from ncmviz.heterotachy.design import DesignLike, HeterotachyDesign, as_design, check_length
+from ncmviz.heterotachy.infinite_sites import Thresholds, heterotachy_thresholds
+from ncmviz.heterotachy.methods import STANDARD_METHODS, credit, read_methods, tree_scores
+from ncmviz.heterotachy.patterns import Floats
+from ncmviz.progress import Progress, part, silent
+
+INNER_LENGTHS = (0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4)
+SITES = 10_000
+REPLICATES = 200
+MOST_SITES = 10_000_000
+MOST_REPLICATES = 10_000
+MOST_INNER_LENGTHS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class HeterotachyAccuracy:
+    """One panel of results: the fraction of correct trees against the inner length r."""
+
+    design: HeterotachyDesign
+    inner: Floats
+    sites: int
+    replicates: int
+    correct: dict[str, Floats]
+    """For each method, the fraction at each r. A tie among k trees counts 1/k."""
+    thresholds: Thresholds
+
+    def band(self, method: str) -> tuple[Floats, Floats]:
+        """Wilson's 95% interval at each r. Ties make it wider than it need be."""
+        fraction = self.correct[method]
+        slack = NormalDist().inv_cdf(0.975) ** 2 / self.replicates
+        middle = (fraction + slack / 2) / (1 + slack)
+        reach = np.sqrt(slack * (fraction * (1 - fraction) + slack / 4)) / (1 + slack)
+        return np.clip(middle - reach, 0, fraction), np.clip(middle + reach, fraction, 1)
+
+
+def heterotachy_accuracy(
+    design: DesignLike = "AC+BD",
+    *,
+    inner: float | Sequence[float] = INNER_LENGTHS,
+    sites: int = SITES,
+    replicates: int = REPLICATES,
+    methods: str | Sequence[str] = STANDARD_METHODS,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> HeterotachyAccuracy:
+    """Simulate sequences at each `inner` length, and count how often each method finds AB|CD.
+
+    `methods` are among ``"parsimony"``, ``"likelihood"``, ``"mixture"`` and ``"known"``. They
+    all judge the same data sets, which depend only on the design, the sizes, r and `seed`.
+
+    >>> result = heterotachy_accuracy("AC+BD", inner=[0.1, 0.4], replicates=20)
+    >>> result.correct["likelihood"]
+    array([0., 1.])
+    """
+    design, methods = as_design(design), read_methods(methods)
+    lengths = _read_inner_lengths(inner)
+    _check_count("The number of sites", sites, len(design.partitions), MOST_SITES)
+    _check_count("The number of replicates", replicates, 1, MOST_REPLICATES)
+    _check_count("The seed", seed, 0, 2**64 - 1)
+    slowest = "mixture" if "mixture" in methods else "likelihood"
+    correct = {method: np.empty(len(lengths)) for method in methods}
+    for index, length in enumerate(lengths):
+        stage = part(progress, index / len(lengths), (index + 1) / len(lengths))
+        stage(0)
+        counts = simulate_counts(design, length, sites=sites, replicates=replicates, seed=seed)
+        for method in methods:
+            # Beside the mixture, a standard fit is too brief to move the bar.
+            report = stage if method == slowest else part(stage, 0, 0)
+            scores = tree_scores(method, counts, design, length, report)
+            correct[method][index] = credit(scores)[:, 0].mean()
+    thresholds = heterotachy_thresholds(design)
+    progress(1)
+    return HeterotachyAccuracy(design, lengths, sites, replicates, correct, thresholds)
+
+
+def simulate_counts(
+    design: HeterotachyDesign, inner: float, *, sites: int, replicates: int, seed: int
+) -> Floats:
+    """Counts by replicate, partition and pattern class. Partitions have fixed sizes."""
+    ends = np.rint(sites * np.cumsum([0, *design.proportions])).astype(int)
+    probabilities = design.probabilities(design.lengths(inner))
+    probabilities /= probabilities.sum(axis=1, keepdims=True)
+    # Each point of each panel has a stream of its own, whatever else is computed with it.
+    generator = np.random.default_rng([seed, round(inner * 1e9), *design.name.encode()])
+    size = (replicates, len(design.partitions))
+    return generator.multinomial(np.diff(ends), probabilities, size=size).astype(float)
+
+
+def _read_inner_lengths(inner: float | Sequence[float]) -> Floats:
+    given = np.ravel(inner).tolist()
+    if not 1 <= len(given) <= MOST_INNER_LENGTHS:
+        raise InputError(f"Give 1 to {MOST_INNER_LENGTHS} inner lengths, not {len(given):,}.")
+    return np.unique([check_length("The inner length r", length) for length in given])
+
+
+def _check_count(what: str, value: int, least: int, most: int) -> None:
+    if not isinstance(value, Integral) or not least <= value <= most:
+        raise InputError(f"{what} must be a whole number from {least} to {most:,}, not {value}.")
