@@ -1,0 +1,104 @@
+"""Maximum-likelihood lengths and γ under the common mechanism."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.fit_surface import Surface
+from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
+from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.phylo.network import Edge, Network
+from ncmviz.progress import Progress, part, silent
+
+LONGEST = 20.0
+"""The length that stands for an endless edge: two lineages cross it once in 500 million loci."""
+
+_STARTS, _NUDGES = 8, 5
+_NUDGE = 0.15
+_SAME_LOSS = 1e-11
+_SAME_VALUE = 0.005
+
+
+@dataclass(frozen=True)
+class Fit:
+    network: Network
+    """One best choice of lengths and γ. An edge that two lineages never share has no length."""
+    log_likelihood: float
+    unidentified_lengths: frozenset[Edge]
+    """The edges whose length can change at no cost, or has no finite best value."""
+    unidentified_gammas: frozenset[Edge]
+    """Both edges into each reticulation whose γ can change at no cost."""
+
+    @property
+    def identified(self) -> Network:
+        """The network with only those numbers that the data determine."""
+        lengths, gammas = self.network.lengths, self.network.gammas
+        return self.network.with_parameters(
+            lengths={e: t for e, t in lengths.items() if e not in self.unidentified_lengths},
+            gammas={e: g for e, g in gammas.items() if e not in self.unidentified_gammas},
+        )
+
+
+def fit(network: NetworkLike, genes: GenesLike, *, progress: Progress = silent) -> Fit:
+    """The lengths and γ, shared by all loci, that make the gene trees likeliest.
+
+    Any that the network already has are ignored, so the result depends on its topology alone.
+
+    >>> best = fit("((A,B),C);", 8 * "((A,B),C);" + "((A,C),B); ((B,C),A);")
+    >>> [round(length, 4) for length in best.network.lengths.values()]  # −ln 0.3
+    [1.204]
+    >>> len(best.unidentified_lengths)  # the three edges that end at a species
+    3
+    """
+    network, genes = read_network(network), read_gene_trees(genes)
+    surface = Surface(network, genes, part(progress, 0, 0.05))
+    losses, points = _climbs(surface, part(progress, 0.05, 1))
+    best = points[losses.argmin()]
+
+    values = surface.parameters(best)
+    tied = np.array([surface.parameters(p) for p in points[losses <= losses.min() + _SAME_LOSS]])
+    loose = (np.ptp(tied, axis=0) > _SAME_VALUE * np.maximum(values, 1)) | (values > LONGEST - 1)
+    known = {edge for edge, is_loose in zip(surface.edges, loose, strict=False) if not is_loose}
+    hybrids = np.array(network.reticulations)[loose[len(surface.edges) :]]
+    return Fit(
+        network=surface.network_at(best),
+        log_likelihood=-float(losses.min() * genes.weights.sum()),
+        unidentified_lengths=frozenset(network.edges) - known,
+        unidentified_gammas=frozenset(edge for edge in network.edges if edge[1] in hybrids),
+    )
+
+
+def _climbs(surface: Surface, progress: Progress) -> tuple[Floats, Floats]:
+    """The loss and the end point of each climb: from afar, and then from around the best.
+
+    The first kind looks for the highest peak. The second lands elsewhere on it if it is a ridge,
+    which is how a parameter shows that the data do not determine it.
+    """
+    rng = np.random.default_rng(0)
+    ends: list[tuple[float, Floats]] = []
+    for number in range(_STARTS + _NUDGES):
+        if number < _STARTS:
+            start = 0.5 + rng.uniform(-0.45, 0.45, surface.size) * (number > 0)
+        else:
+            best = min(ends, key=lambda end: end[0])[1]
+            start = np.clip(best + rng.normal(0, _NUDGE, surface.size), 0.01, 0.99)
+        share = 1 / (_STARTS + _NUDGES)
+        ends.append(_climb(surface, start, part(progress, number * share, (number + 1) * share)))
+    return np.array([loss for loss, _ in ends]), np.array([point for _, point in ends])
+
+
+def _climb(surface: Surface, start: Floats, progress: Progress) -> tuple[float, Floats]:
+    from scipy.optimize import minimize
+
+    def loss(point: Floats) -> tuple[float, Floats]:
+        progress(0)
+        return surface.loss(point)
+
+    if not surface.size:
+        return loss(start)[0], start
+    bounds = [(math.exp(-LONGEST), 1)] * len(surface.edges) + [(0, 1)] * len(surface.arrows)
+    options = {"ftol": 1e-15, "gtol": 1e-10, "maxcor": 30, "maxiter": 500}
+    end = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    return end.fun, end.x
