@@ -1,0 +1,7 @@
+"""Compiles the simulator."""
+
+from ncmviz.coalescent.simulate import simulate
+
+
+def warm() -> None:
+    simulate("((A,B):1,C);", loci=1, seed=0)
