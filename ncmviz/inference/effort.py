@@ -1,0 +1,163 @@
+"""What a search will cost, known before it starts."""
+
+import math
+import random
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from ncmviz.coalescent.edge_laws import check_tau
+from ncmviz.coalescent.packing import pack_genes
+from ncmviz.errors import InputError
+from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
+from ncmviz.inference.criteria import Criterion, check_criterion
+from ncmviz.inference.enumeration import can_list, tree_count
+from ncmviz.inference.losses import network_losses, subset
+from ncmviz.inference.ranking import has_table
+from ncmviz.inference.walks import random_network
+from ncmviz.phylo.gene_trees import GeneTrees
+
+MAX_SECONDS = 3600
+MAX_BYTES = 2 * 10**9
+PROOF_SECONDS = 300
+"""The most that a search spends on a proof unless it is told to, on one core."""
+DIRECT_PROOF_SECONDS = 60
+"""The same where no table is built, so that the next search would be no quicker."""
+
+# Rough prices on one core. They only have to tell seconds from minutes and minutes from hours.
+_SECONDS_AN_ENTRY = 4e-7
+_SECONDS_A_PRODUCT = 2e-10
+_SECONDS_A_CANDIDATE = 5e-9
+_BASE_BYTES = 4 * 10**8
+_PROBE_TOPOLOGIES = 12
+
+
+@dataclass(frozen=True)
+class Effort:
+    """A rough forecast of an exhaustive search under one criterion, on one core."""
+
+    candidates: float
+    table_seconds: float
+    """To build the table. It is spent once for each τ, if the table stays in the cache."""
+    ranking_seconds: float
+    """To score every candidate. It is infinite where they cannot be listed."""
+    memory: float
+    """The peak, in bytes."""
+
+    @property
+    def seconds(self) -> float:
+        return self.table_seconds + self.ranking_seconds
+
+    @property
+    def affordable(self) -> bool:
+        """Whether `search` is exhaustive by default."""
+        limit = PROOF_SECONDS if self.table_seconds else DIRECT_PROOF_SECONDS
+        return self.seconds <= limit and self.memory <= MAX_BYTES
+
+    def check(self, *, seconds: float = 0.0, memory: float = 0.0) -> None:
+        """Refuse a search that is out of reach, given any further time and memory it needs."""
+        seconds, memory = self.seconds + seconds, self.memory + memory
+        if seconds <= MAX_SECONDS and memory <= MAX_BYTES:
+            return
+        need = (
+            "far longer"
+            if math.isinf(seconds)
+            else f"about {seconds / 3600:.2g} hours and {memory / 1e9:.1f} GB"
+        )
+        raise InputError(
+            f"Scoring every candidate is limited to an hour and {MAX_BYTES / 1e9:g} GB, and some "
+            f"{self.candidates:.1e} networks would need {need}. Use local search, fewer "
+            "reticulations or fewer species."
+        )
+
+
+def search_effort(
+    genes: GenesLike,
+    *,
+    reticulations: int,
+    criterion: Criterion = "ncm",
+    species: Iterable[str] | None = None,
+) -> Effort:
+    """Forecast an exhaustive search, so as to choose between that and a local one.
+
+    >>> effort = search_effort("((A,B),(C,(D,E)));", reticulations=2)
+    >>> effort.affordable, effort.seconds < 1
+    (True, True)
+    """
+    genes = read_gene_trees(genes)
+    names = check_search(genes, species, reticulations, criterion, math.inf)
+    count = approximate_count(len(names), reticulations)
+    if not can_list(len(names), reticulations):
+        return Effort(count, 0.0, math.inf, math.inf)
+    if not has_table(genes, names):
+        each = seconds_a_network(genes, names, reticulations, criterion)
+        return Effort(count, 0.0, count * each, _BASE_BYTES)
+    labellings, topologies = math.factorial(len(names)), len(genes.topologies)
+    # Symmetries leave the average shape with about half of all labellings.
+    entries = (1 + 2 * count / labellings) * tree_count(len(names))
+    return Effort(
+        candidates=count,
+        table_seconds=entries * _SECONDS_AN_ENTRY * (1 + reticulations / 2),
+        ranking_seconds=count * (_SECONDS_A_CANDIDATE + topologies * _SECONDS_A_PRODUCT),
+        memory=_BASE_BYTES + 2 * labellings * topologies,
+    )
+
+
+def check_search(
+    genes: GeneTrees,
+    species: Iterable[str] | None,
+    reticulations: int,
+    criterion: Criterion,
+    tau: float,
+) -> tuple[str, ...]:
+    """Check the options that all searches share, and return the species to place."""
+    check_criterion(criterion)
+    check_tau(tau)
+    check_count(reticulations, "The number of reticulations", least=0, most=100)
+    names = genes.species if species is None else tuple(sorted(set(species)))
+    if extra := sorted(set(genes.species) - set(names)):
+        raise InputError(
+            f"The gene trees have {', '.join(extra)}, which the networks would lack. Give a taxon "
+            "map, or keep only the networks' species."
+        )
+    if len(names) < 2:
+        raise InputError(f"A search needs at least 2 species, not {len(names)}.")
+    return names
+
+
+def check_count(value: int, name: str, *, least: int, most: int) -> None:
+    if not isinstance(value, Integral) or not least <= value <= most:
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+
+
+def approximate_count(species: int, reticulations: int) -> float:
+    """The number of candidates, to within a fifth where it is known."""
+    exact = total = float(tree_count(min(species, 100)))
+    for added in range(reticulations):
+        # A reticulation joins two edges; the share allows for cycles and for repeats.
+        edges = 2 * species - 1 + 3 * added
+        exact *= edges**2 / (added + 1) * (0.47 - 0.14 / (added + 1))
+        total += exact
+    return total
+
+
+def seconds_a_network(
+    genes: GeneTrees, species: Sequence[str], reticulations: int, criterion: Criterion
+) -> float:
+    """The time to score one network, from a trial on a few networks and gene trees."""
+    rng = random.Random(0)
+    networks = [random_network(rng, species, reticulations) for _ in range(4)]
+    packed = pack_genes(genes)
+    singly = packed.singly[:: math.ceil(len(packed.singly) / _PROBE_TOPOLOGIES) or 1]
+    seconds = 0.0
+    for chosen, share in ((packed.together, 1), (singly, len(packed.singly) / (len(singly) or 1))):
+        if len(chosen):
+            trial = subset(genes, np.asarray(chosen))
+            network_losses(networks[:1], trial, criterion, math.inf)  # Loads the kernels.
+            started = time.thread_time()
+            network_losses(networks, trial, criterion, math.inf)
+            seconds += share * (time.thread_time() - started) / len(networks)
+    return seconds

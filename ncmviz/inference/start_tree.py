@@ -1,0 +1,120 @@
+"""A good species tree, found quickly."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ncmviz.coalescent.grammars import MAX_LEAVES
+from ncmviz.errors import InputError
+from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
+from ncmviz.inference.criteria import Criterion
+from ncmviz.inference.losses import network_losses, subset
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.network import Network
+from ncmviz.phylo.trees import Tree, is_binary, join
+from ncmviz.ties import tie_margin
+
+_MOST_LEAVES_READ = 80_000
+_MOST_LEAVES_SCORED = 1_500_000
+_LEAVES_A_NETWORK = 1500
+"""What building a network costs, in gene-tree leaves scored."""
+_MOST_NCM_INDIVIDUALS = 6
+
+
+def good_tree(genes: GenesLike) -> Network:
+    """A binary species tree that fits well, within about a second. It need not be the best.
+
+    Species that share deep clades are joined first. Neighbouring clades are then swapped while
+    that improves the NCM likelihood, or beyond six individuals the cheaper MDC cost.
+
+    >>> print(good_tree("((A,B),(C,D)); ((A,B),(C,D)); (((A,B),C),D);"))
+    ((A,B),(C,D));
+    """
+    genes = read_gene_trees(genes)
+    if len(genes.species) < 2:
+        raise InputError(f"A species tree needs at least 2 species, not {len(genes.species)}.")
+    sample = _thinned(genes, _MOST_LEAVES_READ // len(genes.individuals))
+    tree = _joined_by_depth(sample)
+    if len(genes.individuals) <= MAX_LEAVES:
+        tree = _polished(tree, sample)
+    return Network.from_tree(tree)
+
+
+def _thinned(genes: GeneTrees, most: int) -> GeneTrees:
+    """At most so many topologies, drawn at even steps through the total weight."""
+    if len(genes.topologies) <= most:
+        return genes
+    marks = (np.arange(most + 1) + 0.5) / (most + 1) * genes.weights.sum()
+    chosen, counts = np.unique(np.searchsorted(genes.weights.cumsum(), marks), return_counts=True)
+    return replace(subset(genes, chosen), weights=counts.astype(np.float64))
+
+
+def _joined_by_depth(genes: GeneTrees) -> Tree:
+    """Average linkage on the mean depth of two species' common ancestor in the gene trees."""
+    size = len(genes.species)
+    column = {name: genes.species.index(species) for name, species in genes.species_of.items()}
+    depths, pairs = np.zeros((size, size)), np.zeros((size, size))
+    for topology, weight in zip(genes.topologies, genes.weights, strict=True):
+        order: list[int] = []
+        spans: list[tuple[int, int]] = []
+        _clade_spans(topology, column, order, spans)
+        if spans:
+            before = np.zeros((len(order) + 1, size))
+            before[np.arange(1, len(order) + 1), order] = 1
+            starts, stops = before.cumsum(axis=0)[np.transpose(spans)]
+            clades = stops - starts
+            depths += weight * np.einsum("ca,cb->ab", clades, clades)
+            pairs += weight * np.outer(clades[-1], clades[-1])
+    forest: list[Tree] = list(genes.species)
+    while len(forest) > 1:
+        closeness = np.divide(depths, pairs, out=np.zeros_like(depths), where=pairs > 0)
+        np.fill_diagonal(closeness, -1)
+        first, second = sorted(divmod(int(closeness.argmax()), len(forest)))
+        forest[first] = join([forest[first], forest.pop(second)])
+        for totals in (depths, pairs):
+            totals[first] += totals[second]
+            totals[:, first] += totals[:, second]
+        others = np.ix_(*[np.delete(np.arange(len(depths)), second)] * 2)
+        depths, pairs = depths[others], pairs[others]
+    return forest[0]
+
+
+def _clade_spans(
+    tree: Tree, column: dict[str, int], order: list[int], spans: list[tuple[int, int]]
+) -> None:
+    if isinstance(tree, str):
+        order.append(column[tree])
+        return
+    start = len(order)
+    for subtree in tree:
+        _clade_spans(subtree, column, order, spans)
+    spans.append((start, len(order)))
+
+
+def _polished(tree: Tree, genes: GeneTrees) -> Tree:
+    individuals = len(genes.individuals)
+    criterion: Criterion = "ncm" if individuals <= _MOST_NCM_INDIVIDUALS else "mdc"
+    if individuals > _MOST_NCM_INDIVIDUALS:
+        # A wide polytomy among many individuals can take minutes to score.
+        genes = subset(genes, np.flatnonzero([is_binary(t) for t in genes.topologies]))
+    price = _LEAVES_A_NETWORK + len(genes.topologies) * individuals
+    for _ in range(_MOST_LEAVES_SCORED // (price * 2 * len(genes.species))):
+        trees = [tree, *_swaps(tree)]
+        losses = network_losses([Network.from_tree(t) for t in trees], genes, criterion, math.inf)
+        if losses.min() >= losses[0] - tie_margin(losses[0]):
+            break
+        tree = trees[losses.argmin()]
+    return tree
+
+
+def _swaps(tree: Tree) -> Iterator[Tree]:
+    """The trees in which one clade has changed places with its parent's sibling."""
+    if isinstance(tree, str):
+        return
+    for inner, sibling in (tree, tree[::-1]):
+        if not isinstance(inner, str):
+            for leaving, staying in (inner, inner[::-1]):
+                yield join([leaving, join([staying, sibling])])
+            yield from (join([swapped, sibling]) for swapped in _swaps(inner))
