@@ -17,7 +17,9 @@ from ncmviz.phylo.network import Edge, Network
 
 _STATIC = Path(__file__).parent / "static"
 # A widget is one ES module with no address to import from, so its parts are joined in order.
-_SCRIPTS = ("editor_geometry", "editor_canvas", "editor_controls", "editor_input", "editor")
+_SCRIPTS = [
+    f"editor{part}.js" for part in ("_geometry", "_canvas", "_controls", "_input", "", "_widget")
+]
 _LAYOUTS_KEPT = 200
 
 
@@ -29,7 +31,7 @@ class NetworkEditor(anywidget.AnyWidget):
     network that is `==` the old one.
     """
 
-    _esm = "\n".join((_STATIC / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+    _esm = "\n".join((_STATIC / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     _css = (_STATIC / "editor.css").read_text(encoding="utf-8")
 
     scene = traitlets.Dict().tag(sync=True)
@@ -58,7 +60,7 @@ class NetworkEditor(anywidget.AnyWidget):
         self._layouts: dict[Network, Layout] = {}
         """How recent networks were drawn, so that undo brings back the same picture."""
         self.on_msg(self._receive)
-        self.observe(self._selection_changed, "selection")
+        self.observe(self._take_selection, "selection")
         self.observe(lambda _: self._draw(), "show_values")
 
     def show(
@@ -71,13 +73,11 @@ class NetworkEditor(anywidget.AnyWidget):
             self._remember(network, self._layouts.get(network) or self._related(network, shown))
         elif selected is None and self._selected == stem(network):
             selected = self._selected
-        edges = all_edges(network)
-        self._selected = selected if selected in edges else None
+        self._selected = selected if selected in all_edges(network) else None
         with self.hold_sync():
             if network is not shown:
                 self._draw()
-            number = None if self._selected is None else edges.index(self._selected)
-            self.selection = {"revision": self._revision, "edge": number}
+            self._send_selection(network)
             self.can_undo, self.can_redo = can_undo, can_redo
 
     def _draw(self) -> None:
@@ -102,8 +102,16 @@ class NetworkEditor(anywidget.AnyWidget):
         layout, known = lay_out(edited, previous=previous), self._layouts.get(edited)
         self._remember(edited, known if known and known.order == layout.order else layout)
 
-    def _selection_changed(self, change: dict[str, Any]) -> None:
-        if self._network is None or change["new"].get("revision") != self._revision:
+    def _send_selection(self, network: Network) -> None:
+        number = None if self._selected is None else all_edges(network).index(self._selected)
+        self.selection = {"revision": self._revision, "edge": number}
+
+    def _take_selection(self, change: dict[str, Any]) -> None:
+        if self._network is None:
+            return
+        if change["new"].get("revision") != self._revision:
+            # An edit overtook this selection on the way, so the browser must be put right.
+            self._send_selection(self._network)
             return
         edge = dict(enumerate(all_edges(self._network))).get(change["new"].get("edge"))
         if edge != self._selected:
@@ -148,8 +156,9 @@ class NetworkEditor(anywidget.AnyWidget):
         elif action == "reverse":
             self._on_select(_turned_edge(edited, network))
         elif action in ("tail", "head") and len(edited.reticulations) < len(network.reticulations):
-            text = "Both of its arrows would leave one node, so that reticulation dissolved."
-            self.send({"text": text, "refused": False})
+            emptied = action == "tail" and edge[0] in network.reticulations
+            why = "nothing was left below it" if emptied else "both its arrows came from one node"
+            self.send({"text": f"A reticulation dissolved, since {why}.", "refused": False})
 
 
 def _edited(network: Network, action: str, edge: Edge, target: Edge, text: str) -> Network:

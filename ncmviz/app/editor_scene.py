@@ -100,10 +100,9 @@ def _handles(network: Network, layout: Layout, frame: Frame) -> list[tuple[str, 
         path = frame.paths[edge]
         if rules.is_reticulation_edge(network, edge):
             handles.append(("head", edge, _towards(path[-1], path[-2], 9), "end"))
-            if parent not in network.reticulations:
-                owns_node = edge in layout.arrows and tails.count(parent) == 1
-                tail = path[0] if owns_node else _towards(path[0], path[1], 14)
-                handles.append(("tail", edge, tail, "end"))
+            owns_node = edge in layout.arrows and tails.count(parent) == 1
+            tail = path[0] if owns_node else _towards(path[0], path[1], 14)
+            handles.append(("tail", edge, tail, "end"))
         elif child not in tails:
             handles.append(("tail", edge, path[-1], "node"))
     return handles

@@ -113,8 +113,17 @@ def _lines(
     for node in network.reticulations:
         x, y = frame.points[node]
         fill = "#fff" if node in hollow else RETICULATION
-        ring = {"stroke": RETICULATION, "stroke_width": 0.7 * pen}
-        parts.append(element("circle", cx=x, cy=y, r=radius, fill=fill, **ring))
+        parts.append(
+            element(
+                "circle",
+                cx=x,
+                cy=y,
+                r=radius,
+                fill=fill,
+                stroke=RETICULATION,
+                stroke_width=0.7 * pen,
+            )
+        )
     return element(
         "g",
         *parts,

@@ -56,14 +56,14 @@ def fit(
     if upright >= smallest:
         size, slant = min(size, upright), 0
         left = right = edge + size * overhang / 2
-        bottom = edge / 2 + 1.5 * size
+        bottom = edge / 2 + 1.6 * size
     else:
         gap = (width - 2 * edge) * 0.8 * min(b[0] - a[0] for a, b in pairwise(row))
         slant = _SLANT if gap > 1.7 * smallest else 90
         across, down = math.cos(math.radians(slant)), math.sin(math.radians(slant))
         size = min(smallest + 1, gap * down * 1.1)
         longest = min(0.3 * height / down, 0.4 * width)
-        names = {leaf: _shorten(name, longest / size) for leaf, name in names.items()}
+        names = {leaf: shorten(name, longest / size) for leaf, name in names.items()}
         reaches = [(layout.positions[leaf][0], text_width(n, size)) for leaf, n in names.items()]
         right = edge + size / 2
         left = edge + max(size, *(reach * across - x * width / 2 for x, reach in reaches))
@@ -94,7 +94,8 @@ def species_names(network: Network, frame: Frame) -> str:
             turn = f"translate({x:.1f} {y + 0.6 * frame.font_size:.1f}) rotate(-{frame.slant})"
             text = element("text", plain(name), full, dy="0.35em", transform=turn, data_leaf=leaf)
         else:
-            text = element("text", plain(name), x=x, y=y + 1.25 * frame.font_size, data_leaf=leaf)
+            baseline = y + 1.35 * frame.font_size
+            text = element("text", plain(name), full, x=x, y=baseline, data_leaf=leaf)
         texts.append(text)
     anchor = "end" if frame.slant else "middle"
     return element(
@@ -108,7 +109,7 @@ def _without_genus(names: dict[int, str]) -> dict[int, str]:
     return short if len(set(short.values())) == len(short) else names
 
 
-def _shorten(name: str, room: float) -> str:
+def shorten(name: str, room: float) -> str:
     """Cut from the middle, since species of one genus differ only at the end."""
     if text_width(name, 1) <= room:
         return name

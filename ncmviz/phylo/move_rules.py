@@ -13,7 +13,6 @@ _SAME_EDGE = "A reticulation joins two different edges: choose another edge."
 _BACK_IN_TIME = "Genes cannot flow back in time: that edge is ancestral to the arrow's start."
 _OWN_DESCENDANT = "A lineage cannot descend from itself: that edge lies below the one being moved."
 _ALREADY_THERE = "It is attached there already: choose an edge further away."
-_ONLY_CHILD = "A reticulation needs this edge below it: move one of its two arrows instead."
 _STEM_IS_FIXED = "The edge above the root carries the whole network, so it has nowhere to go."
 _NOT_AN_ARROW = "This edge is not a reticulation edge: choose one of the arrows."
 _FULL = f"A network may have at most {MAX_RETICULATIONS} reticulations: delete one first."
@@ -45,9 +44,7 @@ def tail_refusals(network: Network, edge: Edge) -> dict[Edge, str]:
     parent, child = edge
     if parent == ABOVE_ROOT:
         return dict.fromkeys(all_edges(network), _STEM_IS_FIXED)
-    if parent in network.reticulations:
-        return dict.fromkeys(all_edges(network), _ONLY_CHILD)
-    # At a polytomy the neighbouring edges are new places: they resolve it.
+    # The neighbouring edges are new places at a polytomy or a reticulation, which the move undoes.
     in_place = _edges_at(network, parent) if len(network.children[parent]) == 2 else [edge]
     below = dict.fromkeys(_edges_below(network, child), _OWN_DESCENDANT)
     return below | dict.fromkeys(in_place, _ALREADY_THERE)

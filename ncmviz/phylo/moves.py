@@ -62,6 +62,8 @@ def reverse(network: Network, edge: Edge) -> Network:
 def move_tail(network: Network, edge: Edge, *, target: Edge) -> Network:
     """Reattach the upper end of `edge` to `target`. Whatever hangs below comes with it.
 
+    A reticulation that is left with nothing below it dissolves.
+
     >>> tree = Network.from_tree((("A", "B"), "C"))
     >>> print(move_tail(tree, edge_to(tree, "B"), target=edge_to(tree, "C")))
     (A,(B,C));
@@ -190,10 +192,11 @@ def legal_moves(network: Network, *, max_reticulations: int) -> list[Callable[[]
             moves.append(partial(reverse, network, edge))
         if not rules.delete_refusal(network, edge):
             moves.append(partial(delete_reticulation, network, edge))
-        kinds = [
-            (partial(move_tail, network, edge), rules.tail_refusals),
-            (partial(move_head, network, edge), rules.head_refusals),
-        ]
+        kinds: list[tuple[partial[Network], Callable[[Network, Edge], dict[Edge, str]]]]
+        kinds = [(partial(move_head, network, edge), rules.head_refusals)]
+        # Taking an edge from under a reticulation counts as two moves: a deletion comes first.
+        if edge[0] not in network.reticulations:
+            kinds.append((partial(move_tail, network, edge), rules.tail_refusals))
         if len(network.reticulations) < max_reticulations:
             kinds.append((partial(add_reticulation, network, source=edge), rules.add_refusals))
         for move, refusals in kinds:

@@ -1,6 +1,8 @@
 // What the user is in the middle of doing. Edges are numbers in the scene that Python sent, and
 // every request names that scene's revision, so a late gesture cannot hit a newer network.
 
+const NOTICE_MS = 4000; // for so long, a notice outranks the hints that follow the pointer
+
 class Editor {
   /** A move that is waiting for its target: {kind, edge, anchor, reasons, target, landing}. */
   move = null;
@@ -9,6 +11,7 @@ class Editor {
   hovered = null;
   notice = null;
   helping = false;
+  byKeyboard = false;
 
   constructor(model, root) {
     this.model = model;
@@ -35,8 +38,8 @@ class Editor {
     this.order = [...walk(scene.edges, scene.edges.length - 1)];
     if (isNew) {
       if (this.controls.find(".ncm-editor-context :focus")) this.focus();
-      const text = "The network changed meanwhile, so the move was dropped.";
-      this.notice = this.move && { text, refused: true };
+      this.notice = null;
+      if (this.move) this.refuse("The network changed meanwhile, so the move was dropped.");
       this.move = this.naming = this.hovered = null;
     }
     this.controls.fill(this.edge, { evenIfFocused: isNew });
@@ -57,8 +60,12 @@ class Editor {
     this.model.send({ action, edge, target, text, revision: this.scene.revision });
   }
 
+  tell(text, refused = false) {
+    this.notice = { text, refused, since: performance.now() };
+  }
+
   refuse(text) {
-    this.notice = { text, refused: true };
+    this.tell(text, true);
   }
 
   select(edge) {
@@ -70,6 +77,7 @@ class Editor {
   hover(grab) {
     if (grab?.edge === this.hovered?.edge && grab?.move === this.hovered?.move) return;
     this.hovered = grab;
+    if (performance.now() - this.notice?.since > NOTICE_MS) this.notice = null;
     this.refresh();
   }
 
@@ -101,7 +109,7 @@ class Editor {
   finish() {
     const { kind, edge, target, landing, reasons } = this.move;
     this.move = null;
-    if (target === null) this.notice = { text: "No edge was chosen, so nothing changed." };
+    if (target === null) this.tell("No edge was chosen, so nothing changed.");
     else if (reasons[target]) this.refuse(reasons[target]);
     else if (kind === "source") this.begin("add", target, landing);
     else if (kind === "species") this.askName("species", target, this.scene.new_name);
@@ -206,7 +214,7 @@ class Editor {
     const showing = !this.model.get("show_values");
     this.sync("show_values", showing);
     if (showing && !this.scene.edges.some(({ length, gamma }) => length || gamma)) {
-      this.notice = { text: "This network has no lengths or γ yet. Select an edge to type them." };
+      this.tell("This network has no lengths or γ yet. Select an edge to type them.");
     }
   }
 
@@ -225,33 +233,15 @@ class Editor {
     controls.find(".ncm-editor-idle").hidden = !scene.edges.some(({ idle }) => idle);
     controls.stage.setAttribute("aria-label", `${scene.summary}. ${KEYBOARD_HINT}`);
     controls.stage.dataset.doing = move ? "move" : (this.hovered?.move ?? "");
-    controls.say(...this.status());
+    controls.stage.classList.toggle("ncm-by-keyboard", this.byKeyboard);
+    controls.say(...statusOf(this));
     this.markCanvas();
-  }
-
-  status() {
-    const { move, notice, naming, hovered, edge, scene } = this;
-    if (move) {
-      const reason = move.reasons[move.target];
-      if (reason && move.target !== move.edge) return [reason, { refused: true }];
-      const target = !reason && scene.edges[move.target];
-      const text = target ? `${target.name}.` : "Point at it, or use the arrow keys and Enter.";
-      return [`${MOVES[move.kind].ask} ${text}`, {}];
-    }
-    if (naming) return [notice?.text ?? "Type the species’ name, then press Enter.", notice ?? {}];
-    if (notice) return [notice.text, notice];
-    if (hovered) return [hoverHint(hovered, scene.edges[hovered.edge]), {}];
-    if (edge?.idle) return [`${edge.name}. It buys branch length, not gene flow.`, {}];
-    if (edge) return [`${edge.name}.`, {}];
-    const byKeyboard = this.controls.stage.matches(":focus-visible");
-    return [byKeyboard ? KEYBOARD_HINT : IDLE_HINT, { spoken: scene.summary }];
   }
 
   markCanvas() {
     const { move, hovered, scene } = this;
     const selected = this.naming ? this.naming.edge : this.selected;
-    const lifts = (grab) => grab?.shape === "node" && walk(scene.edges, grab.edge);
-    const lifted = lifts(hovered);
+    const lifted = hovered?.shape === "node" && walk(scene.edges, hovered.edge);
     const roleOf = (edge) => {
       if (!move) {
         if (edge === selected) return "selected";
@@ -273,41 +263,3 @@ class Editor {
     this.canvas.stretch({ from, to, landing, arrow, state });
   }
 }
-
-function render({ model, el }) {
-  const root = el.appendChild(document.createElement("div"));
-  root.className = "ncm-editor";
-  root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take the keys
-  el.style.width = "100%";
-  let editor = null;
-
-  // The widget can reach the page before its first network does.
-  const load = () => {
-    if (!model.get("scene").edges) return;
-    if (!editor) {
-      editor = new Editor(model, root);
-      listenToPointer(editor);
-      listenToKeys(editor, root);
-      listenToControls(editor, root);
-    }
-    editor.load(model.get("scene"));
-  };
-  model.on("change:scene", load);
-  model.on("change:selection", () => {
-    editor?.controls.fill(editor.edge, { evenIfFocused: true });
-    editor?.refresh();
-  });
-  for (const name of ["can_undo", "can_redo", "show_values"]) {
-    model.on(`change:${name}`, () => editor?.refresh());
-  }
-  model.on("msg:custom", (notice) => {
-    if (!editor) return;
-    editor.notice = notice;
-    editor.controls.fill(editor.edge, { evenIfFocused: false });
-    editor.refresh();
-  });
-  load();
-  return () => editor?.canvas.stopSliding();
-}
-
-export default { render };

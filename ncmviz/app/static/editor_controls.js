@@ -59,11 +59,11 @@ const MARKUP = `
 <p class="ncm-editor-status" role="status"><span></span><span class="ncm-editor-spoken"></span></p>`;
 
 const MOVES = {
-  source: { title: "Adding a reticulation", ask: "Choose the edge that genes flow from." },
-  add: { title: "Adding a reticulation", ask: "Choose a lit edge for genes to flow into." },
-  tail: { title: "Moving an edge", ask: "Choose a lit edge to attach it to." },
-  head: { title: "Moving an arrowhead", ask: "Choose a lit edge to point it at." },
-  species: { title: "Adding a species", ask: "Choose the edge that the new species branches from." },
+  source: { title: "Adding a reticulation", aim: "that genes flow from" },
+  add: { title: "Adding a reticulation", aim: "that genes flow into" },
+  tail: { title: "Moving an edge", aim: "to attach it to" },
+  head: { title: "Moving an arrowhead", aim: "to point it at" },
+  species: { title: "Adding a species", aim: "that the new species branches from" },
 };
 
 const IDLE_HINT =
@@ -76,6 +76,24 @@ function hoverHint(grab, edge) {
   if (edge.arrow) return `${edge.name}. Drag to move its ${grab.move}.`;
   if (edge.species) return `Drag ${edge.species} to another edge, or double-click to rename it.`;
   return `${edge.name}. Drag this node to move the whole subtree.`;
+}
+
+/** The status line's text and manner: what went wrong, or else what to do next. */
+function statusOf({ move, notice, naming, hovered, edge, scene, byKeyboard }) {
+  if (move) {
+    const reason = move.reasons[move.target];
+    if (reason && move.target !== move.edge) return [reason, { refused: true }];
+    const target = !reason && scene.edges[move.target];
+    if (target) return [`${target.name}.${byKeyboard ? " Press Enter to choose it." : ""}`, {}];
+    const keys = byKeyboard ? ", with the arrow keys and Enter" : "";
+    return [`Choose the lit edge ${MOVES[move.kind].aim}${keys}. Esc cancels.`, {}];
+  }
+  if (notice) return [notice.text, notice];
+  if (naming) return ["Type the species’ name, then press Enter.", {}];
+  if (hovered) return [hoverHint(hovered, scene.edges[hovered.edge]), {}];
+  if (edge?.idle) return [`${edge.name}. It buys branch length, not gene flow.`, {}];
+  if (edge) return [`${edge.name}.`, {}];
+  return [byKeyboard ? KEYBOARD_HINT : IDLE_HINT, { spoken: scene.summary }];
 }
 
 class Controls {

@@ -114,7 +114,15 @@ function listenToControls(editor, root) {
       }
     });
   }
-  for (const type of ["focus", "blur"]) {
-    editor.controls.stage.addEventListener(type, () => editor.refresh());
-  }
+  // The focus ring and the hints about keys are for those who are using keys.
+  const note = (byKeyboard) => () => {
+    if (editor.byKeyboard === byKeyboard) return;
+    editor.byKeyboard = byKeyboard;
+    editor.refresh();
+  };
+  for (const type of ["keydown", "keyup"]) root.addEventListener(type, note(true), true);
+  root.addEventListener("pointerdown", note(false), true);
+  root.addEventListener("focusout", (event) => {
+    if (event.relatedTarget && !root.contains(event.relatedTarget)) note(false)();
+  });
 }

@@ -1,0 +1,38 @@
+// Tie an editor to its widget's model.
+
+function render({ model, el }) {
+  const root = el.appendChild(document.createElement("div"));
+  root.className = "ncm-editor";
+  root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take the keys
+  el.style.width = "100%";
+  let editor = null;
+
+  // The widget can reach the page before its first network does.
+  const load = () => {
+    if (!model.get("scene").edges) return;
+    if (!editor) {
+      editor = new Editor(model, root);
+      listenToPointer(editor);
+      listenToKeys(editor, root);
+      listenToControls(editor, root);
+    }
+    editor.load(model.get("scene"));
+  };
+  model.on("change:scene", load);
+  model.on("change:selection", () => {
+    editor?.controls.fill(editor.edge, { evenIfFocused: true });
+    editor?.refresh();
+  });
+  for (const name of ["can_undo", "can_redo", "show_values"]) {
+    model.on(`change:${name}`, () => editor?.refresh());
+  }
+  model.on("msg:custom", ({ text, refused }) => {
+    editor?.tell(text, refused);
+    editor?.controls.fill(editor.edge, { evenIfFocused: false });
+    editor?.refresh();
+  });
+  load();
+  return () => editor?.canvas.stopSliding();
+}
+
+export default { render };
