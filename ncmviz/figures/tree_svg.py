@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import count
 
 from ncmviz.errors import InputError
-from ncmviz.figures.network_svg_frame import _shorten as shorten
+from ncmviz.figures.network_svg_frame import shorten as shorten
 from ncmviz.figures.style import INK
 from ncmviz.figures.svg import Svg, document, element, plain, text_width
 from ncmviz.formats.one_gene_tree import GeneTreeLike, read_one_gene_tree
