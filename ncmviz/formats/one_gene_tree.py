@@ -20,7 +20,7 @@ def read_one_gene_tree(
     (('a1', 'a2'), 'b')
     """
     text = newick(source) if isinstance(source, tuple) else source
-    genes = read_gene_trees(text, taxon_map=taxon_map)
+    genes = read_gene_trees(text, taxon_map=taxon_map, rooted=True)
     if len(genes.topologies) != 1:
         raise InputError(
             f"Expected one gene tree, not {len(genes.topologies)} different ones. "

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ncmviz.errors import InputError
-from ncmviz.phylo.trees import Tree, leaves, relabel
+from ncmviz.phylo.names import require_known
+from ncmviz.phylo.report import Report, counted, listed
+from ncmviz.phylo.trees import Tree, is_binary, leaves, relabel
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,28 @@ class Loci:
     locus: NDArray[np.int32]
     topology: NDArray[np.int32]
     weight: NDArray[np.float64]
+
+    def renumbered(self, numbers: NDArray[np.int32]) -> Loci:
+        """These loci with topology t as `numbers[t]`, or dropped where that is negative.
+
+        The trees that a locus has left share its whole weight, and a locus with none goes.
+        """
+        topology = numbers[self.topology]
+        kept = topology >= 0
+        width = int(numbers.max()) + 1
+        pairs = self.locus[kept].astype(np.int64) * width + topology[kept]
+        pairs, entry = np.unique(pairs, return_inverse=True)
+        weight = np.bincount(entry, self.weight[kept]).astype(np.float64)
+        present, locus = np.unique(pairs // width, return_inverse=True)
+        if not kept.all():
+            totals = np.bincount(self.locus, self.weight)[present]
+            weight = weight / np.bincount(locus, weight)[locus] * totals[locus]
+        return Loci(
+            names=[self.names[number] for number in present.tolist()],
+            locus=locus.astype(np.int32),
+            topology=(pairs % width).astype(np.int32),
+            weight=weight,
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +59,16 @@ class GeneTrees:
     """The species of every individual that the topologies name."""
     by_locus: Loci | None = None
     """None for a bare table of frequencies."""
+    report: Report = field(default_factory=Report)
+    """What the reader chose and left out."""
+
+    @classmethod
+    def from_loci(
+        cls, topologies: Iterable[Tree], loci: Loci, *, species_of: Mapping[str, str]
+    ) -> GeneTrees:
+        """Gene trees that remember their loci. Every topology must occur at some locus."""
+        weights = np.bincount(loci.topology, loci.weight).astype(np.float64)
+        return cls(tuple(topologies), weights, species_of, loci)
 
     @classmethod
     def from_frequencies(
@@ -61,25 +96,65 @@ class GeneTrees:
         """The total weight, which is the number of loci unless the trees carry weights."""
         return round(float(self.weights.sum()), 9)
 
+    @cached_property
+    def missing(self) -> dict[str, float]:
+        """For each species that some trees lack, the number of loci that lack it."""
+        samples = defaultdict[frozenset[str], float](float)
+        for tree, weight in zip(self.topologies, self.weights.tolist(), strict=True):
+            samples[frozenset(leaves(tree))] += weight
+        absent = defaultdict[str, float](float)
+        for sample, weight in samples.items():
+            for species in set(self.species).difference(map(self.species_of.get, sample)):
+                absent[species] += weight
+        return {species: round(absent[species], 9) for species in sorted(absent)}
+
+    @cached_property
+    def polytomies(self) -> float:
+        """The number of loci whose trees are not fully resolved."""
+        return round(float(self.weights[[not is_binary(t) for t in self.topologies]].sum()), 9)
+
+    def summary(self) -> str:
+        """What these gene trees hold, and what reading them left out, a sentence to a line."""
+        sizes = [
+            counted(self.loci, "locus", "loci"),
+            counted(len(self.topologies), "distinct topology", "distinct topologies"),
+            f"{len(self.species)} species ({listed(self.species, most=12)})",
+            counted(len(self.individuals), "individual"),
+        ]
+        return "\n".join([", ".join(sizes) + ".", *self.remarks()])
+
+    def remarks(self) -> list[str]:
+        """The sentences of the summary that follow its counts."""
+        remarks = [*self.report.notes, *map(str, self.report.left_out)]
+        if self.missing:
+            gaps = [f"{s} from {counted(n, 'locus', 'loci')}" for s, n in self.missing.items()]
+            remarks.append(f"Missing species: {listed(gaps)}.")
+        if self.polytomies:
+            remarks.append(f"Polytomies in {counted(self.polytomies, 'locus', 'loci')}.")
+        return remarks
+
     def keep(self, species: Iterable[str]) -> GeneTrees:
-        """These trees pruned to some species. A tree left with under two leaves is dropped."""
+        """These trees pruned to some species. A tree left with under two leaves is dropped.
+
+        >>> table = {((("A", "B"), "C"), "D"): 2, (("A", "B"), ("C", "D")): 1}
+        >>> GeneTrees.from_frequencies(table).keep(["A", "B", "C"])
+        <GeneTrees: 3 loci, 1 topologies, 3 species>
+        """
         wanted = set(species)
-        if unknown := wanted.difference(self.species):
-            raise InputError(f"The gene trees have no species {min(unknown)!r}.")
+        require_known(sorted(wanted), self.species, role="among the species of the gene trees")
         if len(wanted) == len(self.species):
             return self
-        species_of = {name: s for name, s in self.species_of.items() if s in wanted}
-        return self._relabelled({name: name for name in species_of}, species_of)
+        names = {name: name for name, s in self.species_of.items() if s in wanted}
+        return self._relabelled(names, self.species_of)
 
     def rename_species(self, old: str, new: str) -> GeneTrees:
         """The same trees with a species renamed, and with it an individual of the same name."""
-        if old not in self.species:
-            raise InputError(f"The gene trees have no species {old!r}.")
+        require_known([old], self.species, role="among the species of the gene trees")
         if new != old and new in self.species:
             raise InputError(f"The gene trees already have a species {new!r}. Choose another name.")
         species_of = {name: new if s == old else s for name, s in self.species_of.items()}
         if self.species_of.get(old) != old or new in species_of:
-            return replace(self, species_of=species_of)
+            return replace(self, species_of=species_of, report=Report())
         names = {name: new if name == old else name for name in species_of}
         return self._relabelled(names, {names[name]: s for name, s in species_of.items()})
 
@@ -92,15 +167,17 @@ class GeneTrees:
         )
         if not numbers:
             raise InputError("No gene tree has two leaves among those species. Keep more species.")
+        present = sorted({leaf for tree in numbers for leaf in leaves(tree)})
+        species_of = {name: species_of[name] for name in present}
+        if self.by_locus is not None:
+            return self.from_loci(numbers, self.by_locus.renumbered(new), species_of=species_of)
         weights = np.bincount(new[new >= 0], self.weights[new >= 0]).astype(np.float64)
-        loci = self.by_locus
-        if loci is not None:
-            kept = new[loci.topology] >= 0
-            loci = Loci(loci.names, loci.locus[kept], new[loci.topology][kept], loci.weight[kept])
-        return GeneTrees(tuple(numbers), weights, species_of, loci)
+        return GeneTrees(tuple(numbers), weights, species_of)
 
     def __repr__(self) -> str:
+        dropped = sum(part.count for part in self.report.left_out if part.unit == "tree")
+        remark = f"; {counted(dropped, 'tree')} left out, see .summary()" if dropped else ""
         return (
             f"<GeneTrees: {self.loci:g} loci, {len(self.topologies)} topologies, "
-            f"{len(self.species)} species>"
+            f"{len(self.species)} species{remark}>"
         )

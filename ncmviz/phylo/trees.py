@@ -26,15 +26,17 @@ def first_leaf(tree: Tree) -> str:
 
 
 def leaves(tree: Tree) -> Iterator[str]:
-    if isinstance(tree, str):
-        yield tree
-    else:
-        for subtree in tree:
-            yield from leaves(subtree)
+    pending = [tree]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, str):
+            yield node
+        else:
+            pending += node[::-1]
 
 
 def is_binary(tree: Tree) -> bool:
-    return isinstance(tree, str) or (len(tree) == 2 and all(map(is_binary, tree)))
+    return isinstance(tree, str) or (len(tree) == 2 and is_binary(tree[0]) and is_binary(tree[1]))
 
 
 def relabel(tree: Tree, names: Mapping[str, str]) -> Tree | None:
@@ -45,7 +47,10 @@ def relabel(tree: Tree, names: Mapping[str, str]) -> Tree | None:
     """
     if isinstance(tree, str):
         return names.get(tree)
-    kept = [new for subtree in tree if (new := relabel(subtree, names))]
+    kept = []
+    for subtree in tree:  # a comprehension would double the depth of the recursion
+        if new := relabel(subtree, names):
+            kept.append(new)
     return join(kept) if kept else None
 
 

@@ -1,0 +1,64 @@
+"""Moving the root of a network whose root is arbitrary, as SNaQ's is."""
+
+from collections.abc import Iterable
+
+from ncmviz.errors import InputError
+from ncmviz.phylo.names import require_known
+from ncmviz.phylo.network import Edge, Network
+from ncmviz.phylo.report import listed
+
+
+def looks_unrooted(network: Network) -> bool:
+    return len(network.children[network.root]) > 2
+
+
+def possible_outgroups(network: Network) -> dict[frozenset[str], Edge]:
+    """Each set of species that can be the outgroup, smallest first, and the edge above it.
+
+    That edge must part the set from all other species. It cannot lie below a reticulation,
+    because reticulation edges keep their direction.
+    """
+    descendants: list[set[int]] = []
+    for node, children in enumerate(network.children):
+        descendants.append({node}.union(*(descendants[child] for child in children)))
+    hybrid = set().union(*(descendants[node] for node in network.reticulations))
+    edges: dict[frozenset[str], Edge] = {}
+    for parent, child in network.edges:
+        inside = descendants[child]
+        if child not in hybrid and all(
+            inside.issuperset(network.parents[node]) for node in inside - {child}
+        ):
+            cluster = network.clusters[child]
+            edges[cluster] = edges[frozenset(network.species) - cluster] = (parent, child)
+    return dict(sorted(edges.items(), key=lambda item: (len(item[0]), sorted(item[0]))))
+
+
+def root_network(network: Network, outgroup: Iterable[str]) -> Network:
+    """The network rooted between the outgroup and the other species.
+
+    >>> print(root_network(Network.from_tree(("A", "B", ("C", "O"))), ["O"]))
+    (((A,B),C),O);
+    """
+    group = frozenset(outgroup)
+    require_known(sorted(group), network.species, role="in the network to root it on")
+    possible = possible_outgroups(network)
+    if group not in possible:
+        smaller = [side for side in possible if 2 * len(side) <= len(network.species)]
+        roots = listed(["+".join(sorted(side)) for side in smaller], most=30)
+        raise InputError(
+            f"The network cannot be rooted on {'+'.join(sorted(group))}: the outgroup must hang "
+            "from one edge that is not below a reticulation. "
+            + (f"It can be rooted on {roots}." if roots else "No edge of this network will do.")
+        )
+    parent, child = possible[group]
+    if parent == network.root and not looks_unrooted(network):
+        return network
+    draft = network.draft()
+    link_into = {link.child: link for link in draft.links}
+    cut = link_into[child]
+    cut.parent, cut.length = "root", cut.length and cut.length / 2
+    draft.add("root", parent, length=cut.length)
+    while parent != network.root:
+        link, parent = link_into[parent], network.parents[parent][0]
+        link.parent, link.child = link.child, link.parent
+    return Network.from_draft(draft)
