@@ -11,13 +11,13 @@ from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.progress import Progress, part, silent
+from ncmviz.ties import tie_margin
 
 LONGEST = 20.0
 """The length that stands for an endless edge: two lineages cross it once in 500 million loci."""
 
 _STARTS, _NUDGES = 8, 5
 _NUDGE = 0.15
-_SAME_LOSS = 1e-11
 _SAME_VALUE = 0.005
 
 
@@ -55,16 +55,16 @@ def fit(network: NetworkLike, genes: GenesLike, *, progress: Progress = silent) 
     network, genes = read_network(network), read_gene_trees(genes)
     surface = Surface(network, genes, part(progress, 0, 0.05))
     losses, points = _climbs(surface, part(progress, 0.05, 1))
-    best = points[losses.argmin()]
+    least, best = losses.min(), points[losses.argmin()]
 
     values = surface.parameters(best)
-    tied = np.array([surface.parameters(p) for p in points[losses <= losses.min() + _SAME_LOSS]])
+    tied = np.array([surface.parameters(p) for p in points[losses <= least + tie_margin(least)]])
     loose = (np.ptp(tied, axis=0) > _SAME_VALUE * np.maximum(values, 1)) | (values > LONGEST - 1)
     known = {edge for edge, is_loose in zip(surface.edges, loose, strict=False) if not is_loose}
     hybrids = np.array(network.reticulations)[loose[len(surface.edges) :]]
     return Fit(
         network=surface.network_at(best),
-        log_likelihood=-float(losses.min() * genes.weights.sum()),
+        log_likelihood=-float(least * genes.weights.sum()),
         unidentified_lengths=frozenset(network.edges) - known,
         unidentified_gammas=frozenset(edge for edge in network.edges if edge[1] in hybrids),
     )
@@ -90,15 +90,17 @@ def _climbs(surface: Surface, progress: Progress) -> tuple[Floats, Floats]:
 
 
 def _climb(surface: Surface, start: Floats, progress: Progress) -> tuple[float, Floats]:
-    from scipy.optimize import minimize
+    from scipy.optimize import Bounds, minimize
+
+    lowest = np.where(np.arange(surface.size) < len(surface.edges), math.exp(-LONGEST), 0)
 
     def loss(point: Floats) -> tuple[float, Floats]:
         progress(0)
-        return surface.loss(point)
+        return surface.loss(point.clip(lowest, 1))
 
     if not surface.size:
         return loss(start)[0], start
-    bounds = [(math.exp(-LONGEST), 1)] * len(surface.edges) + [(0, 1)] * len(surface.arrows)
-    options = {"ftol": 1e-15, "gtol": 1e-10, "maxcor": 30, "maxiter": 500}
-    end = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    return end.fun, end.x
+    # L-BFGS-B needs as many steps, and its BLAS threads then cost more than the likelihood.
+    options = {"ftol": 1e-15, "maxiter": 300}
+    end = minimize(loss, start, jac=True, method="SLSQP", bounds=Bounds(lowest, 1), options=options)
+    return end.fun, end.x.clip(lowest, 1)

@@ -21,6 +21,8 @@ MAX_FIT_ARCS = 8_000_000
 """The steps of all the gene trees' sweeps, which a fit keeps in memory at 24 bytes each."""
 
 _TINY = 1e-200
+_DECIMALS = 7
+"""Further digits of a fitted value are the optimiser's noise."""
 
 
 class Surface:
@@ -74,7 +76,7 @@ class Surface:
         return np.concatenate([np.abs(np.log(point[: len(self.edges)])), point[len(self.edges) :]])
 
     def network_at(self, point: Floats) -> Network:
-        values = self.parameters(point).tolist()
+        values = self.parameters(point).round(_DECIMALS).tolist()
         gammas = {}
         for (first, node), gamma in zip(self.arrows, values[len(self.edges) :], strict=True):
             gammas |= {(first, node): gamma, (self.network.parents[node][1], node): 1 - gamma}
