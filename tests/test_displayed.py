@@ -7,7 +7,7 @@ from phylozoo.core.network.dnetwork import derivations
 
 from ncmviz.examples.networks import paper_network, scenario
 from ncmviz.formats.networks import parse_network
-from ncmviz.phylo.displayed import displayed_trees, idle_reticulations
+from ncmviz.phylo.displayed import count_displayed_trees, displayed_trees, idle_reticulations
 from ncmviz.phylo.moves import delete_reticulation
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import join
@@ -34,6 +34,7 @@ def test_trees_agree_with_phylozoo():
         theirs = derivations.displayed_trees(to_phylozoo(network))
         expected = {Network.from_tree(nested(tree, tree.root_node)) for tree in theirs}
         assert set(displayed_trees(network)) == expected
+        assert count_displayed_trees(network) == len(expected)
 
 
 @pytest.mark.parametrize(("name", "figure"), [("I", "4a"), ("II", "4b"), ("III", "4c")])

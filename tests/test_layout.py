@@ -1,6 +1,6 @@
 import math
 import random
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import pytest
 
@@ -11,21 +11,7 @@ from ncmviz.phylo import moves
 from ncmviz.phylo.move_rules import add_refusals
 from ncmviz.phylo.moves import edge_to
 from tests.generated import random_network
-
-
-def side(a, b, point):
-    turn = (b[0] - a[0]) * (point[1] - a[1]) - (b[1] - a[1]) * (point[0] - a[0])
-    return 0 if abs(turn) < 1e-12 else math.copysign(1, turn)
-
-
-def crossing_pairs(layout):
-    return [
-        (first, second)
-        for first, second in combinations(layout.paths, 2)
-        for a, b in pairwise(layout.paths[first])
-        for c, d in pairwise(layout.paths[second])
-        if side(a, b, c) * side(a, b, d) < 0 and side(c, d, a) * side(c, d, b) < 0
-    ]
+from tests.graphs import crossing_pairs
 
 
 def clearance(point, path):

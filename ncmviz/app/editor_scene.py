@@ -15,7 +15,7 @@ from ncmviz.figures.network_svg_frame import Frame, fit
 from ncmviz.figures.svg import Point
 from ncmviz.phylo import move_rules as rules
 from ncmviz.phylo.classes import describe
-from ncmviz.phylo.displayed import displayed_trees, idle_reticulations
+from ncmviz.phylo.displayed import count_displayed_trees, idle_reticulations
 from ncmviz.phylo.network import Edge, Network
 
 WIDTH, HEIGHT = 440, 290
@@ -86,7 +86,7 @@ def scene(network: Network, layout: Layout, *, show_values: bool) -> dict[str, A
 def _summary(network: Network) -> tuple[str, tuple[int, ...]]:
     if not network.reticulations:
         return f"{describe(network)} · {len(network.species)} species", ()
-    trees = len(displayed_trees(network))
+    trees = count_displayed_trees(network)
     summary = f"{describe(network)} · displays {trees:,} tree{'s' * (trees > 1)}"
     return summary, idle_reticulations(network)
 

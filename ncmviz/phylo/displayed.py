@@ -1,5 +1,6 @@
 """The trees that a network displays: one parent is chosen at each reticulation."""
 
+from functools import lru_cache
 from itertools import product
 
 from ncmviz.phylo.network import Network
@@ -17,6 +18,11 @@ def displayed_trees(network: Network) -> tuple[Network, ...]:
     return tuple(Network.from_tree(tree) for tree in sorted(trees, key=newick))
 
 
+def count_displayed_trees(network: Network) -> int:
+    """How many distinct trees a network displays, without the cost of building each."""
+    return len(set(_numbered_trees(network).values()))
+
+
 def idle_reticulations(network: Network) -> tuple[int, ...]:
     """The reticulations that add no displayed tree: they buy branch length, not gene flow.
 
@@ -29,20 +35,24 @@ def idle_reticulations(network: Network) -> tuple[int, ...]:
     """
     if not network.reticulations:
         return ()
-    numbers: dict[Tree, int] = {}
-    choices = {
-        choice: numbers.setdefault(tree, len(numbers))
-        for choice, tree in _trees_by_choice(network).items()
-    }
+    choices, count = _numbered_trees(network), count_displayed_trees(network)
     idle = []
     for position, node in enumerate(network.reticulations):
         for parent in network.parents[node]:
             kept = {choice: tree for choice, tree in choices.items() if choice[position] == parent}
-            if len(set(kept.values())) == len(numbers):
+            if len(set(kept.values())) == count:
                 idle.append(node)
                 choices = kept
                 break
     return tuple(idle)
+
+
+@lru_cache(maxsize=1)
+def _numbered_trees(network: Network) -> dict[tuple[int, ...], int]:
+    """For each choice of parents, a number that only equal trees share."""
+    numbers: dict[Tree, int] = {}
+    trees = _trees_by_choice(network)
+    return {choice: numbers.setdefault(tree, len(numbers)) for choice, tree in trees.items()}
 
 
 def _trees_by_choice(network: Network) -> dict[tuple[int, ...], Tree]:
