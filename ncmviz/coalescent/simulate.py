@@ -88,7 +88,7 @@ def simulate(
         topology,
         np.ones(loci),
     )
-    return GeneTrees(tuple(topologies), np.bincount(topology).astype(float), species_of, by_locus)
+    return GeneTrees.from_loci(topologies, by_locus, species_of=species_of)
 
 
 def check_count(name: str, count: int, *, least: int = 1, most: int) -> None:

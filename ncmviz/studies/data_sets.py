@@ -1,0 +1,19 @@
+"""Many data sets as one table of counts, which is how they are searched together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.phylo.gene_trees import GeneTrees
+
+
+def stack_counts(data_sets: Sequence[GeneTrees]) -> tuple[GeneTrees, Floats]:
+    """All the data sets pooled, and counts[data set, pooled topology]."""
+    topologies = dict.fromkeys(tree for genes in data_sets for tree in genes.topologies)
+    column = {tree: number for number, tree in enumerate(topologies)}
+    counts = np.zeros((len(data_sets), len(column)))
+    for row, genes in zip(counts, data_sets, strict=True):
+        row[[column[tree] for tree in genes.topologies]] = genes.weights
+    species_of = {name: s for genes in data_sets for name, s in genes.species_of.items()}
+    return GeneTrees(tuple(topologies), counts.sum(axis=0), species_of), counts

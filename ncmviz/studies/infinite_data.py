@@ -1,0 +1,91 @@
+"""What each criterion converges on as loci are added without end."""
+
+import math
+from dataclasses import dataclass
+
+from ncmviz.coalescent.distribution import (
+    Individuals,
+    expected_gene_trees,
+    ncm_expected_gene_trees,
+)
+from ncmviz.coalescent.simulation_mechanisms import Mechanism
+from ncmviz.errors import InputError
+from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.inference.criteria import CRITERIA, Criterion, as_loss
+from ncmviz.inference.exhaustive import Optima, search_many
+from ncmviz.inference.losses import network_losses
+from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress, part, silent
+
+_LISTED = 4
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class InfiniteData:
+    """The exact winners. Scores are for one locus."""
+
+    truth: Network
+    optima: dict[Criterion, Optima]
+    truth_scores: dict[Criterion, float]
+
+    def winners(self, criterion: Criterion) -> list[Network]:
+        """All the networks that tie for the best score."""
+        return self.optima[criterion].networks
+
+    def truth_wins(self, criterion: Criterion) -> bool:
+        """Whether the truth is among the winners."""
+        return self.truth in self.winners(criterion)
+
+    def __repr__(self) -> str:
+        lines = []
+        for criterion, optima in self.optima.items():
+            winners = self.winners(criterion)
+            alone = "wins" if len(winners) == 1 else f"is one of {len(winners):,} winners"
+            verdict = alone if self.truth in winners else f"loses to {optima.score:.6f}"
+            score = self.truth_scores[criterion]
+            lines.append(f"{criterion.upper()}: the truth, at {score:.6f} a locus, {verdict}")
+            lines += [f"  {network}" for network in winners[:_LISTED] if network != self.truth]
+        return "\n".join(lines)
+
+
+def infinite_data(
+    truth: NetworkLike,
+    *,
+    reticulations: int | None = None,
+    tau: float = math.inf,
+    mechanism: Mechanism = "common",
+    individuals: Individuals = None,
+    progress: Progress = silent,
+) -> InfiniteData:
+    """Search every candidate, with each gene tree weighted by its true probability.
+
+    Candidates have at most as many reticulations as the truth, unless told otherwise.
+
+    >>> limit = infinite_data("(((A,B):0.1,C):0.1,D);")
+    >>> limit.truth_wins("ncm"), limit.winners("mdc")
+    (True, [<Network ((A,B),(C,D));>])
+    """
+    truth = read_network(truth)
+    if mechanism == "common":
+        genes = expected_gene_trees(truth, individuals=individuals)
+    elif mechanism == "prior":
+        genes = ncm_expected_gene_trees(truth, individuals=individuals, tau=tau)
+    else:
+        raise InputError(
+            f"Exact probabilities need the mechanism 'common' or 'prior', not {mechanism!r}. "
+            "Simulate many loci instead."
+        )
+    optima, scores = {}, {}
+    for stage, criterion in enumerate(CRITERIA):
+        (optima[criterion],) = search_many(
+            genes,
+            genes.weights[None],
+            reticulations=len(truth.reticulations) if reticulations is None else reticulations,
+            criterion=criterion,
+            tau=tau,
+            species=truth.species,
+            progress=part(progress, stage / 2, (stage + 1) / 2),
+        )
+        (loss,) = network_losses([truth], genes, criterion, tau)
+        scores[criterion] = as_loss(float(loss), criterion)
+    return InfiniteData(truth, optima, scores)
