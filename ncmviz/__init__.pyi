@@ -1,4 +1,5 @@
 from . import figures as figures
+from .app.explorer import explore as explore
 from .coalescent.scores import log_likelihood as log_likelihood
 from .coalescent.scores import mdc_cost as mdc_cost
 from .errors import InputError as InputError

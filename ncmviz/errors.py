@@ -1,5 +1,12 @@
 """The one exception that bad input raises."""
 
+from numbers import Integral
+
 
 class InputError(ValueError):
     """Input that ncmviz cannot use. The message names the place, the cause and the remedy."""
+
+
+def check_count(value: int, name: str, *, least: int, most: int) -> None:
+    if not isinstance(value, Integral) or not least <= value <= most:
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")

@@ -1,0 +1,34 @@
+"""The words that the page explains on hover."""
+
+GLOSSARY = {
+    "NCM": "No common mechanism: every locus has its own edge lengths and γ, and the likelihood "
+    "averages over them. Higher is better.",
+    "NCM log L": "The log of the probability of all the gene trees, when every locus draws its own "
+    "edge lengths and γ from the prior. Closer to 0 is better.",
+    "MDC": "Minimise deep coalescence: the parsimony criterion, which counts extra lineages. "
+    "Lower is better.",
+    "MDC cost": "The fewest extra lineages with which the gene trees fit inside the network, "
+    "summed over loci. Lower is better.",
+    "τ": "The longest edge that the prior allows, in coalescent units. A small τ expects short "
+    "edges, and so much disagreement among gene trees. MDC ignores it.",
+    "γ": "The inheritance probability: the chance that a lineage at a reticulation came from "
+    "this parent.",
+    "prior": "What NCM assumes of each edge's length: exponential with mean 1, cut off at τ.",
+    "reticulation": "A node with two parents: a hybrid origin, or gene flow between lineages.",
+    "reticulations": "Nodes with two parents: hybrid origins, or gene flow between lineages.",
+    "gene tree": "The ancestry of one locus, which may differ from the history of the species.",
+    "gene trees": "The ancestries of single loci, which may differ from the species' history.",
+    "loci": "Independent regions of the genome, each with a gene tree of its own.",
+    "history": "One way for a gene tree to grow inside the network: the edge on which each pair "
+    "of lineages joins, and each lineage's route.",
+    "histories": "The ways for a gene tree to grow inside the network: the edge on which each "
+    "pair of lineages joins, and each lineage's route.",
+    "extra lineages": "All but one of the lineages that leave the top of an edge without having "
+    "joined.",
+    "displayed trees": "The trees left when each reticulation keeps just one of its parents.",
+    "common mechanism": "The usual model, in which all loci share one set of lengths and γ.",
+    "candidates": "The networks on these species that are scored for comparison.",
+    "rank": "One more than the number of candidates that score strictly better.",
+    "Pareto front": "The candidates that no other beats under one criterion without losing "
+    "under the other.",
+}

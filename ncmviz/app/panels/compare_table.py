@@ -1,0 +1,211 @@
+"""The table of the leading and the pinned networks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ncmviz.app.job_bar import JobBar
+from ncmviz.app.markup import Markup, box, button, number, term
+from ncmviz.app.ranking import Ranking
+from ncmviz.app.score_card import decimals
+from ncmviz.app.state import State
+from ncmviz.coalescent.resampling import resampled_totals, win_shares
+from ncmviz.coalescent.scores import extra_lineages, ncm_probabilities
+from ncmviz.errors import InputError
+from ncmviz.figures.network_svg import draw_network
+from ncmviz.figures.svg import plain
+from ncmviz.formats.networks import parse_networks
+from ncmviz.inference.criteria import Criterion, tie_classes
+from ncmviz.inference.results import Scored
+from ncmviz.phylo.displayed import idle_reticulations
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress, part
+
+_LEADERS = 10
+_REPLICATES = 400
+MAX_PINS = 40
+
+
+@dataclass(frozen=True)
+class _Row:
+    label: str
+    scored: Scored
+    wins: float | None = None
+
+
+class LeaderTable:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._job, self._fitting = state.new_job(), state.new_job()
+        self._markup = Markup(on_action=self._act, classes="ncm-leaders")
+        self.widget = box(
+            JobBar(self._job), JobBar(self._fitting), self._markup, classes="ncm-column"
+        )
+        self._criterion: Criterion = "ncm"
+        self._source: tuple[Ranking, Scored, Mapping[str, Scored]] | None = None
+        self._rows: list[_Row] = []
+        self._fitted: dict[Network, float] = {}
+
+    def clear(self) -> None:
+        self._job.cancel()
+        self._fitting.cancel()
+        self._source, self._rows, self._fitted = None, [], {}
+        self._markup.html = ""
+
+    def show(self, ranking: Ranking, current: Scored, pinned: Mapping[str, Scored]) -> None:
+        self._source = (ranking, current, pinned)
+        criterion, genes = self._criterion, self._state.scene.genes
+
+        def done(leaders: tuple[_Row, ...]) -> None:
+            self._rows = [*(_Row(name, scored) for name, scored in pinned.items()), *leaders]
+            self._draw()
+
+        self._job.start(lambda _: _leaders(ranking, criterion, genes), done, label="Resampling")
+
+    def pin_text(self, text: str) -> None:
+        species = self._state.scene.network.species
+
+        def read(_: Progress) -> list[Network]:
+            networks = parse_networks(text)
+            if len(networks) > MAX_PINS:
+                raise InputError(f"Pin at most {MAX_PINS} networks at once, not {len(networks)}.")
+            for network in networks:
+                if network.species != species:
+                    raise InputError(
+                        f"A pinned network must have the species {', '.join(species)}; "
+                        f"this one has {', '.join(network.species)}."
+                    )
+            return networks
+
+        self._fitting.start(read, self._state.pin, label="Reading")
+
+    def _act(self, action: str, value: str) -> None:
+        scene = self._state.scene
+        if action == "sort" and self._source:
+            self._criterion = "mdc" if value == "mdc" else "ncm"
+            self.show(*self._source)
+        elif action == "fit":
+            self._fit()
+        elif action == "unpin":
+            self._state.update(pinned=tuple(pin for pin in scene.pinned if pin.name != value))
+        elif action == "load":
+            self._state.update(network=parse_networks(value)[0])
+        elif action == "pin":
+            self._state.pin(parse_networks(value))
+
+    def _fit(self) -> None:
+        genes = self._state.scene.genes
+        networks = [r.scored.network for r in self._rows if r.scored.network not in self._fitted]
+
+        def note(network: Network, log_likelihood: float) -> None:
+            self._fitted[network] = log_likelihood
+            self._draw()
+
+        def work(progress: Progress) -> None:
+            from ncmviz.coalescent.fit import fit
+
+            for done, network in enumerate(networks):
+                stage = part(progress, done / len(networks), (done + 1) / len(networks))
+                self._fitting.post(
+                    note, network, fit(network, genes, progress=stage).log_likelihood
+                )
+
+        self._fitting.start(work, lambda _: None, label="Fitting")
+
+    def _draw(self) -> None:
+        genes = self._state.scene.genes
+        drawn = (
+            "loci are resampled"
+            if genes.by_locus
+            else (
+                "the frequencies are resampled multinomially, which overstates the noise if they "
+                "pool bootstrap trees"
+            )
+        )
+        wins = (
+            f"How often each of these leaders comes first under the sorted criterion when {drawn}."
+        )
+        fitted = "The common-mechanism log-likelihood, with lengths and γ fitted to the data."
+        head = "".join(
+            f'<th scope="col">{cell}</th>'
+            for cell in (
+                "Network",
+                self._sorter("ncm"),
+                self._sorter("mdc"),
+                term("Wins", wins),
+                term("Fitted", fitted),
+            )
+        )
+        body = "".join(map(self._row, self._rows))
+        self._markup.html = (
+            f'<table class="ncm-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+        )
+
+    def _sorter(self, criterion: Criterion) -> str:
+        title = criterion.upper() + " ▾" * (criterion == self._criterion)
+        classes = f"ncm-quiet ncm-{criterion}"
+        return button(
+            title, "sort", criterion, classes=classes, hint=f"Rank by {criterion.upper()}"
+        )
+
+    def _row(self, row: _Row) -> str:
+        network, scene = row.scored.network, self._state.scene
+        pins = {pin.name: pin.network for pin in scene.rivals}
+        if row.wins is None:
+            text, toggle = (
+                str(pins.get(row.label, network)),
+                button("unpin", "unpin", row.label, classes="ncm-quiet"),
+            )
+        else:
+            text = str(network)
+            toggle = (
+                "" if network in pins.values() else button("pin", "pin", text, classes="ncm-quiet")
+            )
+        fitted = self._fitted.get(network)
+        cells = (
+            f'<div class="ncm-leader"><div><b>{plain(row.label)}</b>{toggle}</div>'
+            f'<button type="button" data-action="load" data-value="{plain(text)}" '
+            f'title="Edit {plain(text)}">{thumbnail(network, 132, 66)}</button></div>',
+            _score(row.scored.log_likelihood),
+            _score(row.scored.mdc_cost),
+            "" if row.wins is None else f"{row.wins:.0%}",
+            button("fit", "fit", text, classes="ncm-quiet") if fitted is None else _score(fitted),
+        )
+        current = ' aria-current="true"' * (network == scene.network)
+        return f"<tr{current}>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
+
+
+@lru_cache(maxsize=1)
+def _leaders(ranking: Ranking, criterion: Criterion, genes: GeneTrees) -> tuple[_Row, ...]:
+    leaders = ranking.top(criterion, _LEADERS)
+    networks = [scored.network for scored in leaders]
+    if criterion == "ncm":
+        scores = np.log(ncm_probabilities(networks, genes, tau=ranking.board.tau))
+    else:
+        scores = -extra_lineages(networks, genes)
+    shares = win_shares(resampled_totals(scores, genes, replicates=_REPLICATES))
+    ranks = np.searchsorted(*[tie_classes(-(scores @ genes.weights))] * 2) + 1
+    return tuple(_Row(str(rank), *rest) for rank, *rest in zip(ranks, leaders, shares, strict=True))
+
+
+@lru_cache(maxsize=512)
+def thumbnail(network: Network, width: int, height: int) -> str:
+    idle = idle_reticulations(network)
+    drawing = draw_network(network, compact=True, width=width, height=height, hollow=idle)
+    return drawing + '<div class="ncm-note">dashed: buys length, not gene flow</div>' * bool(idle)
+
+
+def scores_line(scored: Scored) -> str:
+    return (
+        f'<b class="ncm-ncm">NCM</b> {_score(scored.log_likelihood)} · '
+        f'<b class="ncm-mdc">MDC</b> {_score(scored.mdc_cost)}'
+    )
+
+
+def _score(score: float) -> str:
+    return number(score, decimals(score))

@@ -1,0 +1,78 @@
+"""Keeps `scene.ranking` up to date, and runs the search when asked."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ncmviz.app.scene import NO_DATA, Scene
+from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress
+
+if TYPE_CHECKING:
+    from ncmviz.app.ranking import Ranking
+    from ncmviz.app.state import State
+    from ncmviz.inference.results import SearchResult
+
+
+class Ranker:
+    """The engine is imported inside the jobs, so that the first paint does not wait for it."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self.following = state.new_job()
+        self.searching = state.new_job()
+        self._complete: Ranking | None = None
+        self._found: dict[str, tuple[Network, ...]] = {}
+        state.watch(["genes", "reticulations"], self._start_afresh)
+        state.watch(["network", "pinned"], lambda scene: self._complete or self._follow(scene))
+        state.watch(["tau"], self._follow)
+
+    def find_best(self) -> None:
+        scene = self._state.scene
+
+        def work(progress: Progress) -> Ranking | None:
+            from ncmviz.app.ranking import find_best
+
+            return find_best(scene, progress, lambda best: self.searching.post(self._note, best))
+
+        self.searching.start(work, self._searched, label="Searching")
+
+    def _start_afresh(self, scene: Scene) -> None:
+        self._complete, self._found = None, {}
+        self.searching.cancel()
+        self._follow(scene)
+
+    def _follow(self, scene: Scene) -> None:
+        if scene.data is NO_DATA:
+            return
+        complete = self._complete
+        found = [network for networks in self._found.values() for network in networks]
+
+        def work(progress: Progress) -> Ranking:
+            from ncmviz.app.ranking import rank
+
+            return rank(
+                scene,
+                complete,
+                found,
+                progress,
+                lambda early: self.following.post(self._show, early),
+            )
+
+        # The score card already tells the user why data cannot be scored.
+        self.following.start(work, self._show, label="Ranking", failed=lambda _: None)
+
+    def _show(self, ranking: Ranking) -> None:
+        if ranking.proved:
+            self._complete = ranking
+        self._state.update(ranking=ranking)
+
+    def _note(self, result: SearchResult) -> None:
+        best = tuple(scored.network for scored in result.best)
+        if best != self._found.get(result.criterion):
+            self._found[result.criterion] = best
+            self._follow(self._state.scene)
+
+    def _searched(self, ranking: Ranking | None) -> None:
+        self._complete = ranking
+        self._follow(self._state.scene)

@@ -1,0 +1,139 @@
+"""The candidates that the current network is ranked among."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from ncmviz.app.scene import Scene
+from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
+from ncmviz.inference.criteria import CRITERIA, Criterion
+from ncmviz.inference.effort import search_effort, seconds_a_network
+from ncmviz.inference.landscape import Landscape, landscape
+from ncmviz.inference.results import Scored, SearchResult
+from ncmviz.phylo.moves import legal_moves, neighbours
+from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress, part, silent
+
+# Forecast seconds under one criterion: what keeps up with the slider, and what starts unasked.
+_INSTANT, _UNASKED = 0.04, 1.5
+_UNASKED_NEIGHBOURS = 4.0
+_LEADERS = {"ncm": 16, "mdc": 6}
+_PAUSE_SECONDS = 0.3
+
+Kind = Literal["all", "leaders", "neighbours", "few"]
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    board: Landscape
+    kind: Kind
+    """Every candidate; the leaders of a ranking at another τ; the networks one move away; or,
+    where those take too long, only the current one. The last two include what search found."""
+    instant: bool = False
+
+    @property
+    def proved(self) -> bool:
+        return self.kind == "all"
+
+    def top(self, criterion: Criterion, count: int) -> list[Scored]:
+        return [self.board[index] for index in self.board.top(criterion, count)]
+
+
+def rank(
+    scene: Scene,
+    complete: Ranking | None,
+    found: Iterable[Network],
+    progress: Progress,
+    meanwhile: Callable[[Ranking], None],
+) -> Ranking:
+    """The best ranking that needs no asking, given any `complete` one at another τ."""
+    if complete is None:
+        seconds = _forecast(scene)
+        if seconds > _UNASKED:
+            return _nearby(scene, found, progress)
+        return Ranking(_landscape(scene, progress), "all", instant=seconds < _INSTANT)
+    if complete.board.tau == scene.tau:
+        return complete
+    if not complete.instant:
+        leaders = [s.network for c in CRITERIA for s in complete.top(c, _LEADERS[c])]
+        meanwhile(_scored(scene, leaders, "leaders", progress))
+        # The slider is probably still moving, and the leaders need the processor.
+        time.sleep(_PAUSE_SECONDS)
+        progress(0)
+    return Ranking(complete.board.at(scene.tau, progress=progress), "all", complete.instant)
+
+
+def find_best(
+    scene: Scene, progress: Progress, found: Callable[[SearchResult], None]
+) -> Ranking | None:
+    """Rank every candidate if that is affordable, and else report what local search finds."""
+    from ncmviz.inference.search import search
+
+    genes, species = scene.genes, scene.network.species
+    if search_effort(genes, reticulations=scene.reticulations, species=species).affordable:
+        board = landscape(
+            genes,
+            reticulations=scene.reticulations,
+            tau=scene.tau,
+            species=species,
+            progress=progress,
+            report=found,
+        )
+        return Ranking(board, "all")
+    for stage, criterion in enumerate(CRITERIA):
+        result = search(
+            genes,
+            reticulations=scene.reticulations,
+            criterion=criterion,
+            tau=scene.tau,
+            species=species,
+            exhaustive=False,
+            progress=part(progress, stage / 2, (stage + 1) / 2),
+            report=found,
+        )
+        found(result)
+    return None
+
+
+def _forecast(scene: Scene) -> float:
+    species = scene.network.species
+    return search_effort(scene.genes, reticulations=scene.reticulations, species=species).seconds
+
+
+def _landscape(scene: Scene, progress: Progress) -> Landscape:
+    return landscape(
+        scene.genes,
+        reticulations=scene.reticulations,
+        tau=scene.tau,
+        species=scene.network.species,
+        progress=progress,
+    )
+
+
+def _nearby(scene: Scene, found: Iterable[Network], progress: Progress) -> Ranking:
+    network, limit = scene.network, scene.reticulations
+    known = [network, *found, *(pin.network for pin in scene.rivals)]
+    each = seconds_a_network(scene.genes, network.species, len(network.reticulations), "ncm")
+    if (each + 3e-4) * len(legal_moves(network, max_reticulations=limit)) > _UNASKED_NEIGHBOURS:
+        return _scored(scene, known, "few", progress)
+    progress(0)
+    return _scored(
+        scene, known + neighbours(network, max_reticulations=limit), "neighbours", progress
+    )
+
+
+def _scored(
+    scene: Scene, networks: Iterable[Network], kind: Kind, progress: Progress = silent
+) -> Ranking:
+    distinct = sorted(dict.fromkeys(networks), key=lambda network: len(network.reticulations))
+    board = Landscape(
+        distinct,
+        scene.tau,
+        log_likelihoods(distinct, scene.genes, tau=scene.tau, progress=part(progress, 0, 0.6)),
+        mdc_costs(distinct, scene.genes, progress=part(progress, 0.6, 1)),
+        _ranking=None,
+    )
+    return Ranking(board, kind)

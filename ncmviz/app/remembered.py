@@ -1,0 +1,28 @@
+"""Scores that several parts of the page want, computed once."""
+
+from collections import OrderedDict
+from threading import Lock
+
+from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
+from ncmviz.inference.results import Scored
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress, part
+
+_KEPT = 64
+_scores: OrderedDict[tuple[Network, GeneTrees, float], Scored] = OrderedDict()
+_turn = Lock()
+
+
+def scored(network: Network, genes: GeneTrees, tau: float, progress: Progress) -> Scored:
+    """Both scores. A second caller waits for the first, and then finds the answer."""
+    key = (network, genes, tau)
+    with _turn:
+        if key not in _scores:
+            likelihood = log_likelihoods([network], genes, tau=tau, progress=part(progress, 0, 0.9))
+            cost = mdc_costs([network], genes, progress=part(progress, 0.9, 1))
+            _scores[key] = Scored(network, float(likelihood[0]), float(cost[0]))
+        _scores.move_to_end(key)
+        if len(_scores) > _KEPT:
+            _scores.popitem(last=False)
+        return _scores[key]

@@ -1,0 +1,136 @@
+"""Both scores of the current network, their change since the last edit, and its ranks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ncmviz.app.job_bar import JobBar
+from ncmviz.app.markup import Markup, box, number, term
+from ncmviz.app.scene import NO_DATA, Scene
+from ncmviz.app.state import State
+from ncmviz.errors import InputError
+from ncmviz.figures.svg import plain
+from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress
+from ncmviz.ties import tie_margin
+
+if TYPE_CHECKING:
+    from ncmviz.inference.criteria import Criterion
+
+_TITLES: dict[Criterion, str] = {"ncm": "NCM log L", "mdc": "MDC cost"}
+
+
+@dataclass(frozen=True)
+class _Scores:
+    scene: Scene
+    now: dict[Criterion, float]
+    before: dict[Criterion, float] | None
+
+
+class ScoreCard:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._job = state.new_job()
+        self._scores: _Scores | None = None
+        self._markup = Markup()
+        self.widget = box(self._markup, JobBar(self._job), classes="ncm-column ncm-scores")
+        self._draw(state.scene)
+        state.watch(["network", "genes", "tau"], self._rescore)
+        state.watch(["ranking"], lambda scene: self._job.running or self._draw(scene))
+
+    def _rescore(self, scene: Scene) -> None:
+        if scene.data is NO_DATA:
+            return
+        previous = self._state.previous
+
+        def work(progress: Progress) -> _Scores:
+            from ncmviz.app.remembered import scored
+
+            def both(network: Network) -> dict[Criterion, float]:
+                scores = scored(network, scene.genes, scene.tau, progress)
+                return {"ncm": scores.log_likelihood, "mdc": scores.mdc_cost}
+
+            now = both(scene.network)
+            return _Scores(scene, now, previous and both(previous))
+
+        self._markup.add_class("ncm-stale")
+        self._job.start(work, self._show, label="Scoring", failed=self._refuse)
+
+    def _show(self, scores: _Scores | None) -> None:
+        self._scores = scores
+        with self._markup.hold_sync():
+            self._markup.remove_class("ncm-stale")
+            self._draw(self._state.scene)
+
+    def _refuse(self, error: InputError) -> None:
+        self._show(None)
+        self._job.problem = str(error)
+
+    def _draw(self, scene: Scene) -> None:
+        cards = "".join(self._card(criterion, scene) for criterion in _TITLES)
+        self._markup.html = f'<div class="ncm-score-pair">{cards}</div>{_species_notes(scene)}'
+
+    def _card(self, criterion: Criterion, scene: Scene) -> str:
+        value, change, rank = "–", "", ""
+        if scores := self._scores:
+            score = scores.now[criterion]
+            value = number(score, decimals(score))
+            if scores.before:
+                change = _change(criterion, score, scores.before[criterion])
+            rank = _rank(criterion, score, scores.scene, scene)
+        return (
+            f'<div class="ncm-score ncm-{criterion}"><div>{term(_TITLES[criterion])}</div>'
+            f'<div><span class="ncm-score-value">{value}</span> {change}</div>'
+            f'<div class="ncm-note ncm-score-rank">{rank}</div></div>'
+        )
+
+
+def decimals(score: float) -> int:
+    """Enough decimals to tell networks apart, and none for a whole number."""
+    return 0 if score.is_integer() else 1 if abs(score) >= 100 else 3
+
+
+def _change(criterion: Criterion, score: float, before: float) -> str:
+    difference = score - before
+    if abs(difference) <= tie_margin(score):
+        text = "no change"
+    else:
+        verdict = "better" if (difference > 0) == (criterion == "ncm") else "worse"
+        places = max(decimals(score), decimals(before), 2 * (abs(difference) < 0.1))
+        text = f"{number(difference, places, signed=True)} {verdict}"
+    return f'<span class="ncm-note ncm-score-change" title="Since the last edit">{text}</span>'
+
+
+def _rank(criterion: Criterion, score: float, scored: Scene, scene: Scene) -> str:
+    ranking = scene.ranking
+    if ranking is None or ranking.kind == "few":
+        return ""
+    if ranking.kind == "leaders" or (criterion == "ncm" and ranking.board.tau != scored.tau):
+        return "ranking…"
+    place, count = ranking.board.rank(criterion, score), len(ranking.board)
+    if not ranking.proved:
+        return f"{term('rank')} {place:,} of {count:,} nearby"
+    network = scored.network
+    is_candidate = len(network.reticulations) <= scene.reticulations and all(
+        len(below) <= 2 for below in network.children
+    )
+    if is_candidate:
+        return f"{term('rank')} {place:,} of {count:,}"
+    why = "The candidates are binary, and have no more reticulations than is set under Compare."
+    return f"{term('would rank', why)} {place:,} beside {count:,}"
+
+
+def _species_notes(scene: Scene) -> str:
+    if scene.data is NO_DATA:
+        return ""
+    in_data, in_network = set(scene.data.genes.species), set(scene.network.species)
+    notes = [
+        f"{wording}: {plain(', '.join(sorted(names)))}."
+        for wording, names in (
+            ("Left out of the gene trees, as the network lacks them", in_data - in_network),
+            ("In no gene tree", in_network - in_data),
+        )
+        if names
+    ]
+    return f'<div class="ncm-note">{" ".join(notes)}</div>' if notes else ""

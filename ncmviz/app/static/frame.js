@@ -1,0 +1,76 @@
+// Page-wide behaviour: explanations on hover, closing menus, and knowing when the app is at rest.
+
+function explainTerms(app, tip) {
+  function show({ target }) {
+    const term = target.closest?.("[data-tip]");
+    tip.hidden = !term;
+    if (!term) return;
+    tip.textContent = term.dataset.tip;
+    const [box, bounds] = [term.getBoundingClientRect(), app.getBoundingClientRect()];
+    const left = Math.min(box.left, bounds.right - tip.offsetWidth - 8);
+    const above = box.bottom + tip.offsetHeight + 12 > Math.min(bounds.bottom, innerHeight);
+    const top = above ? box.top - tip.offsetHeight - 6 : box.bottom + 6;
+    tip.style.translate = `${left - bounds.left}px ${top - bounds.top}px`;
+  }
+  app.addEventListener("pointerover", show);
+  app.addEventListener("focusin", show);
+  app.addEventListener("keydown", ({ key }) => { tip.hidden ||= key === "Escape"; });
+}
+
+function closeMenus(app) {
+  const open = () => app.querySelectorAll(".ncm-menu[open]");
+  for (const type of ["pointerdown", "focusin"]) {
+    app.addEventListener(type, ({ target }) => {
+      for (const menu of open()) menu.open = menu.contains(target);
+    });
+  }
+  app.addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape") return;
+    for (const menu of open()) {
+      menu.open = false;
+      menu.querySelector("summary").focus();
+    }
+  });
+}
+
+// Resolves once the kernel has handled all that was sent so far, and no job is running.
+function settler(model) {
+  const waiting = new Map();
+  model.on("msg:custom", ({ id }) => waiting.get(id)?.());
+  const ping = () => new Promise((resolve) => {
+    const id = Math.random();
+    waiting.set(id, () => { waiting.delete(id); resolve(); });
+    model.send({ kind: "ping", id });
+  });
+  const idle = () => new Promise((resolve) => {
+    const check = () => {
+      if (model.get("busy")) return;
+      model.off("change:busy", check);
+      resolve();
+    };
+    model.on("change:busy", check);
+    check();
+  });
+  return async () => {
+    do {
+      await idle();
+      await ping();
+    } while (model.get("busy"));
+  };
+}
+
+async function render({ model, el }) {
+  el.innerHTML = '<div class="ncm-tooltip ncm-explanation" role="tooltip" hidden></div>';
+  const attach = () => {
+    const app = el.closest(".ncm-app");
+    if (!app) return void setTimeout(attach, 5);
+    app.dataset.lmSuppressShortcuts = "true";
+    app.settled = settler(model);
+    explainTerms(app, el.firstChild);
+    closeMenus(app);
+    model.send({ kind: "ready" });
+  };
+  attach();
+}
+
+export default { render };

@@ -1,0 +1,126 @@
+// Hosts one Bokeh document. Python sends the library once a page, then documents and patches.
+
+function loadLibrary(model) {
+  globalThis.ncmvizBokeh ??= new Promise((resolve) => {
+    const receive = (message, buffers) => {
+      if (message.kind !== "library") return;
+      model.off("msg:custom", receive);
+      const script = document.createElement("script");
+      script.textContent = new TextDecoder().decode(buffers[0]);
+      document.head.append(script);
+      globalThis.Bokeh.set_log_level("warn");
+      resolve(globalThis.Bokeh);
+    };
+    model.on("msg:custom", receive);
+    model.send({ kind: "library" });
+  });
+  return globalThis.ncmvizBokeh;
+}
+
+// Reports the pointer in data units, one question at a time, and shows the answer beside it.
+function followPointer(model, stage, tooltip, currentView) {
+  let latest = null;
+  let waiting = false;
+  let pressed = null;
+
+  function locate(event) {
+    const view = currentView();
+    if (!view?.frame) return null;
+    const box = view.canvas_view.el.getBoundingClientRect();
+    const [x, y] = [event.clientX - box.left, event.clientY - box.top];
+    if (!view.frame.bbox.contains(x, y)) return null;
+    const { x_scale: across, y_scale: up } = view.frame;
+    const at = [across.invert(x), up.invert(y)];
+    at.push(Math.abs(across.invert(x + 1) - at[0]), Math.abs(up.invert(y + 1) - at[1]));
+    return at.every(Number.isFinite) ? at : null;
+  }
+
+  function ask() {
+    const at = latest && locate(latest);
+    if (!at) tooltip.hidden = true;
+    if (!at || waiting) return;
+    waiting = latest;
+    model.send({ kind: "hover", at });
+  }
+
+  stage.addEventListener("pointermove", (event) => { latest = event; ask(); });
+  stage.addEventListener("pointerleave", () => { latest = null; ask(); });
+  stage.addEventListener("pointerdown", (event) => { pressed = event; }, true);
+  stage.addEventListener("pointerup", (event) => {
+    const dragged = !pressed || Math.hypot(event.x - pressed.x, event.y - pressed.y) > 4;
+    const at = !dragged && event.button === 0 && locate(event);
+    if (at) model.send({ kind: "click", at });
+  }, true);
+
+  return (html) => {
+    const asked = waiting;
+    waiting = false;
+    tooltip.innerHTML = html;
+    tooltip.hidden = !html || !latest;
+    stage.classList.toggle("ncm-over-target", !tooltip.hidden);
+    if (!tooltip.hidden) {
+      const box = stage.getBoundingClientRect();
+      const [x, y] = [latest.clientX - box.left, latest.clientY - box.top];
+      const left = x > box.width / 2 ? x - tooltip.offsetWidth - 14 : x + 14;
+      const top = Math.max(0, Math.min(y - 20, box.height - tooltip.offsetHeight));
+      tooltip.style.translate = `${left}px ${top}px`;
+    }
+    if (latest !== asked) ask();
+  };
+}
+
+function render({ model, el }) {
+  el.innerHTML = '<div role="group"></div><div class="ncm-tooltip" hidden></div>';
+  const [stage, tooltip] = el.children;
+  const describe = () => stage.setAttribute("aria-label", model.get("description"));
+  describe();
+  model.on("change:description", describe);
+
+  let shown = null;
+  let queue = loadLibrary(model).then(() => model.send({ kind: "document" }));
+  const showTooltip = model.get("follows_pointer")
+    && followPointer(model, stage, tooltip, () => shown?.views.roots[0]);
+
+  function discard() {
+    if (!shown) return;
+    shown.views.clear();
+    Bokeh.documents.splice(Bokeh.documents.indexOf(shown.doc), 1);
+    shown = el.bokeh = null;
+  }
+
+  async function embed(json) {
+    const doc = Bokeh.require("document").Document.from_json(json);
+    doc.on_change((event) => {
+      if (event.attr !== "indices" || !event.sync) return;
+      model.send({ kind: "select", id: event.model.id, indices: Array.from(event.value) });
+    });
+    // Holding the height keeps the page from jumping while the figure is replaced.
+    stage.style.minHeight = `${stage.offsetHeight}px`;
+    discard();
+    shown = el.bokeh = { doc, views: await Bokeh.embed.add_document_standalone(doc, stage) };
+    stage.style.minHeight = "";
+  }
+
+  function patch(message, buffers) {
+    const bytes = buffers.map((b) => b.buffer.slice(b.byteOffset, b.byteOffset + b.byteLength));
+    const byId = new Map(message.buffers.map((id, index) => [id, bytes[index]]));
+    shown?.doc.apply_json_patch({ events: JSON.parse(message.events) }, byId);
+  }
+
+  function receive(message, buffers) {
+    if (message.kind === "tooltip") showTooltip(message.html);
+    if (message.kind !== "document" && message.kind !== "patch") return;
+    queue = queue
+      .then(() => (message.kind === "patch" ? patch(message, buffers) : embed(message.document)))
+      .then(() => el.dispatchEvent(new Event("ncm-painted", { bubbles: true })))
+      .catch(reportError);
+  }
+
+  model.on("msg:custom", receive);
+  return () => {
+    model.off("msg:custom", receive);
+    queue.then(discard);
+  };
+}
+
+export default { render };

@@ -1,0 +1,30 @@
+import os
+import shutil
+
+import pytest
+
+from tests.browser.driver import App, chromium, served
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not shutil.which("chromium"):
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("browser tests need `chromium` on PATH")
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def address(browser):
+    with served() as printed:
+        yield printed
+
+
+@pytest.fixture
+def app(browser, address):
+    """A fresh page on the first screen. The test fails if the console or the kernel complains."""
+    opened = App(browser, address)
+    yield opened.settle()
+    opened.close()
+    assert opened.faults == []
