@@ -58,18 +58,14 @@ class Owner:
     def do(self, *gesture, **text):
         self.deliver(self.gesture(*gesture, **text))
 
-    def pick(self, name):
-        self.editor.selection = {**self.editor.selection, "edge": self.number(name)}
-
 
 def test_a_gesture_made_on_an_older_network_does_nothing():
     owner = Owner(scenario("I"))
-    late, selection = owner.gesture("remove", "Edge to A"), owner.editor.selection
+    late = [owner.gesture("remove", "Edge to A"), owner.gesture("select", "Edge to A")]
     owner.edit(scenario("II"))
-    owner.deliver(late)
-    owner.editor.selection = {**selection, "edge": 0}
+    for message in late:
+        owner.deliver(message)
     assert (owner.history[-1], owner.selected) == (scenario("II"), None)
-    assert owner.editor.selection == {"revision": owner.editor.scene["revision"], "edge": None}
     assert "changed meanwhile" in owner.notices[-1]
 
 
@@ -102,13 +98,14 @@ def test_a_renamed_species_stays_where_it_was():
     assert owner.editor.scene["edges"][owner.number("Edge to Z")]["path"] == before
 
 
-def test_the_edge_above_the_root_can_be_selected_but_is_not_reported():
+def test_a_selection_is_not_echoed_and_the_edge_above_the_root_is_not_reported():
     owner = Owner(scenario("I"))
-    owner.pick("Edge to A")
+    sent = owner.editor.selection
+    owner.do("select", "Edge to A")
     assert owner.selected == edge_to(scenario("I"), "A")
-    owner.pick("Edge above the root")
+    owner.do("select", "Edge above the root")
     assert owner.selected is None
-    assert owner.editor.selection["edge"] == owner.number("Edge above the root")
+    assert owner.editor.selection == sent
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ class NetworkEditor(anywidget.AnyWidget):
 
     scene = traitlets.Dict().tag(sync=True)
     selection = traitlets.Dict().tag(sync=True)
-    """The selected edge's number, or None, and the revision of the scene that numbered it."""
+    """The last selection that the owner made: an edge's number or None, and its revision."""
     show_values = traitlets.Bool(False).tag(sync=True)
     can_undo = traitlets.Bool(False).tag(sync=True)
     can_redo = traitlets.Bool(False).tag(sync=True)
@@ -60,7 +60,6 @@ class NetworkEditor(anywidget.AnyWidget):
         self._layouts: dict[Network, Layout] = {}
         """How recent networks were drawn, so that undo brings back the same picture."""
         self.on_msg(self._receive)
-        self.observe(self._take_selection, "selection")
         self.observe(lambda _: self._draw(), "show_values")
 
     def show(
@@ -73,11 +72,18 @@ class NetworkEditor(anywidget.AnyWidget):
             self._remember(network, self._layouts.get(network) or self._related(network, shown))
         elif selected is None and self._selected == stem(network):
             selected = self._selected
-        self._selected = selected if selected in all_edges(network) else None
+        edges = all_edges(network)
         with self.hold_sync():
             if network is not shown:
                 self._draw()
-            self._send_selection(network)
+            # The user's own choices are not echoed, or a slow echo would undo a quicker keystroke.
+            if network != shown or selected != self._selected:
+                self._selected = selected
+                self.selection = {
+                    "revision": self._revision,
+                    "edge": edges.index(selected) if selected in edges else None,
+                    "serial": self.selection.get("serial", 0) + 1,
+                }
             self.can_undo, self.can_redo = can_undo, can_redo
 
     def _draw(self) -> None:
@@ -102,22 +108,10 @@ class NetworkEditor(anywidget.AnyWidget):
         layout, known = lay_out(edited, previous=previous), self._layouts.get(edited)
         self._remember(edited, known if known and known.order == layout.order else layout)
 
-    def _send_selection(self, network: Network) -> None:
-        number = None if self._selected is None else all_edges(network).index(self._selected)
-        self.selection = {"revision": self._revision, "edge": number}
-
-    def _take_selection(self, change: dict[str, Any]) -> None:
-        if self._network is None:
-            return
-        if change["new"].get("revision") != self._revision:
-            # An edit overtook this selection on the way, so the browser must be put right.
-            self._send_selection(self._network)
-            return
-        edge = dict(enumerate(all_edges(self._network))).get(change["new"].get("edge"))
-        if edge != self._selected:
-            self._selected = edge
-            # The edge above the root is the editor's own business: the network has no such edge.
-            self._on_select(edge if edge in self._network.edges else None)
+    def _select(self, network: Network, number: int | None) -> None:
+        self._selected = None if number is None else all_edges(network)[number]
+        # The edge above the root is the editor's own business: the network has no such edge.
+        self._on_select(self._selected if self._selected in network.edges else None)
 
     def _receive(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         try:
@@ -126,7 +120,10 @@ class NetworkEditor(anywidget.AnyWidget):
             elif message["action"] == "redo":
                 self._on_redo()
             elif self._network is None or message["revision"] != self._revision:
-                raise InputError("The network changed meanwhile, so nothing was done. Try again.")
+                if message["action"] != "select":
+                    raise InputError("The network changed meanwhile, so nothing was done.")
+            elif message["action"] == "select":
+                self._select(self._network, message["edge"])
             else:
                 self._carry_out(self._network, message)
         except InputError as error:

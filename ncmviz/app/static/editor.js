@@ -15,6 +15,7 @@ class Editor {
 
   constructor(model, root) {
     this.model = model;
+    this.selection = model.get("selection");
     this.controls = new Controls(root);
     this.canvas = new Canvas(this.controls.stage.firstElementChild);
   }
@@ -24,7 +25,7 @@ class Editor {
   }
 
   get selected() {
-    const { revision, edge } = this.model.get("selection");
+    const { revision, edge } = this.selection;
     return revision === this.scene.revision ? edge : null;
   }
 
@@ -50,11 +51,6 @@ class Editor {
     this.controls.stage.focus({ preventScroll: true });
   }
 
-  sync(name, value) {
-    this.model.set(name, value);
-    this.model.save_changes();
-  }
-
   request(action, { edge = 0, target = edge, text = "" } = {}) {
     this.notice = null;
     this.model.send({ action, edge, target, text, revision: this.scene.revision });
@@ -69,8 +65,14 @@ class Editor {
   }
 
   select(edge) {
-    this.notice = this.naming = this.hovered = null;
-    this.sync("selection", { revision: this.scene.revision, edge });
+    this.naming = this.hovered = null;
+    this.request("select", { edge });
+    this.showSelection({ revision: this.scene.revision, edge });
+  }
+
+  showSelection(selection) {
+    this.selection = selection;
+    this.controls.fill(this.edge, { evenIfFocused: true });
     this.refresh();
   }
 
@@ -212,7 +214,8 @@ class Editor {
 
   toggleValues() {
     const showing = !this.model.get("show_values");
-    this.sync("show_values", showing);
+    this.model.set("show_values", showing);
+    this.model.save_changes();
     if (showing && !this.scene.edges.some(({ length, gamma }) => length || gamma)) {
       this.tell("This network has no lengths or γ yet. Select an edge to type them.");
     }

@@ -19,10 +19,7 @@ function render({ model, el }) {
     editor.load(model.get("scene"));
   };
   model.on("change:scene", load);
-  model.on("change:selection", () => {
-    editor?.controls.fill(editor.edge, { evenIfFocused: true });
-    editor?.refresh();
-  });
+  model.on("change:selection", () => editor?.showSelection(model.get("selection")));
   for (const name of ["can_undo", "can_redo", "show_values"]) {
     model.on(`change:${name}`, () => editor?.refresh());
   }
