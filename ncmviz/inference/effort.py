@@ -2,12 +2,11 @@
 
 import math
 import random
+import statistics
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-
-import numpy as np
 
 from ncmviz.coalescent.edge_laws import check_tau
 from ncmviz.coalescent.packing import pack_genes
@@ -17,9 +16,12 @@ from ncmviz.inference.criteria import Criterion, check_criterion
 from ncmviz.inference.enumeration import can_list, tree_count
 from ncmviz.inference.losses import network_losses, subset
 from ncmviz.inference.ranking import has_table
+from ncmviz.inference.scorer import sample_sizes
 from ncmviz.inference.walks import random_network
 from ncmviz.phylo.gene_trees import GeneTrees
 
+MAX_LOCAL_SPECIES = 12
+MAX_LOCAL_RETICULATIONS = 4
 MAX_SECONDS = 3600
 MAX_BYTES = 2 * 10**9
 PROOF_SECONDS = 300
@@ -32,7 +34,8 @@ _SECONDS_AN_ENTRY = 4e-7
 _SECONDS_A_PRODUCT = 2e-10
 _SECONDS_A_CANDIDATE = 5e-9
 _BASE_BYTES = 4 * 10**8
-_PROBE_TOPOLOGIES = 12
+_SECONDS_TO_BUILD = 3e-4
+_TRIAL_TOPOLOGIES, _TRIAL_NETWORKS, _TRIAL_SECONDS = 12, 12, 0.1
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ def search_effort(
     if not can_list(len(names), reticulations):
         return Effort(count, 0.0, math.inf, math.inf)
     if not has_table(genes, names):
-        each = seconds_a_network(genes, names, reticulations, criterion)
+        each = _seconds_a_network(genes, names, reticulations, criterion)
         return Effort(count, 0.0, count * each, _BASE_BYTES)
     labellings, topologies = math.factorial(len(names)), len(genes.topologies)
     # Symmetries leave the average shape with about half of all labellings.
@@ -144,20 +147,48 @@ def approximate_count(species: int, reticulations: int) -> float:
     return total
 
 
-def seconds_a_network(
+def check_local(
+    genes: GeneTrees,
+    species: Sequence[str],
+    reticulations: int,
+    criterion: Criterion,
+    restarts: int,
+) -> None:
+    """Refuse a local search that is too large."""
+    if len(species) > MAX_LOCAL_SPECIES or reticulations > MAX_LOCAL_RETICULATIONS:
+        raise InputError(
+            f"A search takes at most {MAX_LOCAL_SPECIES} species and {MAX_LOCAL_RETICULATIONS} "
+            f"reticulations, not {len(species)} and {reticulations}. Keep fewer species, or ask "
+            "for fewer reticulations."
+        )
+    # Each restart tries about four neighbourhoods, and samples spare most of a network's cost.
+    tried = (2 * len(species) + 3 * reticulations) ** 2 * (3 + reticulations + 4 * restarts)
+    share = 1 / (1 + 2 * len(sample_sizes(genes)))
+    each = _SECONDS_TO_BUILD + share * _seconds_a_network(genes, species, reticulations, criterion)
+    if tried * each > MAX_SECONDS:
+        raise InputError(
+            f"A search is limited to an hour, and this one would take about "
+            f"{tried * each / 3600:.2g} hours. Use fewer reticulations, individuals or restarts"
+            + (", or the quicker MDC criterion." if criterion == "ncm" else ".")
+        )
+
+
+def _seconds_a_network(
     genes: GeneTrees, species: Sequence[str], reticulations: int, criterion: Criterion
 ) -> float:
-    """The time to score one network, from a trial on a few networks and gene trees."""
-    rng = random.Random(0)
-    networks = [random_network(rng, species, reticulations) for _ in range(4)]
-    packed = pack_genes(genes)
-    singly = packed.singly[:: math.ceil(len(packed.singly) / _PROBE_TOPOLOGIES) or 1]
+    """The time to score one network, from a short trial on random ones."""
+    rng, packed = random.Random(0), pack_genes(genes)
+    singly = packed.singly[:: math.ceil(len(packed.singly) / _TRIAL_TOPOLOGIES) or 1]
     seconds = 0.0
-    for chosen, share in ((packed.together, 1), (singly, len(packed.singly) / (len(singly) or 1))):
-        if len(chosen):
-            trial = subset(genes, np.asarray(chosen))
-            network_losses(networks[:1], trial, criterion, math.inf)  # Loads the kernels.
-            started = time.thread_time()
-            network_losses(networks, trial, criterion, math.inf)
-            seconds += share * (time.thread_time() - started) / len(networks)
+    for chosen, everything in ((packed.together, packed.together), (singly, packed.singly)):
+        if not len(chosen):
+            continue
+        trial, times = subset(genes, chosen), list[float]()
+        # The kernels load on first use, which must not be timed.
+        network_losses([random_network(rng, species, 0)], trial, criterion, math.inf)
+        while len(times) < _TRIAL_NETWORKS and sum(times) < _TRIAL_SECONDS:
+            network, started = random_network(rng, species, reticulations), time.thread_time()
+            network_losses([network], trial, criterion, math.inf)
+            times.append(time.thread_time() - started)
+        seconds += statistics.mean(times) * len(everything) / len(chosen)
     return seconds

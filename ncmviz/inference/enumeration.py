@@ -91,7 +91,7 @@ class Shapes:
         return self.parents[shapes], np.take_along_axis(self.leaves[shapes], slots, axis=1)
 
 
-def _list_shapes(species: int, reticulations: int, progress: Progress) -> Arrays:
+def list_shapes(species: int, reticulations: int, progress: Progress) -> Arrays:
     codes, tokens = np.zeros(1, np.int64), 1
     for reticulate in [False] * (species - 1) + [True] * reticulations:
         is_last = tokens + 3 == _tokens(species, reticulations)
@@ -138,7 +138,7 @@ def shapes(species: int, reticulations: int, progress: Progress = silent) -> Sha
         arrays = stored(
             f"shapes-{species}-{reticulations}",
             ("parents", "leaves", "symmetry", "places"),
-            lambda: _list_shapes(species, reticulations, progress),
+            lambda: list_shapes(species, reticulations, progress),
         )
         _shapes[species, reticulations] = Shapes(species, reticulations, **arrays)
     return _shapes[species, reticulations]

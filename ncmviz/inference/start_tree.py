@@ -1,7 +1,7 @@
 """A good species tree, found quickly."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -23,22 +23,25 @@ _LEAVES_A_NETWORK = 1500
 _MOST_NCM_INDIVIDUALS = 6
 
 
-def good_tree(genes: GenesLike) -> Network:
+def good_tree(genes: GenesLike, *, species: Iterable[str] = ()) -> Network:
     """A binary species tree that fits well, within about a second. It need not be the best.
 
     Species that share deep clades are joined first. Neighbouring clades are then swapped while
-    that improves the NCM likelihood, or beyond six individuals the cheaper MDC cost.
+    that improves the NCM likelihood, or beyond six individuals the cheaper MDC cost. Any
+    `species` that the gene trees lack are placed at the root.
 
     >>> print(good_tree("((A,B),(C,D)); ((A,B),(C,D)); (((A,B),C),D);"))
     ((A,B),(C,D));
     """
     genes = read_gene_trees(genes)
-    if len(genes.species) < 2:
-        raise InputError(f"A species tree needs at least 2 species, not {len(genes.species)}.")
     sample = _thinned(genes, _MOST_LEAVES_READ // len(genes.individuals))
     tree = _joined_by_depth(sample)
-    if len(genes.individuals) <= MAX_LEAVES:
+    if len(genes.species) > 2 and len(genes.individuals) <= MAX_LEAVES:
         tree = _polished(tree, sample)
+    for absent in sorted(set(species) - set(genes.species)):
+        tree = join([tree, absent])
+    if isinstance(tree, str):
+        raise InputError(f"A species tree needs at least 2 species, and there is only {tree}.")
     return Network.from_tree(tree)
 
 

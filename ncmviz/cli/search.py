@@ -1,0 +1,102 @@
+"""`ncmviz search`: the best networks for some gene trees."""
+
+import json
+import math
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import deque
+from typing import TYPE_CHECKING, Any
+
+from ncmviz.cli.gene_options import add_gene_options, read_genes
+from ncmviz.cli.progress_bar import progress_bar
+
+if TYPE_CHECKING:
+    from ncmviz.inference.results import Scored, SearchResult
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("genes", metavar="GENES", help="a file or folder of gene trees")
+    add("--reticulations", metavar="K", type=int, required=True, help="allow at most this many")
+    add("--criterion", choices=("ncm", "mdc"), default="ncm", help="default: ncm")
+    add("--tau", metavar="T", type=float, default=math.inf, help="cut the prior off here (inf)")
+    add("--top", metavar="N", type=int, default=10, help="list this many networks (10)")
+    add("--threads", metavar="N", type=int, help="default: one for each available core")
+    add("--json", action="store_true", help="print JSON instead of a table")
+    method = parser.add_mutually_exclusive_group()
+    for flag, value, text in (
+        ("--exhaustive", True, "score every candidate, even if that takes up to an hour"),
+        ("--local", False, "climb, even where every candidate could be scored"),
+    ):
+        method.add_argument(flag, dest="exhaustive", action="store_const", const=value, help=text)
+    add = parser.add_argument_group("local search").add_argument
+    add("--start", metavar="NETWORK", help="climb from this network (a file or Newick text)")
+    add("--backbone", metavar="TREE", help="allow only networks that display this tree")
+    add("--hybrids", metavar="A,B", help="allow only these species below a reticulation")
+    add("--restarts", metavar="N", type=int, help="default: from 12 down to 4 for 12 species")
+    add("--seed", metavar="S", type=int, default=0, help="default: 0")
+    add_gene_options(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from ncmviz.inference.search import search
+
+    genes = read_genes(arguments)
+    hybrids = arguments.hybrids and [name.strip() for name in arguments.hybrids.split(",")]
+    latest: deque[SearchResult] = deque(maxlen=1)
+    try:
+        with progress_bar("Searching") as progress:
+            result = search(
+                genes,
+                reticulations=arguments.reticulations,
+                criterion=arguments.criterion,
+                tau=arguments.tau,
+                top=arguments.top,
+                exhaustive=arguments.exhaustive,
+                start=arguments.start,
+                backbone=arguments.backbone,
+                hybrids=hybrids,
+                restarts=arguments.restarts,
+                seed=arguments.seed,
+                threads=arguments.threads,
+                progress=progress,
+                report=latest.append,
+            )
+    except KeyboardInterrupt:
+        ending = "; this is the best so far." if latest else " before any network was scored."
+        print(f"Stopped{ending}", file=sys.stderr)
+        if latest:
+            _show(latest[0], as_json=arguments.json)
+        raise
+    _show(result, as_json=arguments.json)
+
+
+def _show(result: "SearchResult", *, as_json: bool) -> None:
+    from ncmviz.phylo.displayed import idle_reticulations
+
+    if as_json:
+        summary = {
+            "exhaustive": result.exhaustive,
+            "candidates": result.candidates,
+            "ties": result.ties,
+            "best": list(map(_record, result.best)),
+            "by_reticulations": list(map(_record, result.by_reticulations)),
+        }
+        print(json.dumps(summary))
+    else:
+        print(result)
+    if idle_reticulations(result.network):
+        print(
+            "A reticulation of the best network adds no displayed tree. It buys branch length, "
+            "and is no evidence of gene flow.",
+            file=sys.stderr,
+        )
+
+
+def _record(scored: "Scored") -> dict[str, Any]:
+    return {
+        "network": str(scored.network),
+        "reticulations": len(scored.network.reticulations),
+        "log_likelihood": scored.log_likelihood,
+        "mdc_cost": scored.mdc_cost,
+    }
