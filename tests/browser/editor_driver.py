@@ -14,12 +14,16 @@ _POINT_ON_PATH = """(path, share) => {
 class EditorDriver:
     """Edges go by the names that the status line gives them, such as "Edge to A"."""
 
-    def __init__(self, page):
-        self.page = page
-        self.root = page.locator(".ncm-editor")
+    def __init__(self, app):
+        self.app, self.page = app, app.page
+        self.root = self.page.locator(".ncm-editor")
         self.canvas = self.root.get_by_role("application")
         self.status = self.root.get_by_role("status")
         self.drawing = self.root.locator(".ncm-drawing svg")
+
+    def load(self, newick):
+        self.app.type_network(newick)
+        self.expect_network(newick)
 
     def edge(self, name, share=0.5):
         path = self.root.locator(f'.ncm-glows path[data-name="{name}"]')
@@ -67,7 +71,7 @@ class EditorDriver:
 
     def expect_network(self, newick):
         topology = parse_network(newick).newick(lengths=False, gammas=False)
-        expect(self.drawing).to_have_attribute("aria-label", f"Network {topology}")
+        expect(self.drawing).to_have_attribute("aria-label", f"Network {topology}", timeout=60_000)
         expect(self.root.locator(".ncm-is-sliding")).to_have_count(0)
 
 

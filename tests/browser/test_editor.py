@@ -1,11 +1,33 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driver import App
+from tests.browser.editor_driver import EditorDriver
+
 TREE = "((A,B),(C,D));"
 HYBRID = "((A,((B,C))#H1),(#H1,D));"
 REVERSED = "((A,((B,C),#H1)),(D)#H1);"
 FROM_A = "Arrow from the lineage of A into B, C"
 FROM_D = "Arrow from the lineage of D into B, C"
+
+
+@pytest.fixture(scope="module")
+def shared_app(browser, address):
+    """One page for all these tests, since each begins by typing its own network."""
+    app = App(browser, address).settle()
+    yield app
+    app.close()
+
+
+@pytest.fixture
+def editor(shared_app):
+    driver = EditorDriver(shared_app)
+    yield driver
+    driver.canvas.focus()
+    driver.press("Escape", "Escape")
+    faults = list(shared_app.settle().faults)
+    shared_app.faults.clear()
+    assert faults == []
 
 
 def test_dragging_from_edge_to_edge_adds_a_reticulation(editor):
@@ -16,6 +38,7 @@ def test_dragging_from_edge_to_edge_adds_a_reticulation(editor):
     editor.page.mouse.up()
     editor.expect_network("((A,(B)#H1),((#H1,C),D));")
     expect(editor.status).to_contain_text("Level-1 tree-child network")
+    assert editor.app.settle().newick == "((A,(B)#H1),((#H1,C),D));"
 
     editor.button("Undo").click()
     editor.expect_network(TREE)
@@ -127,8 +150,11 @@ def test_every_edit_by_keys(editor):
     editor.button("Gestures and keys").focus()
     editor.press("Tab")
     expect(editor.canvas).to_have_css("outline-style", "solid")
-    editor.press("ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp")
+    editor.step_to("Edge to A")
+    editor.press("ArrowUp")
     expect(editor.status).to_have_text("Edge above A, B.")
+    editor.press("ArrowDown")
+    assert editor.edges_marked("selected") in ({"Edge to A"}, {"Edge to B"})
 
     move("Edge to C", "a", "Edge to B", "((A,(B)#H1),((#H1,C),D));")
     move("Arrow from the lineage of C into B", "m", "Edge to D", "((A,(B)#H1),(C,(#H1,D)));")
@@ -199,7 +225,7 @@ def test_a_hostile_name_stays_text(editor, name):
     editor.field("Name").fill(name)
     editor.press("Enter")
     expect(editor.drawing).to_contain_text(name)
-    editor.press("ArrowDown", "ArrowDown", "ArrowDown")
+    editor.step_to(f"Edge to {name}")
     expect(editor.status).to_have_text(f"Edge to {name}.")
     expect(editor.page.locator('img[src="x"]')).to_have_count(0)
 
