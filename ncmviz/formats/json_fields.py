@@ -1,0 +1,116 @@
+"""JSON from strangers: each value is checked as it is taken, and a fault names its place."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ncmviz.errors import InputError
+from ncmviz.formats.limits import Limits
+from ncmviz.phylo.names import require_known
+
+Parsed = TypeVar("Parsed")
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+def load_json(content: str, limits: Limits) -> Any:
+    # An empty list takes thirty times the memory of its text, so size alone is too weak a bound.
+    if content.count(",") > 2 * limits.leaves or sum(map(content.count, "[{")) > 2 * limits.trees:
+        raise InputError("The workspace has too many entries. Use fewer loci or individuals.")
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"The workspace is not well-formed JSON ({error}). Save it again."
+        ) from None
+
+
+@dataclass(frozen=True)
+class Field:
+    """A value, and the way to it.
+
+    >>> Field({"pins": [{"name": 3}]})["pins"].items(most=9)[0]["name"].text()
+    Traceback (most recent call last):
+    ncmviz.errors.InputError: In the workspace, pins[0].name must be a text of at most 1,000 \
+characters, not 3.
+    """
+
+    value: Any
+    place: str = ""
+
+    def __getitem__(self, key: str) -> Field:
+        """A member of this object; one that is absent has the value None."""
+        return Field(self._members().get(key), f"{self.place}.{key[:80]}".removeprefix("."))
+
+    @property
+    def given(self) -> bool:
+        return self.value is not None
+
+    def otherwise(self, default: Any) -> Field:
+        return self if self.given else Field(default, self.place)
+
+    def allow_only(self, *keys: str) -> None:
+        require_known(self._members(), keys, role=f"in {self.place or 'a workspace'}")
+
+    def members(self) -> Iterator[tuple[str, Field]]:
+        return ((Field(key, self.place).text(), self[key]) for key in self._members())
+
+    def items(self, *, most: int) -> list[Field]:
+        return [Field(item, f"{self.place}[{i}]") for i, item in enumerate(self.values(most=most))]
+
+    def values(self, *, most: int) -> list[Any]:
+        if not isinstance(self.value, list) or len(self.value) > most:
+            raise self.refusal(f"a list of at most {most:,} entries")
+        return self.value
+
+    def text(self, *, most: int = 1000) -> str:
+        if not _is_text(self.value, most):
+            raise self.refusal(f"a text of at most {most:,} characters")
+        return self.value
+
+    def texts(self, *, most: int, longest: int = 1000) -> list[str]:
+        for index, value in enumerate(self.values(most=most)):
+            if not _is_text(value, longest):
+                Field(value, f"{self.place}[{index}]").text(most=longest)
+        return self.value
+
+    def whole(self, *, least: int, most: int) -> int:
+        if type(self.value) is not int or not least <= self.value <= most:
+            raise self.refusal(f"a whole number from {least} to {most:,}")
+        return self.value
+
+    def positive(self, *, most: float) -> float:
+        if type(self.value) not in (int, float) or not 0 < self.value <= most:
+            raise self.refusal(f"a number above 0 and at most {most:g}")
+        return float(self.value)
+
+    def parsed(self, parse: Callable[[str], Parsed]) -> Parsed:
+        text = self.text(most=1_000_000)
+        try:
+            return parse(text)
+        except InputError as error:
+            raise InputError(f"In the workspace, {self.place} cannot be read. {error}") from None
+
+    def refusal(self, rule: str) -> InputError:
+        found = f"not {_sketch(self.value)}" if self.given else "and is missing"
+        return InputError(f"In the workspace, {self.place or 'the whole'} must be {rule}, {found}.")
+
+    def _members(self) -> dict[str, Any]:
+        if not isinstance(self.value, dict):
+            raise self.refusal("an object in braces")
+        return self.value
+
+
+def _is_text(value: Any, most: int) -> bool:
+    return isinstance(value, str) and len(value) <= most and not _NOT_TEXT.search(value)
+
+
+def _sketch(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return f"{'a list' if isinstance(value, list) else 'an object'} of {len(value):,}"
+    text = json.dumps(value)
+    return text if len(text) <= 60 else text[:59] + "…"
