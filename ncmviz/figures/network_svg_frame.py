@@ -67,7 +67,7 @@ def fit(
         reaches = [(layout.positions[leaf][0], text_width(n, size)) for leaf, n in names.items()]
         right = edge + size / 2
         left = edge + max(size, *(reach * across - x * width / 2 for x, reach in reaches))
-        bottom = edge / 2 + size + down * max(reach for _, reach in reaches)
+        bottom = edge / 2 + 1.25 * size + down * max(reach for _, reach in reaches)
 
     # A few species do not spread over the whole width, which would flatten the forks.
     tall = height - top - bottom
@@ -91,7 +91,7 @@ def species_names(network: Network, frame: Frame) -> str:
         x, y = frame.points[leaf]
         full = "" if name == network.names[leaf] else element("title", plain(network.names[leaf]))
         if frame.slant:
-            turn = f"translate({x:.1f} {y + 0.6 * frame.font_size:.1f}) rotate(-{frame.slant})"
+            turn = f"translate({x:.1f} {y + 0.85 * frame.font_size:.1f}) rotate(-{frame.slant})"
             text = element("text", plain(name), full, dy="0.35em", transform=turn, data_leaf=leaf)
         else:
             baseline = y + 1.35 * frame.font_size

@@ -37,6 +37,7 @@ def test_dragging_from_edge_to_edge_adds_a_reticulation(editor):
     assert editor.edges_marked("legal") == {"Edge to A", "Edge to D", "Edge above A, B"}
     editor.page.mouse.up()
     editor.expect_network("((A,(B)#H1),((#H1,C),D));")
+    expect(editor.canvas).to_have_css("outline-style", "none")
     expect(editor.status).to_contain_text("Level-1 tree-child network")
     assert editor.app.settle().newick == "((A,(B)#H1),((#H1,C),D));"
 
