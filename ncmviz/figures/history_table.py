@@ -1,0 +1,158 @@
+"""Tubes beside a table of their edges. Hovering over either lights the other, by CSS alone."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from ncmviz.coalescent.history import EdgeFactor, History, SplitFactor
+from ncmviz.figures.history_svg import draw_extra_lineages, draw_history
+from ncmviz.figures.layout import Layout
+from ncmviz.figures.page import Html, amount, chance, explained, is_short, stylesheet, tag
+from ncmviz.figures.svg import plain
+from ncmviz.figures.tube_svg import edge_key
+from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.phylo.edge_names import edge_name, listed
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.move_rules import all_edges
+from ncmviz.phylo.network import Edge, Network
+
+_LIT = "fill:#ffe27a;stroke:#ffe27a;background:#fff3c4!important"
+_FACTOR_COLUMNS = (
+    "Edge",
+    explained("u → v", "Back in time, u lineages enter the edge and v leave it."),
+    explained(
+        "p<sub>uv</sub>",
+        "The chance that u lineages become v, averaged over the prior's edge lengths at this τ. "
+        "Above the root they are sure to become one.",
+    ),
+    explained("w/d", "Of the d orders in which they could join, w agree with the gene tree."),
+    explained("Factor", "p times w/d, or the Beta term. The factors multiply to the probability."),
+    explained("Extra", "Extra lineages: all but one of those that leave the edge."),
+)
+_BETA = explained(
+    "Beta term",
+    "The chance that these a lineages take one parent and these b the other, averaged over γ: "
+    "6 (a+1)! (b+1)! / (a+b+3)!",
+)
+
+
+def explain_history(
+    history: History, *, width: float = 440, height: float = 380, layout: Layout | None = None
+) -> Html:
+    """A history's drawing, of this size, beside the factors of its probability.
+
+    >>> from ncmviz.coalescent.histories import histories
+    >>> ">1/6<" in explain_history(histories("((A,B),C);", "((A,C),B);")[0])
+    True
+    """
+    network, rows, idle = history.network, [], []
+    for factor in reversed(history.factors):
+        if isinstance(factor, SplitFactor):
+            rows += [_split_row(network, factor)] if factor.a + factor.b else []
+        elif factor.u > 1:
+            rows.append(_edge_row(network, factor))
+        else:
+            idle.append(factor.edge)
+    if idle:
+        words = f"{len(idle)} other edge{'s' * (len(idle) > 1)}: at most one lineage"
+        rows.append(_row(idle, _cell(words, span=4), _cell("1"), _cell(""), kind="ncm-idle"))
+    exact = history.fraction
+    totals = [
+        _row(
+            [],
+            _cell("Probability of this history", span=4),
+            _cell(chance(exact or history.probability), "ncm-factor"),
+            _cell(str(history.extra_lineages), "ncm-extra"),
+        )
+    ]
+    if is_short(exact):
+        totals.append(_row([], _cell("", span=4), _cell(chance(history.probability)), _cell("")))
+    drawing = draw_history(history, width=width, height=height, layout=layout)
+    return _linked(network, drawing, height, _FACTOR_COLUMNS, rows, totals)
+
+
+def explain_extra_lineages(
+    network: NetworkLike,
+    genes: GeneTrees,
+    extra: Mapping[Edge, float],
+    *,
+    width: float = 440,
+    height: float = 380,
+    layout: Layout | None = None,
+) -> Html:
+    """The network coloured by `expected_extra_lineages`, beside a table of the crowded edges."""
+    network = read_network(network)
+
+    def row(edges: list[Edge], name: str, total: float) -> str:
+        numbers = _cell(amount(total / genes.loci)), _cell(amount(total), "ncm-extra")
+        return _row(edges, _cell(plain(name)), *numbers)
+
+    drawing = draw_extra_lineages(
+        network, extra, individuals=genes.species_of.values(), width=width, height=height,
+        layout=layout,
+    )  # fmt: skip
+    crowded = sorted(filter(extra.get, extra), key=lambda edge: -extra[edge])
+    rows = [row([edge], edge_name(network, edge), extra[edge]) for edge in crowded]
+    totals = [row([], "All edges", math.fsum(extra.values()))]
+    return _linked(network, drawing, height, ("Edge", "For each locus", "All loci"), rows, totals)
+
+
+def _edge_row(network: Network, factor: EdgeFactor) -> str:
+    orders = f"{factor.w}/{factor.d}"
+    return _row(
+        [factor.edge],
+        _cell(plain(edge_name(network, factor.edge))),
+        _cell(f"{factor.u} → {factor.v}"),
+        _cell(chance(factor.p)),
+        _cell(orders if len(orders) < 10 else chance(Fraction(factor.w, factor.d))),
+        _cell(chance(factor.value), "ncm-factor"),
+        _cell(f"+{factor.extra_lineages}" if factor.extra_lineages else "", "ncm-extra"),
+    )
+
+
+def _split_row(network: Network, factor: SplitFactor) -> str:
+    return _row(
+        [(parent, factor.node) for parent in network.parents[factor.node]],
+        _cell(plain(f"parents of {listed(network.clusters[factor.node])}")),
+        _cell(f"{factor.a} and {factor.b}"),
+        _cell(_BETA, span=2),
+        _cell(chance(factor.value), "ncm-factor"),
+        _cell(""),
+        kind="ncm-split",
+    )
+
+
+def _cell(markup: str, kind: str | None = None, *, span: int | None = None) -> str:
+    return tag("td", markup, class_=kind, colspan=span)
+
+
+def _row(edges: Iterable[Edge], *cells: str, kind: str | None = None) -> str:
+    keys = " ".join(map(edge_key, edges)) or None
+    return tag("tr", *cells, class_=kind, data_edge=keys, tabindex=keys and "0")
+
+
+def _linked(
+    network: Network,
+    drawing: str,
+    height: float,
+    columns: Sequence[str],
+    rows: Sequence[str],
+    totals: Sequence[str],
+) -> Html:
+    edges = (f'[data-edge~="{edge_key(edge)}"]' for edge in all_edges(network))
+    lit = ",".join(
+        f".ncm-history:has({edge}:is(:hover,:focus-visible)) :is(tr,.ncm-tube){edge}"
+        for edge in edges
+    )
+    head = tag("tr", *(tag("th", column, scope="col") for column in columns))
+    table = tag("table", tag("thead", head), tag("tbody", *rows), tag("tfoot", *totals))
+    return Html(
+        tag("style", stylesheet("history_table.css"), f"{lit}{{{_LIT}}}")
+        + tag(
+            "div",
+            drawing,
+            tag("div", table),
+            class_="ncm-history",
+            style=f"--ncm-height:{height:g}px",
+        )
+    )

@@ -1,0 +1,75 @@
+"""HTML that shows itself in a notebook, and numbers as it writes them."""
+
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+from ncmviz.figures.svg import element, plain
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SHORT_FRACTION = 13
+"""Characters."""
+
+
+class Html(str):
+    """A fragment of HTML with its own styles. It is a string."""
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+    def _repr_pretty_(self, printer: object, cycle: bool) -> None:
+        """Nothing, or a notebook would store it a second time as plain text."""
+
+
+def tag(name: str, *markup: str, **attributes: str | float | None) -> str:
+    """An HTML element, which unlike one in SVG needs its closing tag even when it is empty."""
+    return element(name, "", *markup, **attributes)
+
+
+def explained(markup: str, meaning: str) -> str:
+    return f'<abbr title="{plain(meaning)}">{markup}</abbr>'
+
+
+@cache
+def stylesheet(name: str) -> str:
+    return (Path(__file__).parent / name).read_text(encoding="utf-8")
+
+
+def is_short(value: float | Fraction | None) -> bool:
+    return isinstance(value, Fraction) and len(str(value)) <= _SHORT_FRACTION
+
+
+def chance(value: float | Fraction) -> str:
+    """A fraction if it is short, and else four digits.
+
+    >>> print(chance(Fraction(5, 46656)), chance(Fraction(1, 3) ** 30), chance(0.54404))
+    5/46656 4.857×10⁻¹⁵ 0.544
+    """
+    if is_short(value):
+        return str(value)
+    digits, _, power = f"{float(value):.4g}".partition("e")
+    return f"{digits}×10{str(int(power)).translate(_SUPERSCRIPTS)}" if power else digits
+
+
+def percent(share: float) -> str:
+    """Never rounded to all or to nothing.
+
+    >>> print(*map(percent, [1, 0.99999, 0.256, 0.0012, 1e-9, 0]))
+    100% >99.9% 25.6% 0.12% <0.01% 0%
+    """
+    if 0.9995 <= share < 1 - 1e-12:
+        return ">99.9%"
+    if 0 < share < 1e-4:
+        return "<0.01%"
+    return f"{100 * share:.{3 if share >= 0.1 else 2}g}%"
+
+
+def amount(value: float, *, signed: bool = False) -> str:
+    """A count or a score, to about three digits.
+
+    >>> print(amount(-1971.5), amount(12.34), amount(3.0), amount(0.22314, signed=True))
+    −1,972 12.3 3 +0.223
+    """
+    sign = "+" if signed and value else ""
+    text = f"{value:{sign},.0f}" if abs(value) >= 100 else f"{value:{sign}z.3g}"
+    return text.replace("-", "−")

@@ -1,0 +1,194 @@
+"""The log-likelihoods of the leading networks as τ moves, and where the winner changes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.scores import log_likelihoods
+from ncmviz.errors import InputError
+from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
+from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.inference.effort import search_effort
+from ncmviz.inference.landscape import Landscape, landscape
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress, part, silent
+from ncmviz.ties import tie_margin
+
+TAUS = np.append(np.geomspace(0.01, 10, 37), math.inf)
+FEW_PROBES = np.append(TAUS[:-2:6], math.inf)
+"""Where all candidates are ranked when that is too slow to do at each of `TAUS`."""
+
+_QUICK_SECONDS = 0.02
+_AS_GOOD_AS_INFINITE = 64.0
+_LEADERS, _MOST_TIED = 5, 8
+
+
+class Crossing(NamedTuple):
+    """A τ at which the winner changes, and the curves that win just below and above it."""
+
+    tau: float
+    below: int
+    above: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TauCurves:
+    genes: GeneTrees
+    networks: tuple[tuple[Network, ...], ...]
+    """Those of each curve, which tie at every τ. Winners come first, from τ = ∞ downwards."""
+    taus: Floats
+    """Ascending from 0.01 to ∞, with the crossings among them."""
+    log_likelihoods: Floats
+    """[curve, τ]"""
+    crossings: tuple[Crossing, ...]
+    """From τ = ∞ downwards."""
+    candidates: int = 0
+    """How many networks were ranked at each crossing and at the probes; 0 for a given list."""
+    probes: int = 0
+
+    def winner(self, tau: float) -> int:
+        """The best curve at a τ."""
+        passed = [crossing.below for crossing in self.crossings if tau < crossing.tau]
+        return passed[-1] if passed else 0
+
+    def __repr__(self) -> str:
+        rows = [f"τ = ∞: {self.networks[0][0]}"]
+        rows += [f"below τ = {c.tau:.4f}: {self.networks[c.below][0]}" for c in self.crossings]
+        return "\n".join(rows)
+
+
+def tau_curves(
+    genes: GenesLike,
+    *,
+    reticulations: int | None = None,
+    networks: Iterable[NetworkLike] = (),
+    progress: Progress = silent,
+) -> TauCurves:
+    """Follow the leaders among all networks with at most some `reticulations`, or given `networks`.
+
+    >>> from ncmviz.coalescent.distribution import expected_gene_trees
+    >>> from ncmviz.examples.networks import scenario
+    >>> curves = tau_curves(expected_gene_trees(scenario("I")), reticulations=1)
+    >>> [round(crossing.tau, 4) for crossing in curves.crossings]
+    [1.1668, 0.3089]
+    """
+    genes, given = read_gene_trees(genes), [read_network(network) for network in networks]
+    if reticulations is None:
+        if not given:
+            raise InputError("Give the `networks` to follow, or the most `reticulations` to try.")
+        return _trace(given, genes, progress)
+    board = landscape(genes, reticulations=reticulations, progress=part(progress, 0, 0.1))
+    return leading_curves(board, genes, given, progress=part(progress, 0.1, 1))
+
+
+def leading_curves(
+    board: Landscape, genes: GeneTrees, given: Sequence[Network], *, progress: Progress = silent
+) -> TauCurves:
+    """`tau_curves` for a landscape of all candidates that is already at hand, at any τ."""
+    last = board[len(board) - 1].network
+    effort = search_effort(genes, reticulations=len(last.reticulations), species=last.species)
+    probes = TAUS if effort.seconds < _QUICK_SECONDS else FEW_PROBES
+
+    def best_at(tau: float, stage: Progress) -> list[Network]:
+        scores = board if tau == board.tau else board.at(tau, progress=stage)
+        best = scores.optima("ncm")[:_MOST_TIED]
+        if tau == math.inf:
+            best = np.append(best, scores.top("ncm", _LEADERS))
+        return [scores[index].network for index in best]
+
+    found: dict[Network, None] = {}
+    for done, tau in enumerate(probes[::-1].tolist()):
+        stage = part(progress, 0.7 * done / len(probes), 0.7 * (done + 1) / len(probes))
+        found |= dict.fromkeys(best_at(tau, stage))
+    # A network that wins only briefly is likeliest to show itself where two others cross.
+    while True:
+        curves = _trace([*found, *given], genes, part(progress, 0.7, 0.8))
+        at_crossings = (best_at(c.tau, part(progress, 0.8, 1)) for c in curves.crossings)
+        new = [network for best in at_crossings for network in best if network not in found]
+        if not new:
+            return replace(curves, candidates=len(board), probes=len(probes))
+        found |= dict.fromkeys(new)
+
+
+def scores_over(
+    networks: Sequence[Network], genes: GeneTrees, taus: Floats, progress: Progress = silent
+) -> Floats:
+    """log L[network, τ]"""
+    stages = (part(progress, i / len(taus), (i + 1) / len(taus)) for i in range(len(taus)))
+    columns = [
+        log_likelihoods(networks, genes, tau=tau, progress=stage)
+        for tau, stage in zip(taus.tolist(), stages, strict=True)
+    ]
+    return np.reshape(columns, (len(taus), len(networks))).T
+
+
+def _trace(networks: Iterable[Network], genes: GeneTrees, progress: Progress) -> TauCurves:
+    distinct = sorted(dict.fromkeys(networks), key=lambda network: len(network.reticulations))
+    scores = scores_over(distinct, genes, TAUS, part(progress, 0, 0.85))
+    tied: dict[int, list[Network]] = {}
+    for network, row in zip(distinct, scores, strict=True):
+        first = (abs(scores - row) <= tie_margin(row)).all(axis=1).argmax()
+        tied.setdefault(int(first), []).append(network)
+    groups, scores = list(tied.values()), scores[list(tied)]
+    leaders = [group[0] for group in groups]
+
+    winners = [int(scores[:, 0].argmax())]
+    for column in scores.T[1:]:
+        # Curves that only touch do not change the winner.
+        holds = column[winners[-1]] >= column.max() - tie_margin(column.max())
+        winners.append(winners[-1] if holds else int(column.argmax()))
+    changes = [
+        crossing
+        for span, (below, above) in zip(pairwise(TAUS), pairwise(winners), strict=True)
+        for crossing in _crossings(leaders, genes, span, below, above, part(progress, 0.9, 0.9))
+    ][::-1]
+
+    by_score = np.argsort(-scores[:, -1], stable=True).tolist()
+    order = list(dict.fromkeys([winners[-1], *(change.below for change in changes), *by_score]))
+    added = np.array([change.tau for change in changes])
+    scores = np.hstack([scores, scores_over(leaders, genes, added, part(progress, 0.9, 1))])
+    taus, columns = np.unique(np.append(TAUS, added), return_index=True)
+    return TauCurves(
+        genes,
+        networks=tuple(tuple(groups[curve]) for curve in order),
+        taus=taus,
+        log_likelihoods=scores[np.ix_(order, columns)],
+        crossings=tuple(Crossing(tau, order.index(b), order.index(a)) for tau, b, a in changes),
+    )
+
+
+def _crossings(
+    networks: Sequence[Network],
+    genes: GeneTrees,
+    span: tuple[float, float],
+    below: int,
+    above: int,
+    progress: Progress,
+) -> list[Crossing]:
+    """The changes between two τ whose winners are known, ascending. Others may win in between."""
+    if below == above:
+        return []
+    from scipy.optimize import brentq
+
+    def lead(tau: float) -> float:
+        pair = [networks[above], networks[below]]
+        return float(np.subtract(*log_likelihoods(pair, genes, tau=tau, progress=progress)))
+
+    low, high = span[0], min(span[1], _AS_GOOD_AS_INFINITE)
+    tau = float(low if lead(low) >= 0 else brentq(lead, low, high, xtol=1e-12))
+    scores = log_likelihoods(networks, genes, tau=tau, progress=progress)
+    if scores[above] >= scores.max() - tie_margin(scores.max()) or scores.argmax() == below:
+        return [Crossing(tau, below, above)]
+    between = int(scores.argmax())
+    return [
+        *_crossings(networks, genes, (low, tau), below, between, progress),
+        *_crossings(networks, genes, (tau, high), between, above, progress),
+    ]
