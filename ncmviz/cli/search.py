@@ -42,7 +42,6 @@ def run(arguments: Namespace) -> None:
     from ncmviz.inference.search import search
 
     genes = read_genes(arguments)
-    hybrids = arguments.hybrids and [name.strip() for name in arguments.hybrids.split(",")]
     latest: deque[SearchResult] = deque(maxlen=1)
     try:
         with progress_bar("Searching") as progress:
@@ -55,7 +54,7 @@ def run(arguments: Namespace) -> None:
                 exhaustive=arguments.exhaustive,
                 start=arguments.start,
                 backbone=arguments.backbone,
-                hybrids=hybrids,
+                hybrids=arguments.hybrids,
                 restarts=arguments.restarts,
                 seed=arguments.seed,
                 threads=arguments.threads,

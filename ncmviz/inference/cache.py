@@ -8,12 +8,14 @@ import hashlib
 import logging
 import os
 import tempfile
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +25,7 @@ MAX_BYTES = 2 * 10**9
 
 Arrays = dict[str, NDArray[Any]]
 
-_DAMAGE = (OSError, BadZipFile, EOFError, ValueError, RuntimeError)
+_DAMAGE = (OSError, BadZipFile, EOFError, KeyError, ValueError, RuntimeError, zlib.error)
 _log = logging.getLogger(__name__)
 
 
@@ -50,9 +52,10 @@ def stored(
     """The entry of that name, built afresh if it is missing or damaged."""
     path = _path(name)
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as entry:
-            arrays = {field: entry[field] for field in fields}
-    except (*_DAMAGE, KeyError) as error:
+        # `np.load` would trust a damaged header, and stop short of the checksum.
+        with ZipFile(path) as entry:
+            arrays = {field: np.load(BytesIO(entry.read(f"{field}.npy"))) for field in fields}
+    except _DAMAGE as error:
         _log.debug("Building %s: %s", path, error)
     else:
         with suppress(OSError):  # A read-only cache is still worth reading.

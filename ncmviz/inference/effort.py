@@ -6,11 +6,10 @@ import statistics
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 
 from ncmviz.coalescent.edge_laws import check_tau
 from ncmviz.coalescent.packing import pack_genes
-from ncmviz.errors import InputError
+from ncmviz.errors import InputError, check_count
 from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
 from ncmviz.inference.criteria import Criterion, check_criterion
 from ncmviz.inference.enumeration import can_list, tree_count
@@ -60,9 +59,9 @@ class Effort:
         limit = PROOF_SECONDS if self.table_seconds else DIRECT_PROOF_SECONDS
         return self.seconds <= limit and self.memory <= MAX_BYTES
 
-    def check(self, *, seconds: float = 0.0, memory: float = 0.0) -> None:
-        """Refuse a search that is out of reach, given any further time and memory it needs."""
-        seconds, memory = self.seconds + seconds, self.memory + memory
+    def check(self, *, seconds: float = 0.0) -> None:
+        """Refuse a search that is out of reach, given any further time that it needs."""
+        seconds, memory = self.seconds + seconds, self.memory
         if seconds <= MAX_SECONDS and memory <= MAX_BYTES:
             return
         need = (
@@ -96,7 +95,7 @@ def search_effort(
     if not can_list(len(names), reticulations):
         return Effort(count, 0.0, math.inf, math.inf)
     if not has_table(genes, names):
-        each = _seconds_a_network(genes, names, reticulations, criterion)
+        each = seconds_a_network(genes, names, reticulations, criterion)
         return Effort(count, 0.0, count * each, _BASE_BYTES)
     labellings, topologies = math.factorial(len(names)), len(genes.topologies)
     # Symmetries leave the average shape with about half of all labellings.
@@ -131,11 +130,6 @@ def check_search(
     return names
 
 
-def check_count(value: int, name: str, *, least: int, most: int) -> None:
-    if not isinstance(value, Integral) or not least <= value <= most:
-        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
-
-
 def approximate_count(species: int, reticulations: int) -> float:
     """The number of candidates, to within a fifth where it is known."""
     exact = total = float(tree_count(min(species, 100)))
@@ -164,7 +158,7 @@ def check_local(
     # Each restart tries about four neighbourhoods, and samples spare most of a network's cost.
     tried = (2 * len(species) + 3 * reticulations) ** 2 * (3 + reticulations + 4 * restarts)
     share = 1 / (1 + 2 * len(sample_sizes(genes)))
-    each = _SECONDS_TO_BUILD + share * _seconds_a_network(genes, species, reticulations, criterion)
+    each = _SECONDS_TO_BUILD + share * seconds_a_network(genes, species, reticulations, criterion)
     if tried * each > MAX_SECONDS:
         raise InputError(
             f"A search is limited to an hour, and this one would take about "
@@ -173,7 +167,7 @@ def check_local(
         )
 
 
-def _seconds_a_network(
+def seconds_a_network(
     genes: GeneTrees, species: Sequence[str], reticulations: int, criterion: Criterion
 ) -> float:
     """The time to score one network, from a short trial on random ones."""

@@ -157,7 +157,7 @@ def can_list(species: int, reticulations: int) -> bool:
     )
 
 
-def _network(parents: Nodes, leaves: Nodes, species: Sequence[str]) -> Network:
+def network_from_arrays(parents: Nodes, leaves: Nodes, species: Sequence[str]) -> Network:
     draft = Draft(names=dict(zip(leaves.tolist(), species, strict=True)))
     for child, above in enumerate(parents.tolist()):
         for parent in above:
@@ -198,7 +198,7 @@ class Candidates(Sequence[Network]):
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
         parents, leaves = self.arrays(np.array([range(len(self))[index]]))
-        return _network(parents[0], leaves[0], self.species)
+        return network_from_arrays(parents[0], leaves[0], self.species)
 
     def __repr__(self) -> str:
         return f"<Candidates: {len(self):,} networks on {len(self.species)} species>"

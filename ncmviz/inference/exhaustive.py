@@ -15,7 +15,7 @@ from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
 from ncmviz.inference.criteria import CRITERIA, Criterion, as_loss, near_least
 from ncmviz.inference.effort import check_search, search_effort
 from ncmviz.inference.enumeration import Candidates, candidates, shapes
-from ncmviz.inference.leaders import Leaders, Ties
+from ncmviz.inference.leaders import Standings
 from ncmviz.inference.ranking import Ranking, has_table
 from ncmviz.inference.results import Reporter, SearchResult
 from ncmviz.inference.shapes import Ints
@@ -40,33 +40,11 @@ def exhaustive_search(
     progress: Progress,
 ) -> SearchResult:
     space = candidates(species, reticulations, progress=part(progress, 0, 0.02))
-    leaders, ties, scored = Leaders(top), Ties(), 0
-    by_level = [Leaders(1) for _ in space.levels]
-
-    def result() -> SearchResult:
-        return reporter.result(
-            [space[index] for index in leaders.indices],
-            [space[index] for level in by_level for index in level.indices],
-            ties=ties.count,
-            candidates=scored,
-            exhaustive=scored == len(space),
-        )
-
-    blocks = Ranking(genes, space, threads).blocks(
-        genes.weights[None],
-        reporter.criterion,
-        reporter.tau,
-        np.asarray,
-        any_tau=True,
-        progress=part(progress, 0.02, 1),
-    )
-    for first, (losses,) in blocks:
-        leaders.add(first, losses)
-        by_level[space.reticulations(first)].add(first, losses)
-        ties.add(losses)
-        scored += len(losses)
-        reporter.offer(result)
-    return result()
+    standings, ranking = Standings(space, reporter, top=top), Ranking(genes, space, threads)
+    stage = part(progress, 0.02, 1)
+    for block in ranking.losses(reporter.criterion, reporter.tau, any_tau=True, progress=stage):
+        standings.add(*block)
+    return standings.result()
 
 
 @dataclass(frozen=True, eq=False)

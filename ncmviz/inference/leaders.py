@@ -4,6 +4,8 @@ import numpy as np
 
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.inference.criteria import leading, near_least
+from ncmviz.inference.enumeration import Candidates
+from ncmviz.inference.results import Reporter, SearchResult
 from ncmviz.inference.shapes import Ints
 from ncmviz.ties import tie_margin
 
@@ -45,3 +47,29 @@ class Ties:
     @property
     def count(self) -> int:
         return int(self._counts.sum())
+
+
+class Standings:
+    """The result of an exhaustive search so far, which it reports as the blocks come in."""
+
+    def __init__(self, candidates: Candidates, reporter: Reporter, *, top: int) -> None:
+        self._candidates, self._reporter = candidates, reporter
+        self._leaders, self._ties, self._scored = Leaders(top), Ties(), 0
+        self._by_level = [Leaders(1) for _ in candidates.levels]
+
+    def add(self, first: int, losses: Floats) -> None:
+        self._leaders.add(first, losses)
+        self._by_level[self._candidates.reticulations(first)].add(first, losses)
+        self._ties.add(losses)
+        self._scored += len(losses)
+        self._reporter.offer(self.result)
+
+    def result(self) -> SearchResult:
+        networks = self._candidates
+        return self._reporter.result(
+            [networks[index] for index in self._leaders.indices],
+            [networks[index] for level in self._by_level for index in level.indices],
+            ties=self._ties.count,
+            candidates=self._scored,
+            exhaustive=self._scored == len(networks),
+        )

@@ -48,6 +48,16 @@ class Ranking:
             self.genes.topologies, [individual.get(name) for name in self.candidates.species]
         )
 
+    def losses(
+        self, criterion: Criterion, tau: float, *, any_tau: bool, progress: Progress
+    ) -> Iterator[tuple[int, Floats]]:
+        """Each block's first index and its losses, under the gene trees' own weights."""
+        weights = self.genes.weights[None]
+        blocks = self.blocks(
+            weights, criterion, tau, np.asarray, any_tau=any_tau, progress=progress
+        )
+        return ((first, losses) for first, (losses,) in blocks)
+
     def blocks(
         self,
         weights: Floats,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ncmviz.errors import InputError
 from ncmviz.phylo.displayed import displayed_trees
+from ncmviz.phylo.names import require_known
 from ncmviz.phylo.network import Network
 
 
@@ -23,11 +24,7 @@ class Restrictions:
         return self.backbone is None or self.backbone in displayed_trees(network)
 
     def check(self, species: Sequence[str]) -> None:
-        if unknown := sorted((self.hybrids or set()) - set(species)):
-            raise InputError(
-                f"Hybrids must be among the species ({', '.join(species)}), unlike "
-                f"{', '.join(map(repr, unknown))}."
-            )
+        require_known(sorted(self.hybrids or ()), species, role="among the species, to be a hybrid")
         if self.backbone is not None:
             _check_species(self.backbone, "backbone", species)
             if self.backbone.reticulations or resolved(self.backbone) != self.backbone:

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from ncmviz.errors import InputError
+from ncmviz.errors import InputError, check_count
 from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.criteria import Criterion
-from ncmviz.inference.effort import check_count, check_local, check_search, search_effort
+from ncmviz.inference.effort import check_local, check_search, search_effort
 from ncmviz.inference.exhaustive import exhaustive_search
 from ncmviz.inference.local import LocalSearch
 from ncmviz.inference.restrictions import Restrictions, resolved
 from ncmviz.inference.results import Report, Reporter, SearchResult
 from ncmviz.inference.scorer import Scorer
 from ncmviz.inference.start_tree import good_tree
+from ncmviz.phylo.names import split_names
 from ncmviz.progress import Progress, silent
 
 MAX_TOP = 10_000
@@ -87,7 +88,7 @@ def search(
 
     restrictions = Restrictions(
         backbone=None if backbone is None else read_network(backbone),
-        hybrids=None if hybrids is None else _names(hybrids),
+        hybrids=None if hybrids is None else frozenset(split_names(hybrids, names)),
     )
     restrictions.check(names)
     first = None if start is None else resolved(read_network(start))
@@ -111,7 +112,3 @@ def search(
 def _default_restarts(species: Sequence[str]) -> int:
     """Fewer for more species, whose neighbourhoods grow with their square."""
     return min(12, round(520 / len(species) ** 2))
-
-
-def _names(hybrids: Iterable[str]) -> frozenset[str]:
-    return frozenset([hybrids] if isinstance(hybrids, str) else hybrids)

@@ -1,0 +1,244 @@
+"""Search against its targets and against PhyloNet: `python -m benchmarks.search [--full]`.
+
+Times are on the wall clock, since searches use every core. The user's cache is left alone.
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import random
+import re
+import resource
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from benchmarks.timing import WORKLOADS, machine_scale, print_table
+from ncmviz.coalescent.distribution import expected_gene_trees
+from ncmviz.coalescent.simulate import simulate
+from ncmviz.coalescent.warm_scores import warm as warm_scores
+from ncmviz.examples.data_sets import mosquitoes
+from ncmviz.formats.gene_trees import read_gene_trees
+from ncmviz.inference.criteria import CRITERIA, Criterion, as_loss
+from ncmviz.inference.exhaustive import search_many
+from ncmviz.inference.landscape import landscape
+from ncmviz.inference.search import search
+from ncmviz.inference.start_tree import good_tree
+from ncmviz.inference.threads import available_cores
+from ncmviz.inference.warm_search import warm
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.trees import newick
+from ncmviz.ties import tie_margin
+from tests.generated import random_network
+from tests.search_data import drawn_genes
+
+Row = tuple[object, ...]
+Result = TypeVar("Result")
+
+NAMES = [f"s{number:02}" for number in range(32)]
+# Species and reticulations, and the targets in seconds for a first search and a later one.
+SIZES = {(5, 2): (1, 0.05), (6, 2): (4, 0.3), (7, 1): (10, 1), (6, 3): (150, 15)}
+# Reticulations, and the recorded seconds of InferNetwork_NCM and InferNetwork_MP. PhyloNet's
+# NCM search of search4 was stopped unfinished, so that ratio is a lower bound.
+RECORDED = {
+    "search1": (1, 12, 3.3),
+    "search3": (2, 165, 16),
+    "search4": (2, 228, 38),
+    "mosquito": (2, 642, 43),
+}
+COMMANDS = {"ncm": "InferNetwork_NCM", "mdc": "InferNetwork_MP"}
+
+
+def timed(work: Callable[[], Result]) -> tuple[float, Result]:
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+@contextmanager
+def empty_cache() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["NCMVIZ_CACHE"] = folder
+        yield Path(folder)
+
+
+def time_size(species: int, reticulations: int, criterion: Criterion) -> Row:
+    """Run in a fresh process, so that no table is in memory and the peak is this search's."""
+    warm_scores()
+    warm()
+    data = [drawn_genes(seed, NAMES[:species], reticulations, loci=1000) for seed in range(4)]
+    run = partial(search, reticulations=reticulations, criterion=criterion)
+    with empty_cache():
+        first, found = timed(partial(run, data[0]))
+        later = statistics.median(timed(partial(run, genes))[0] for genes in data[1:])
+    unit = 1 if sys.platform == "darwin" else 1024
+    peak = unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    targets = SIZES[species, reticulations]
+    times = f"{first:.2f} ({targets[0]})", f"{later:.3f} ({targets[1]})"
+    return species, reticulations, criterion, f"{found.candidates:,}", *times, f"{peak / 1e6:.0f}"
+
+
+def size_rows(full: bool) -> Iterator[Row]:
+    context = multiprocessing.get_context("spawn")
+    for size in list(SIZES)[: None if full else -1]:
+        for criterion in CRITERIA[: None if full else 1]:
+            with ProcessPoolExecutor(1, mp_context=context) as fresh:
+                yield fresh.submit(time_size, *size, criterion).result()
+
+
+def write_nexus(genes: GeneTrees, path: Path, command: str, reticulations: int) -> None:
+    """One input for both programs, with each locus's bootstrap trees in a group."""
+    loci = genes.by_locus
+    assert loci is not None
+    size = round(1 / loci.weight.min())
+    order = np.argsort(loci.locus, kind="stable")
+    trees = np.repeat(loci.topology[order], np.round(size * loci.weight[order]).astype(int))
+    texts = list(map(newick, genes.topologies))
+    groups = ", ".join(f"{{g{i}-g{i + size - 1}}}" for i in range(0, len(trees), size))
+    lines = [f"Tree g{number} = {texts[tree]}" for number, tree in enumerate(trees)]
+    call = f"{command} ({groups if size > 1 else 'all'}) {reticulations};"
+    path.write_text(
+        "\n".join(["#NEXUS", "BEGIN TREES;", *lines, "END;", "BEGIN PHYLONET;", call, "END;\n"])
+    )
+
+
+def output_of(words: list[str]) -> str:
+    return subprocess.run(words, capture_output=True, text=True, check=True).stdout
+
+
+def phylonet_rows(names: list[str], phylonet: str | None) -> Iterator[Row]:
+    scale = machine_scale()
+    for name in names:
+        reticulations, *recorded = RECORDED[name]
+        genes = (
+            mosquitoes() if name == "mosquito" else read_gene_trees(WORKLOADS / name / "genes.nwk")
+        )
+        for criterion, seconds in zip(CRITERIA, recorded, strict=True):
+            with empty_cache() as folder:
+                path = folder / "input.nex"
+                write_nexus(genes, path, COMMANDS[criterion], reticulations)
+                program = str(Path(sys.executable).with_name("ncmviz"))
+                options = [
+                    "--reticulations",
+                    str(reticulations),
+                    "--criterion",
+                    criterion,
+                    "--json",
+                ]
+                ours = partial(output_of, [program, "search", str(path), *options])
+                (first, _), (cached, printed) = timed(ours), timed(ours)
+                theirs, their_score = seconds * scale, "not run"
+                if phylonet:
+                    theirs, log = timed(partial(output_of, [*shlex.split(phylonet), str(path)]))
+                    totals = re.findall(r"^Total (?:log prob|number of extra).*: (\S+)", log, re.M)
+                    if not totals:
+                        sys.exit(f"PhyloNet printed no score. It ended with:\n{log[-500:]}")
+                    their_score = f"{float(totals[0]):.6f}"
+            best = json.loads(printed)["best"][0]
+            score = best["log_likelihood" if criterion == "ncm" else "mdc_cost"]
+            ratios = (f"{time:.2f} ({theirs / time:.1f}×)" for time in (first, cached))
+            yield name, criterion, f"{theirs:.1f}", *ratios, f"{score:.6f}", their_score
+
+
+def simulated(species: int, reticulations: int, loci: int) -> GeneTrees:
+    return simulate(
+        random_network(random.Random(1), NAMES[:species], reticulations), loci=loci, seed=1
+    )
+
+
+def other_rows(full: bool, yeast: Path | None) -> Iterator[Row]:
+    for species, reticulations in ((5, 1), (4, 2)):
+        scores = landscape(simulated(species, reticulations, 1000), reticulations=reticulations)
+        times = [
+            timed(lambda t=t, s=scores: s.at(t).pareto_front)[0] for t in np.linspace(0.2, 3, 9)
+        ]
+        yield (
+            f"New τ: {species} species, {reticulations} reticulations",
+            f"{np.median(times):.4f}",
+            0.03,
+        )
+    for species, sets in ((5, 200), (6, 700 if full else 21)):
+        exact = expected_gene_trees(random_network(random.Random(1), NAMES[:species], 2))
+        loci = np.resize([10, 25, 50, 100, 500, 1000, 2000], sets)
+        counts = np.random.default_rng(1).multinomial(loci, exact.weights / exact.weights.sum())
+        search_many(exact, counts[:1], reticulations=2)
+        seconds, _ = timed(partial(search_many, exact, counts, reticulations=2))
+        yield f"{sets} data sets: {species} species, 2 reticulations", f"{seconds:.2f}", ""
+    seconds, _ = timed(partial(good_tree, simulated(32, 0, 5000)))
+    yield "Starting tree: 32 species, 5,000 loci", f"{seconds:.2f}", 1
+    if yeast:
+        seconds, _ = timed(partial(search, yeast, reticulations=2))
+        yield "Local: the 8-species yeast file, 2 reticulations", f"{seconds:.1f}", 10
+    for species, reticulations in ((8, 2), (10, 3), (12, 4))[: None if full else 1]:
+        genes = simulated(species, reticulations, 100)
+        seconds, _ = timed(partial(search, genes, reticulations=reticulations))
+        yield (
+            f"Local: {species} species, {reticulations} reticulations, 100 loci",
+            f"{seconds:.1f}",
+            "",
+        )
+
+
+def recovery_rows(sets: int) -> Iterator[Row]:
+    """How often local search finds the proved optimum of data from random networks."""
+    for criterion in CRITERIA:
+        hits, times = 0, []
+        for seed in range(1000, 1000 + sets):
+            genes = drawn_genes(seed, NAMES[:6], 2, loci=(25, 100, 500, 2000)[seed % 4])
+            run = partial(search, genes, reticulations=2, criterion=criterion)
+            seconds, found = timed(partial(run, exhaustive=False))
+            best = as_loss(run().score, criterion)
+            hits += as_loss(found.score, criterion) <= best + tie_margin(best)
+            times.append(seconds)
+        yield 6, 2, criterion, f"{hits} of {sets}", f"{statistics.median(times):.1f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--full", action="store_true", help="add the slow rows (about half an hour)")
+    add("--phylonet", metavar="COMMAND", help="time this, such as 'java -jar PhyloNet.jar'")
+    add("--workloads", nargs="+", choices=RECORDED, help="compare with PhyloNet on these")
+    add("--yeast", type=Path, metavar="FILE", help="Rokas's 106 gene trees on 8 species")
+    add("--only", choices=("sizes", "phylonet", "other", "recovery"), help="print one table")
+    options = parser.parse_args()
+    names = options.workloads or (list(RECORDED) if options.full else ["search3", "mosquito"])
+    theirs = "PhyloNet, s" if options.phylonet else "PhyloNet, s (recorded, scaled)"
+    tables = {
+        "sizes": (
+            "Species | Reticulations | Criterion | Networks | First time, s (target) | "
+            "New data, s (target) | Peak, MB",
+            size_rows(options.full),
+        ),
+        "phylonet": (
+            f"Workload | Criterion | {theirs} | Our first run, s | Cached, s | Our score | Its score",
+            phylonet_rows(names, options.phylonet),
+        ),
+        "other": ("Task | Seconds | Target", other_rows(options.full, options.yeast)),
+        "recovery": (
+            "Species | Reticulations | Criterion | Optimum found locally | Median, s",
+            recovery_rows(100 if options.full else 2),
+        ),
+    }
+    print(f"Wall-clock times on {available_cores()} cores.\n")
+    for name, (header, rows) in tables.items():
+        if options.only in (None, name):
+            with empty_cache():
+                warm()
+                print_table(header.split(" | "), rows)
+
+
+if __name__ == "__main__":
+    main()
