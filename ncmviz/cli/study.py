@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ncmviz.cli.progress_bar import progress_bar
-from ncmviz.errors import InputError
+from ncmviz.errors import InputError, check_count
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -52,7 +52,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ncmviz.inference.effort import check_count
     from ncmviz.inference.threads import available_cores
     from ncmviz.studies.accuracy import check_experiment, paper_experiments, run_experiments
 

@@ -1,18 +1,17 @@
 """Drawing gene trees from a network under the multispecies network coalescent."""
 
 import math
-from collections.abc import Mapping, Sequence
-from numbers import Integral
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.distribution import sample_individuals
+from ncmviz.coalescent.distribution import Individuals, sample_individuals
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.plan import Nodes, network_arrays
 from ncmviz.coalescent.simulation_mechanisms import Mechanism, parameter_draw
 from ncmviz.compiled import kernel
-from ncmviz.errors import InputError
+from ncmviz.errors import InputError, check_count
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
 from ncmviz.phylo.network import MAX_SPECIES, Network
@@ -31,7 +30,7 @@ def simulate(
     *,
     loci: int,
     seed: Seed = None,
-    individuals: int | Mapping[str, int] | None = None,
+    individuals: Individuals = None,
     mechanism: Mechanism = "common",
     tau: float = math.inf,
     second: NetworkLike | None = None,
@@ -54,12 +53,10 @@ def simulate(
     ('A', 'B_1', 'B_2')
     """
     networks = [read_network(source) for source in (network, second) if source is not None]
-    if individuals is not None and not isinstance(individuals, Mapping):
-        individuals = dict.fromkeys(networks[0].species, individuals)
     species_of = sample_individuals(networks[0], individuals)
     names, sampled = list(species_of), list(species_of.values())
-    check_count("individuals in all", len(names), least=2, most=MAX_SPECIES)
-    check_count("loci", loci, most=MAX_SIMULATED_LEAVES // len(names))
+    check_count(len(names), "The number of individuals", least=2, most=MAX_SPECIES)
+    check_count(loci, "The number of loci", least=1, most=MAX_SIMULATED_LEAVES // len(names))
     if second is not None:
         _check_mixture(*networks, second_share)
     draws = [parameter_draw(part, sampled, mechanism, tau) for part in networks]
@@ -89,13 +86,6 @@ def simulate(
         np.ones(loci),
     )
     return GeneTrees.from_loci(topologies, by_locus, species_of=species_of)
-
-
-def check_count(name: str, count: int, *, least: int = 1, most: int) -> None:
-    if not isinstance(count, Integral) or not least <= count <= most:
-        raise InputError(
-            f"The number of {name} must be a whole number from {least} to {most:,}, not {count!r}."
-        )
 
 
 def random_numbers(seed: Seed) -> np.random.Generator:

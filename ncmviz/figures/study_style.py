@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ncmviz.figures.style import FONT, INK, MDC, NCM
 from ncmviz.inference.criteria import Criterion
@@ -37,3 +38,9 @@ def key_above(plot: figure) -> None:
         label_text_font_size="12px",
     )  # fmt: skip
     plot.add_layout(plot.legend[0], "above")
+
+
+def plain_log_ticks(axis: Any, ticks: Sequence[float]) -> None:
+    """Label a log axis 0.1, 1, 10 and not with powers."""
+    axis.ticker = list(ticks)
+    axis.major_label_overrides = {tick: f"{tick:g}" for tick in ticks}

@@ -10,11 +10,11 @@ from ncmviz.coalescent.distribution import Individuals, sample_individuals
 from ncmviz.coalescent.edge_laws import check_tau
 from ncmviz.coalescent.grammars import MAX_COMPLETE
 from ncmviz.coalescent.simulation_mechanisms import Mechanism, check_mechanism
-from ncmviz.errors import InputError
+from ncmviz.errors import InputError, check_count
 from ncmviz.examples.networks import SCENARIOS, scenario
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.criteria import Criterion
-from ncmviz.inference.effort import check_count, search_effort
+from ncmviz.inference.effort import search_effort
 from ncmviz.progress import Progress, part, silent
 from ncmviz.studies.accuracy_results import Accuracy
 from ncmviz.studies.accuracy_trials import (

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,10 +14,10 @@ from ncmviz.inference.criteria import CRITERIA, Criterion, check_criterion
 from ncmviz.inference.enumeration import candidates
 from ncmviz.phylo.displayed import displayed_trees
 from ncmviz.phylo.distance import distance
-from ncmviz.phylo.moves import reversals
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.report import counted
 from ncmviz.studies.accuracy_trials import Experiment, Replicate, Trial
+from ncmviz.studies.direction_reversals import turned_arrows
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class WrongNetwork:
     share: float
     """Of the data sets. One with several optima is divided among them."""
     distance: float
-    reversals: int | None
-    """How many of the truth's arrows it has turned round, if that is all that is wrong."""
+    reversals: int
+    """How many of the truth's arrows it has turned round, if that is all that is wrong; else 0."""
     same_displayed_trees: bool
 
     @property
@@ -81,19 +82,17 @@ class Accuracy:
         sizes = np.array([len(trial.optima) for trial in trials])
         shares = np.bincount(where, np.repeat(1 / sizes, sizes)) / len(trials)
         space = candidates(truth.species, len(truth.reticulations))
-        turned, trees = reversal_counts(truth), displayed_trees(truth)
         wrong = []
         for place in np.argsort(-shares.round(12), kind="stable")[: top + 1]:
-            if (found := space[indices[place]]) != truth:
-                share, same = float(shares[place]), displayed_trees(found) == trees
-                error = distance(found, truth)
-                wrong.append(WrongNetwork(found, share, error, turned.get(found), same))
-        return wrong[:top]
+            if len(wrong) < top and (found := space[indices[place]]) != truth:
+                wrong.append(WrongNetwork(found, float(shares[place]), *_diagnosis(truth, found)))
+        return wrong
 
     def __repr__(self) -> str:
         sizes = [*self.experiment.loci, *[np.inf] * bool(self.limit)]
+        replicates = counted(len(self.replicates), "replicate")
         lines = [
-            f"{self.experiment.title}: mean distance in {counted(len(self.replicates), 'replicate')}",
+            f"{self.experiment.title}: mean distance in {replicates}",
             "loci" + "".join(f"{loci:7}" for loci in sizes),
         ]
         errors = []
@@ -106,14 +105,10 @@ class Accuracy:
         return "\n".join(lines + errors)
 
 
-def reversal_counts(truth: Network) -> dict[Network, int]:
-    """The networks that reversals alone lead to, at most one for each reticulation."""
-    counts = {truth: 0}
-    for steps in range(len(truth.reticulations)):
-        for network in [network for network, count in counts.items() if count == steps]:
-            for turned in reversals(network):
-                counts.setdefault(turned, steps + 1)
-    return counts
+@lru_cache(maxsize=1024)
+def _diagnosis(truth: Network, found: Network) -> tuple[float, int, bool]:
+    same_trees = displayed_trees(found) == displayed_trees(truth)
+    return distance(found, truth), len(turned_arrows(truth, found)), same_trees
 
 
 def accuracy_csv(results: Accuracy | Iterable[Accuracy]) -> str:

@@ -1,11 +1,35 @@
-"""Many data sets as one table of counts, which is how they are searched together."""
+"""Searching the studies' data sets: one by both criteria, or many as one table of counts."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.inference.criteria import CRITERIA, Criterion
+from ncmviz.inference.exhaustive import Optima, search_many
 from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.progress import Progress, part, silent
+
+
+def both_optima(
+    genes: GeneTrees,
+    reticulations: int,
+    tau: float,
+    species: Sequence[str],
+    progress: Progress = silent,
+) -> dict[Criterion, Optima]:
+    return {
+        criterion: search_many(
+            genes,
+            genes.weights[None],
+            reticulations=reticulations,
+            criterion=criterion,
+            tau=tau,
+            species=species,
+            progress=part(progress, stage / 2, (stage + 1) / 2),
+        )[0]
+        for stage, criterion in enumerate(CRITERIA)
+    }
 
 
 def stack_counts(data_sets: Sequence[GeneTrees]) -> tuple[GeneTrees, Floats]:

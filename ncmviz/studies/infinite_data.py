@@ -8,14 +8,15 @@ from ncmviz.coalescent.distribution import (
     expected_gene_trees,
     ncm_expected_gene_trees,
 )
+from ncmviz.coalescent.scores import log_likelihood, mdc_cost
 from ncmviz.coalescent.simulation_mechanisms import Mechanism
 from ncmviz.errors import InputError
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.inference.criteria import CRITERIA, Criterion, as_loss
-from ncmviz.inference.exhaustive import Optima, search_many
-from ncmviz.inference.losses import network_losses
+from ncmviz.inference.criteria import Criterion
+from ncmviz.inference.exhaustive import Optima
 from ncmviz.phylo.network import Network
-from ncmviz.progress import Progress, part, silent
+from ncmviz.progress import Progress, silent
+from ncmviz.studies.data_sets import both_optima
 
 _LISTED = 4
 
@@ -75,17 +76,10 @@ def infinite_data(
             f"Exact probabilities need the mechanism 'common' or 'prior', not {mechanism!r}. "
             "Simulate many loci instead."
         )
-    optima, scores = {}, {}
-    for stage, criterion in enumerate(CRITERIA):
-        (optima[criterion],) = search_many(
-            genes,
-            genes.weights[None],
-            reticulations=len(truth.reticulations) if reticulations is None else reticulations,
-            criterion=criterion,
-            tau=tau,
-            species=truth.species,
-            progress=part(progress, stage / 2, (stage + 1) / 2),
-        )
-        (loss,) = network_losses([truth], genes, criterion, tau)
-        scores[criterion] = as_loss(float(loss), criterion)
+    most = len(truth.reticulations) if reticulations is None else reticulations
+    optima = both_optima(genes, most, tau, truth.species, progress)
+    scores: dict[Criterion, float] = {
+        "ncm": log_likelihood(truth, genes, tau=tau),
+        "mdc": mdc_cost(truth, genes),
+    }
     return InfiniteData(truth, optima, scores)

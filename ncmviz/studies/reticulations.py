@@ -1,0 +1,228 @@
+"""Is a reticulation real? Its gain in score, against the gain to expect from nothing."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from ncmviz.coalescent.distribution import expected_gene_trees
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.fit import fit
+from ncmviz.coalescent.grammars import MAX_COMPLETE
+from ncmviz.coalescent.simulate import random_numbers
+from ncmviz.errors import InputError, check_count
+from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
+from ncmviz.inference.criteria import CRITERIA, Criterion, as_loss, check_criterion
+from ncmviz.inference.effort import MAX_SECONDS, search_effort
+from ncmviz.inference.exhaustive import search_many
+from ncmviz.inference.ranking import has_table
+from ncmviz.inference.results import Scored, SearchResult
+from ncmviz.inference.search import search
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.network import MAX_RETICULATIONS, Network
+from ncmviz.phylo.report import counted
+from ncmviz.phylo.trees import is_binary, leaves
+from ncmviz.progress import Progress, part, silent
+from ncmviz.ties import tie_margin
+
+MAX_REPLICATES = 10_000
+_SHORTLIST = 3
+
+Curves = Mapping[Criterion, SearchResult]
+
+
+def reticulation_curves(
+    genes: GenesLike,
+    *,
+    reticulations: int = 2,
+    tau: float = math.inf,
+    species: Iterable[str] | None = None,
+    progress: Progress = silent,
+) -> Curves:
+    """A search by each criterion; its `by_reticulations` has the best with 0, 1, 2, … of them."""
+    genes, names = read_gene_trees(genes), None if species is None else tuple(species)
+    return {
+        criterion: search(
+            genes,
+            reticulations=reticulations,
+            criterion=criterion,
+            tau=tau,
+            species=names,
+            progress=part(progress, stage / 2, (stage + 1) / 2),
+        )
+        for stage, criterion in enumerate(CRITERIA)
+    }
+
+
+def best_up_to(result: SearchResult) -> list[Scored]:
+    """The best network with at most 0, 1, 2, … reticulations."""
+
+    def better(best: Scored, rival: Scored) -> Scored:
+        old, new = (as_loss(s.score(result.criterion), result.criterion) for s in (best, rival))
+        return rival if new < old - tie_margin(old) else best
+
+    return list(accumulate(result.by_reticulations, better))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ReticulationTest:
+    """A gain is how much the best score improves when one more reticulation is allowed."""
+
+    reticulations: int
+    null: Network
+    """The network with fewer, and its fitted lengths and γ."""
+    gains: Mapping[Criterion, float]
+    null_gains: Mapping[Criterion, Floats]
+    """The gain in each data set simulated from `null`."""
+    caveats: tuple[str, ...]
+    """How the data differ from what was simulated."""
+
+    def p_value(self, criterion: Criterion = "ncm") -> float:
+        """The share of data sets that gain as much or more, counting the observed one too."""
+        check_criterion(criterion)
+        gain, null = self.gains[criterion], self.null_gains[criterion]
+        return float((1 + np.count_nonzero(null >= gain - tie_margin(gain))) / (1 + len(null)))
+
+    def band(self, criterion: Criterion) -> tuple[float, float]:
+        """The 5th and 95th percentiles of the gain from nothing. Above it, p is under about 5%."""
+        low, high = np.quantile(self.null_gains[criterion], [0.05, 0.95], method="weibull")
+        return float(low), float(high)
+
+    def __repr__(self) -> str:
+        sets = counted(len(self.null_gains["ncm"]), "data set")
+        lines = [f"Reticulation {self.reticulations}, against {sets} from {self.null}"]
+        for criterion, gain in self.gains.items():
+            low, high = self.band(criterion)
+            lines.append(
+                f"{criterion.upper()} gains {gain:.1f}; from nothing, {low:.1f} to {high:.1f}: "
+                f"p = {self.p_value(criterion):.3f}"
+            )
+        return "\n".join([*lines, *self.caveats])
+
+
+def reticulation_test(
+    genes: GenesLike,
+    *,
+    reticulations: int = 1,
+    replicates: int = 200,
+    tau: float = math.inf,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> ReticulationTest:
+    """Test so many reticulations against one fewer, by a parametric bootstrap.
+
+    The best network with fewer is fitted under the common mechanism. Data sets like the given
+    one are simulated from it, and each is searched exhaustively by both criteria.
+
+    >>> test = reticulation_test(40 * "((A,B),C); (A,(B,C));", replicates=99)
+    >>> test.p_value("ncm")
+    0.01
+    """
+    genes, rng = read_gene_trees(genes), random_numbers(seed)
+    check_count(reticulations, "The number of reticulations", least=1, most=MAX_RETICULATIONS)
+    check_count(replicates, "The number of replicates", least=1, most=MAX_REPLICATES)
+    check_testable(genes, reticulations, replicates)
+    null = _null_network(genes, reticulations - 1, tau, part(progress, 0, 0.1))
+    simulated, counts = _simulate_like(genes, null, replicates, rng, part(progress, 0.1, 0.1))
+    gains, null_gains = {}, {}
+    for stage, criterion in enumerate(CRITERIA):
+        share = part(progress, 0.1 + 0.45 * stage, 0.55 + 0.45 * stage)
+        options = genes.species, reticulations, criterion, tau
+        gains[criterion] = float(_gains(genes, genes.weights[None], *options, part(share, 0, 0))[0])
+        null_gains[criterion] = _gains(simulated, counts, *options, share)
+    return ReticulationTest(reticulations, null, gains, null_gains, _caveats(genes))
+
+
+def check_testable(genes: GeneTrees, reticulations: int, replicates: int) -> None:
+    if not 3 <= len(genes.individuals) <= MAX_COMPLETE:
+        raise InputError(
+            f"The test needs 3 to {MAX_COMPLETE} individuals, not {len(genes.individuals)}, as it "
+            "searches all networks for every replicate. Keep another set of species."
+        )
+    effort = search_effort(genes, reticulations=reticulations)
+    passes = replicates if has_table(genes, genes.species) else 1
+    if not effort.seconds + 2 * passes * effort.ranking_seconds <= MAX_SECONDS:
+        raise InputError(
+            f"Searching some {effort.candidates:.0e} networks for each of {replicates} replicates "
+            "would take over an hour. Use fewer replicates, reticulations or species."
+        )
+
+
+def _null_network(genes: GeneTrees, reticulations: int, tau: float, progress: Progress) -> Network:
+    """Of both criteria's leaders, the one that fits best.
+
+    A criterion's own winner may be systematically wrong, as when NCM reverses an arrow, and
+    data would then reject it for that reason alone.
+    """
+    curves = reticulation_curves(
+        genes, reticulations=reticulations, tau=tau, progress=part(progress, 0, 0)
+    )
+    leaders = dict.fromkeys(s.network for c in curves.values() for s in c.best[:_SHORTLIST])
+    fits = (
+        fit(network, genes, progress=part(progress, i / len(leaders), (i + 1) / len(leaders)))
+        for i, network in enumerate(leaders)
+    )
+    return max(fits, key=lambda fitted: fitted.log_likelihood).network
+
+
+def _simulate_like(
+    genes: GeneTrees, null: Network, replicates: int, rng: np.random.Generator, progress: Progress
+) -> tuple[GeneTrees, Floats]:
+    """Topologies and counts[replicate, topology], with the data's loci and its missing leaves."""
+    loci: dict[tuple[str, ...], float] = {}
+    for tree, weight in zip(genes.topologies, genes.weights.tolist(), strict=True):
+        sampled = tuple(sorted(genes.species_of[leaf] for leaf in leaves(tree)))
+        loci[sampled] = loci.get(sampled, 0) + weight
+    whole = np.diff(np.cumsum([0, *loci.values()]).round()).astype(np.int64)
+    if not 1 <= whole.sum() <= 10**12:
+        raise InputError(f"The test needs weights that count loci; these sum to {genes.loci:g}.")
+    topologies, columns, species_of = [], [], {}
+    for sampled, count in zip(loci, whole, strict=True):
+        progress(0)
+        individuals = dict.fromkeys(null.species, 0) | Counter(sampled)
+        expected = expected_gene_trees(null, individuals=individuals)
+        counts = rng.multinomial(count, expected.weights / expected.weights.sum(), replicates)
+        seen = np.flatnonzero(counts.any(axis=0))
+        topologies += [expected.topologies[number] for number in seen]
+        columns.append(counts[:, seen].astype(np.float64))
+        species_of |= expected.species_of
+    table = np.hstack(columns)
+    frequencies = dict(zip(topologies, table.sum(axis=0), strict=True))
+    return GeneTrees.from_frequencies(frequencies, species_of=species_of), table
+
+
+def _gains(
+    genes: GeneTrees,
+    counts: Floats,
+    species: tuple[str, ...],
+    reticulations: int,
+    criterion: Criterion,
+    tau: float,
+    progress: Progress,
+) -> Floats:
+    found = search_many(
+        genes,
+        counts,
+        reticulations=reticulations,
+        criterion=criterion,
+        tau=tau,
+        species=species,
+        progress=progress,
+    )
+    losses = as_loss(np.array([optima.by_reticulations for optima in found]), criterion)
+    before = losses[:, :-1].min(axis=1)
+    gains = before - losses[:, -1]
+    return np.where(gains > tie_margin(before), gains, 0.0)
+
+
+def _caveats(genes: GeneTrees) -> tuple[str, ...]:
+    caveats = []
+    if not all(map(is_binary, genes.topologies)):
+        caveats.append("The data have polytomies, and the simulated gene trees have none.")
+    loci = genes.by_locus
+    if loci is not None and len(loci.locus) > len(np.unique(loci.locus)):
+        caveats.append("The data have several trees a locus, and the simulated loci have one.")
+    return tuple(caveats)
