@@ -20,6 +20,7 @@ from ncmviz.progress import Progress, silent
 _MAX_WRAPPINGS = 3
 _CHUNK = 1 << 22
 _DAMAGED = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError)
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _NEVER_TREES = re.compile(
     r"(^|/)(\.[^/]*|RAxML_(info|log)\.[^/]*|(LICEN[CS]E|README)[^/]*)$"
     r"|\.(log|err|iqtree|ckp|mldist|model|bestModel|rba|splits\.nex|p|mcmc|reduced|xml|json|html"
@@ -50,7 +51,7 @@ class Files:
 
     def add_text(self, text: str, name: str = "") -> None:
         self.limits.check_bytes(len(text), name or "The text")
-        if "\0" in text:
+        if "\0" in text or (not text.isascii() and _SURROGATE.search(text)):
             self.not_text.append(name or "The text")
         else:
             clean = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -118,7 +119,7 @@ class Files:
                         raise zipfile.BadZipFile("only ordinary zip compression is read")
                     yield info.filename, archive.open(info)
         else:
-            with tarfile.open(fileobj=data, mode="r:") as tar:
+            with tarfile.open(fileobj=data, mode="r:", errors="replace") as tar:
                 for member in sorted(tar, key=lambda member: _natural_order(member.name)):
                     if member.isfile() and self._wants(member.name):
                         yield member.name, tar.extractfile(member) or io.BytesIO()

@@ -40,7 +40,7 @@ class Inventory:
         if self.network_files:
             name = self.network_files[0].name or "The text"
             raise NoGeneTreesError(f"{name} holds species networks, and gene trees are needed.")
-        if len(self.treeless) == 1:
+        if len(self.treeless) == 1 and not self.skipped:
             raise no_trees_error(self.treeless[0])
         names = [file.name for file in self.treeless] + self.skipped
         raise NoGeneTreesError(

@@ -7,9 +7,10 @@ distinct ones are parsed, and the full grammar runs only to explain a fault.
 
 import re
 import urllib.parse
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from array import array
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate, filterfalse, groupby
+from itertools import accumulate, count, filterfalse, groupby
 from typing import NoReturn
 
 from ncmviz.errors import InputError
@@ -47,7 +48,9 @@ class Skeletons:
         self.labels: set[str] = set()
         self._supports, self._limits = supports, limits
         self._numbers: dict[str, int] = {}
-        self._origins: list[tuple[TreeFile, int]] = []
+        self._files: list[TreeFile] = []
+        self._trees = array("q")
+        """With `_files`, where each skeleton first appears."""
         self._pieces: dict[str, tuple[int, str, tuple[bool, ...]]] = {}
         """The text between two commas: its opening brackets, its leaf, and its closing ones."""
         self._leaves = 0
@@ -59,16 +62,19 @@ class Skeletons:
             if translation := file.translations.get(file.blocks[batch[0]]):
                 text = _translated(text, translation)
             skeletons = text.split("\0")[:-1]
-            for skeleton, tree in zip(skeletons, batch, strict=True):
-                if skeleton not in self._numbers:
-                    self._learn(skeleton, file, tree)
+            first_tree = dict(zip(reversed(skeletons), reversed(batch), strict=True))
+            new = list(filterfalse(self._numbers.__contains__, dict.fromkeys(skeletons)))
+            self._files += [file] * len(new)
+            self._trees.extend(map(first_tree.__getitem__, new))
+            for number in self._learn(new):
+                if self._depth(self.texts[number]) > MAX_NESTING:
+                    self._explain(number)
             yield list(map(self._numbers.__getitem__, skeletons))
 
-    def add_topologies(self, topologies: Iterable[Tree]) -> None:
-        """Add trees that are distinct already."""
-        file = TreeFile("", "")
-        for tree in topologies:
-            self._learn(self._stripped(newick(tree)[:-1]), file, 0)
+    def add_topologies(self, topologies: Sequence[Tree]) -> None:
+        """Add trees that are sound and distinct already."""
+        text = self._stripped("\0".join(newick(tree)[:-1] for tree in topologies))
+        self._learn(text.split("\0"))
 
     def parser(self, bits: LeafBits) -> Callable[[int], tuple[int, list[int], list[int]]]:
         """A function from a skeleton's number to its leaves, firm clusters and weak clusters."""
@@ -91,11 +97,11 @@ class Skeletons:
                 seen += bit
                 for weak in closes:
                     if not opened:
-                        _explain(*self._origins[number])
+                        self._explain(number)
                     cluster = seen - opened.pop()
                     clusters[weak].append(cluster)
             if opened or cluster != seen or seen.bit_count() != len(parts):
-                _explain(*self._origins[number])
+                self._explain(number)
             return seen, *clusters
 
         return parse
@@ -112,31 +118,37 @@ class Skeletons:
         parts[1::2] = map(closing.__getitem__, labels)
         return "".join(parts)
 
-    def _learn(self, skeleton: str, file: TreeFile, tree: int) -> None:
-        if skeleton.count(",") >= MAX_INDIVIDUALS:
-            _refuse_individuals()
-        parts = skeleton.split(",")
-        self._leaves += len(parts)
+    def _learn(self, new: list[str]) -> list[int]:
+        """Record some skeletons, and return the numbers of those that may nest too deep."""
+        if not new:
+            return []
+        first = len(self.texts)
+        self._numbers.update(zip(new, count(first)))
+        self.texts += new
+        joined = ",".join(new)
+        self._leaves += joined.count(",") + 1
         self._limits.check_leaves(self._leaves)
-        for part in filterfalse(self._pieces.__contains__, parts):
+        large = [n for n, text in enumerate(new, first) if len(text) > MAX_NESTING]
+        if any(self.texts[number].count(",") >= MAX_INDIVIDUALS for number in large):
+            _refuse_individuals()
+        for part in filterfalse(self._pieces.__contains__, joined.split(",")):
             piece = _PIECE.fullmatch(part)
             if not piece:
-                _explain(file, tree)
+                self._explain(next(n for n in count(first) if part in self.texts[n].split(",")))
             label = _unescaped(piece[2])
             closes = tuple(mark.startswith("0") for mark in piece[3].split(")")[1:])
             self._pieces[part] = (piece[1].count("("), label, closes)
             self.labels.add(label)
             if len(self.labels) > MAX_INDIVIDUALS:
                 _refuse_individuals()
-        if file and skeleton.count("(") > MAX_NESTING and self._depth(parts) > MAX_NESTING:
-            _explain(file, tree)
-        self._numbers[skeleton] = len(self.texts)
-        self.texts.append(skeleton)
-        self._origins.append((file, tree))
+        return [number for number in large if self.texts[number].count("(") > MAX_NESTING]
 
-    def _depth(self, parts: list[str]) -> int:
-        pieces = map(self._pieces.__getitem__, parts)
+    def _depth(self, skeleton: str) -> int:
+        pieces = map(self._pieces.__getitem__, skeleton.split(","))
         return max(accumulate(step for n, _, closes in pieces for step in (n, -len(closes))))
+
+    def _explain(self, number: int) -> NoReturn:
+        _explain(self._files[number], self._trees[number])
 
 
 def _batches(file: TreeFile, trees: list[int]) -> Iterator[list[int]]:
@@ -151,7 +163,7 @@ def _batches(file: TreeFile, trees: list[int]) -> Iterator[list[int]]:
 @lru_cache(maxsize=MAX_INDIVIDUALS)
 def _escaped(quoted: str) -> str:
     """A quoted name with nothing in it that Newick would read."""
-    return f"'{urllib.parse.quote(unquote(quoted), safe='', errors='replace')}'"
+    return f"'{urllib.parse.quote(unquote(quoted), safe='')}'"
 
 
 def _unescaped(name: str) -> str:

@@ -12,15 +12,10 @@ from ncmviz.phylo.trees import quote
 MAX_MAP_BYTES = 1_000_000
 
 _NAME = rf"""{QUOTED}|[^\s,;:<>]++(?: ++[^\s,;:<>]++)*+"""
-_TOKEN = re.compile(rf"({_NAME})[ \t]*+(:?)")
-_LISTS = re.compile(rf"^[ \t<]*+(?:{_NAME})[ \t]*+:", re.MULTILINE)
+_TOKEN = re.compile(rf"({_NAME})[ \t]*+(:?)|[,:]\s*+|([;\n])")
 _SPECIES_COLUMN = re.compile(r"(species|taxon|taxa|sp|population|pop)([ _]?(name|id))?", re.I)
-_SAMPLE_ENDINGS = (
-    r"(.+?)[._|^@ -].+",
-    r"(.+)[._|^@ -][^._|^@ -]+",
-    r"(.*\D)\d+",
-    r"(.*\d)[A-Za-z]",
-)
+# The last separator is tried before the first, so that Genus_species_1 keeps its species.
+_SAMPLE_ENDINGS = (r"(.+)[._|^@ -].+", r"(.+?)[._|^@ -].+", r"(.*\d)[A-Za-z]", r"(.*\D)\d+")
 
 Pairs = list[tuple[str, str]]
 """Individuals, each with its species."""
@@ -76,16 +71,14 @@ def propose_taxon_map(labels: Iterable[str]) -> dict[str, list[str]] | None:
     {'ethilla': ['ethilla.67'], 'rosina': ['rosina.531', 'rosina.533']}
     """
     names = sorted(labels)
-    # The longest stems come first, so that Genus_species_1 is not cut down to its genus.
-    guesses = []
     for pattern in _SAMPLE_ENDINGS:
         groups: dict[str, list[str]] = {}
         for name in names:
             stem = re.fullmatch(pattern, name)
-            groups.setdefault(stem[1].rstrip("._|^@ -") or name if stem else name, []).append(name)
+            groups.setdefault(stem[1] if stem else name, []).append(name)
         if 1 < len(groups) < len(names):
-            guesses.append(groups)
-    return max(guesses, key=len, default=None)
+            return groups
+    return None
 
 
 def write_taxon_map(taxon_map: Mapping[str, Iterable[str]]) -> str:
@@ -105,14 +98,23 @@ def _parse(text: str, labels: set[str], title: str) -> Pairs:
         raise InputError(f"{title} may take at most 1 MB. List only the individuals in the trees.")
     lines = [line.strip() for line in text.removeprefix("\ufeff").splitlines()]
     lines = [line for line in lines if line and not line.startswith("#")]
-    readings = [_lists("\n".join(lines), labels)] if _LISTS.search("\n".join(lines)) else []
+    readings = [_lists("\n".join(lines), labels)]
     for delimiter in "\t;, ":
         try:
             rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
         except csv.Error as error:
             raise InputError(f"{title} is not a table ({error}).") from None
-        readings.append(_columns(rows, labels))
-    return max(readings, key=lambda pairs: _fit(pairs, labels))
+        readings += _columns(rows, labels)
+    best = max(readings, key=lambda pairs: _fit(pairs, labels))
+    swapped = [(species, individual) for individual, species in best]
+    if set(swapped) != set(best) and swapped in readings:
+        fits = _fit(best, labels), _fit(swapped, labels)
+        if fits[0] == fits[1] != (0, 0):
+            raise InputError(
+                f"{title} has leaves in both columns, so it is unclear which column holds the "
+                "species. Add a header such as individual,species."
+            )
+    return best
 
 
 def _fit(pairs: Pairs, labels: set[str]) -> tuple[int, int]:
@@ -124,17 +126,18 @@ def _fit(pairs: Pairs, labels: set[str]) -> tuple[int, int]:
 
 def _lists(text: str, labels: set[str]) -> Pairs:
     """Read `A:a1,a2; B:b1`, as PhyloNet and ASTRAL write it."""
-    pairs, species = [], None
-    for name, colon in _TOKEN.findall(text):
-        if colon:
+    pairs, species = [], ""
+    for name, colon, end in _TOKEN.findall(text):
+        if colon or end:
             species = unquote(name)
-        elif species is not None:
+        elif name and species:
             whole = name in labels or name[0] in "'\""
             pairs += [(unquote(part), species) for part in ([name] if whole else name.split())]
     return pairs
 
 
-def _columns(rows: list[list[str]], labels: set[str]) -> Pairs:
+def _columns(rows: list[list[str]], labels: set[str]) -> list[Pairs]:
+    """Each way of taking one column of a table for individuals and another for species."""
     rows = [cells for row in rows if len(cells := [c.strip() for c in row]) > 1 and any(cells)]
     columns = [
         column
@@ -149,10 +152,9 @@ def _columns(rows: list[list[str]], labels: set[str]) -> Pairs:
     ]
     if len(named) != 1 and len(columns) != 2:
         return []
-    readings = [
+    return [
         [(row[first], row[second]) for row in rows if len(row) > max(first, second) and row[first]]
         for second in (named if len(named) == 1 else columns)
         for first in columns
         if first != second
     ]
-    return max(readings, key=lambda pairs: _fit(pairs, labels), default=[])

@@ -58,7 +58,7 @@ class TreeFile:
         line = self.text.count("\n", 0, offset) + 1
         column = offset - self.text.rfind("\n", 0, offset)
         place = [self.name] if self.name else []
-        if tree is not None and (self.name or len(self) > 1):
+        if tree is not None and (self.name or tree or len(self) > 1):
             place.append(f"tree {tree + 1}")
         where = ", ".join([*place, f"line {line}, column {column}"])
         return InputError(f"{where if self.name else where.capitalize()}: {message}")

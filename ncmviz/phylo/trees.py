@@ -66,6 +66,11 @@ def newick(tree: Tree) -> str:
     """
 
     def write(node: Tree) -> str:
-        return quote(node) if isinstance(node, str) else f"({','.join(map(write, node))})"
+        if isinstance(node, str):
+            return quote(node)
+        text = ""
+        for subtree in node:  # a loop keeps to one level of recursion for each of the tree
+            text += "," + write(subtree)
+        return f"({text[1:]})"
 
     return write(tree) + ";"
