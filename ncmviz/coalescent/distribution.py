@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from numbers import Integral
 
 import numpy as np
 
@@ -12,13 +11,14 @@ from ncmviz.coalescent.factors import ncm_factors, parameter_factors, parameters
 from ncmviz.coalescent.grammars import MAX_COMPLETE, MAX_LEAVES, all_gene_trees
 from ncmviz.coalescent.plan import network_arrays
 from ncmviz.coalescent.sweep import PROBABILITY
-from ncmviz.errors import InputError
+from ncmviz.errors import InputError, check_count
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.names import require_known
 from ncmviz.phylo.network import Network
 
-Individuals = Mapping[str, int] | None
-"""How many individuals are sampled from each species; 1 from any that is not named."""
+Individuals = int | Mapping[str, int] | None
+"""How many individuals are sampled from every species, or from some by name and 1 from the rest."""
 
 
 def expected_gene_trees(
@@ -31,7 +31,7 @@ def expected_gene_trees(
     ((('A', 'B'), 'C'), 75.47)
     """
     network = read_network(network)
-    species_of = _listable_sample(network, individuals)
+    species_of = listable_sample(network, individuals)
     table = parameter_factors(len(species_of), *parameters(network, species_of.values()))
     return _frequencies(all_scores(network, species_of, table), species_of, loci)
 
@@ -49,7 +49,7 @@ def ncm_expected_gene_trees(
     [1. 4. 1.]
     """
     network = read_network(network)
-    species_of = _listable_sample(network, individuals)
+    species_of = listable_sample(network, individuals)
     table = ncm_factors(len(species_of), tau)
     return _frequencies(all_scores(network, species_of, table), species_of, loci)
 
@@ -60,17 +60,13 @@ def sample_individuals(network: Network, individuals: Individuals = None) -> dic
     >>> sample_individuals(read_network("(A,B);"), {"B": 2})
     {'A': 'A', 'B_1': 'B', 'B_2': 'B'}
     """
-    counts = dict.fromkeys(network.species, 1) | dict(individuals or {})
+    if isinstance(individuals, Mapping):
+        counts = dict.fromkeys(network.species, 1) | dict(individuals)
+    else:
+        counts = dict.fromkeys(network.species, 1 if individuals is None else individuals)
+    require_known(counts, network.species, role="among the network's species")
     for species, count in counts.items():
-        if species not in network.species:
-            raise InputError(
-                f"The network has no species {species!r}; it has {', '.join(network.species)}."
-            )
-        if not isinstance(count, Integral) or not 0 <= count <= MAX_LEAVES:
-            raise InputError(
-                f"A species has a whole number of individuals from 0 to {MAX_LEAVES}, "
-                f"but {species} has {count!r}."
-            )
+        check_count(count, f"The number of individuals of {species}", least=0, most=MAX_LEAVES)
     if sum(counts.values()) < 2:
         raise InputError("A gene tree needs at least two individuals: sample more.")
     # A joint that no species' name contains cannot make two individuals' names collide.
@@ -93,7 +89,8 @@ def all_scores(
     return score_all_trees(parents, leaf_of, table, algebra)[0]
 
 
-def _listable_sample(network: Network, individuals: Individuals) -> dict[str, str]:
+def listable_sample(network: Network, individuals: Individuals) -> dict[str, str]:
+    """As `sample_individuals`, for a sample whose gene trees must all be listed."""
     species_of = sample_individuals(network, individuals)
     if len(species_of) > MAX_COMPLETE:
         raise InputError(

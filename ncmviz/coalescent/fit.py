@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -19,6 +20,7 @@ LONGEST = 20.0
 _STARTS, _NUDGES = 8, 5
 _NUDGE = 0.15
 _SAME_VALUE = 0.005
+_ENDLESS = 15.0
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Fit:
     """The edges whose length can change at no cost, or has no finite best value."""
     unidentified_gammas: frozenset[Edge]
     """Both edges into each reticulation whose γ can change at no cost."""
+    endless: frozenset[Edge]
+    """Those of `unidentified_lengths` that are better the longer they are."""
 
     @property
     def identified(self) -> Network:
@@ -59,14 +63,16 @@ def fit(network: NetworkLike, genes: GenesLike, *, progress: Progress = silent) 
 
     values = surface.parameters(best)
     tied = np.array([surface.parameters(p) for p in points[losses <= least + tie_margin(least)]])
-    loose = (np.ptp(tied, axis=0) > _SAME_VALUE * np.maximum(values, 1)) | (values > LONGEST - 1)
-    known = {edge for edge, is_loose in zip(surface.edges, loose, strict=False) if not is_loose}
+    loose = np.ptp(tied, axis=0) > _SAME_VALUE * np.maximum(values, 1)
+    endless = frozenset(compress(surface.edges, tied.min(axis=0) > _ENDLESS))
+    known = set(compress(surface.edges, ~loose)) - endless
     hybrids = np.array(network.reticulations)[loose[len(surface.edges) :]]
     return Fit(
         network=surface.network_at(best),
         log_likelihood=-float(least * genes.weights.sum()),
         unidentified_lengths=frozenset(network.edges) - known,
         unidentified_gammas=frozenset(edge for edge in network.edges if edge[1] in hybrids),
+        endless=endless,
     )
 
 

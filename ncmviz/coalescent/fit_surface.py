@@ -14,7 +14,7 @@ from ncmviz.coalescent.trellis import Trellis
 from ncmviz.coalescent.workspace import TOO_MUCH_WORK
 from ncmviz.errors import InputError
 from ncmviz.phylo.gene_trees import GeneTrees
-from ncmviz.phylo.network import Network
+from ncmviz.phylo.network import Edge, Network
 from ncmviz.progress import Progress
 
 MAX_FIT_ARCS = 8_000_000
@@ -77,7 +77,7 @@ class Surface:
 
     def network_at(self, point: Floats) -> Network:
         values = self.parameters(point).round(_DECIMALS).tolist()
-        gammas = {}
+        gammas: dict[Edge, float] = {}
         for (first, node), gamma in zip(self.arrows, values[len(self.edges) :], strict=True):
             gammas |= {(first, node): gamma, (self.network.parents[node][1], node): 1 - gamma}
         lengths = dict(zip(self.edges, values, strict=False))
