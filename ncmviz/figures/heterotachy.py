@@ -25,6 +25,7 @@ LOOKS = {
 }
 _KEY_HEIGHT = 30
 _MOST_COLUMNS = 5
+_MOST_LARGE_PANELS = 2
 
 
 def heterotachy_plot(
@@ -44,19 +45,21 @@ def heterotachy_plot(
     methods = [name for name in METHODS if any(name in panel.correct for panel in panels)]
     entries = {METHODS[name]: LOOKS[name] for name in methods}
     entries["│ threshold with infinitely many sites"] = ("white", "", "solid")
-    small = len(panels) > 2
     return keyed_grid(
         entries,
-        [_accuracy_panel(panel, small) for panel in panels],
+        [_accuracy_panel(panel, len(panels)) for panel in panels],
         columns=_MOST_COLUMNS,
         height=height,
-        y_label="Correct trees" if small else "Fraction of correct trees",
+        y_label="Correct trees"
+        if len(panels) > _MOST_LARGE_PANELS
+        else "Fraction of correct trees",
     )
 
 
-def _accuracy_panel(result: HeterotachyAccuracy, small: bool) -> figure:
+def _accuracy_panel(result: HeterotachyAccuracy, panels: int) -> figure:
     from bokeh.models import ColumnDataSource, HoverTool
 
+    small = panels > _MOST_LARGE_PANELS
     design, right = result.design, max(result.inner[-1], 0.01) * 1.04
     name = "All six" if design.name == "all" else design.name
     title = f"{name}: {result.thresholds.verdict.removesuffix(' ahead')}"
@@ -81,13 +84,11 @@ def _accuracy_panel(result: HeterotachyAccuracy, small: bool) -> figure:
         )  # fmt: skip
     tip = "$name at r = @r{0.[000]}: @f{0.0%} correct (95% band @low{0%} to @high{0%})"
     plot.add_tools(HoverTool(renderers=[*marks], tooltips=tip))
-    _mark_thresholds(plot, result, right, labelled=not small)
+    _mark_thresholds(plot, result, right, panels)
     return plot
 
 
-def _mark_thresholds(
-    plot: figure, result: HeterotachyAccuracy, right: float, *, labelled: bool
-) -> None:
+def _mark_thresholds(plot: figure, result: HeterotachyAccuracy, right: float, panels: int) -> None:
     from bokeh.models.annotations import Label
 
     shown = {
@@ -98,9 +99,10 @@ def _mark_thresholds(
     for place, (method, x) in enumerate(shown.items()):
         colour, _, dash = LOOKS[method]
         plot.vspan(x=[x], line_color=colour, line_dash=dash)
-        if labelled:
+        if panels <= _MOST_LARGE_PANELS:
             # Labels point away from each other where there is room.
-            leftwards = x > 0.66 * right or 0.34 * right < x < max(shown.values())
+            room = 0.18 * panels * right
+            leftwards = x > right - room or room < x < max(shown.values())
             label = Label(
                 x=x, y=0.62 - 0.24 * place, text=f"{METHODS[method]}: {describe_threshold(x)}",
                 x_offset=-5 if leftwards else 5, text_align="right" if leftwards else "left",

@@ -132,4 +132,4 @@ def describe_threshold(threshold: float | None) -> str:
     """Where a method is consistent, in a few words."""
     if threshold is None:
         return f"no r up to {LONGEST_EDGE:g}"
-    return "any r > 0" if threshold == 0 else f"r > {threshold:.{3 if threshold >= 0.001 else 4}f}"
+    return "any r > 0" if threshold == 0 else f"r > {threshold:.{3 if threshold >= 0.01 else 4}f}"

@@ -26,19 +26,19 @@ class PaperFigure(NamedTuple):
 
 FIGURES = {
     1: PaperFigure(
-        "All 15 pairs of partitions",
+        "15 pairs",
         tuple(HeterotachyDesign(pair) for pair in combinations(PARTITIONS, 2)),
     ),
     2: PaperFigure(
-        "Two pairs under K2P + Γ",
+        "K2P + Γ",
         tuple(HeterotachyDesign(pair, model="k2p+g") for pair in ("AC+BD", "BC+BD")),
     ),
     3: PaperFigure(
-        "All six partitions at once",
+        "all six",
         tuple(HeterotachyDesign("all", model=model) for model in MODELS),
         sites=12_000,
     ),
-    4: PaperFigure("The correct mixture", (HeterotachyDesign("AC+BD"),), methods=tuple(METHODS)),
+    4: PaperFigure("mixture", (HeterotachyDesign("AC+BD"),), methods=tuple(METHODS)),
 }
 
 
