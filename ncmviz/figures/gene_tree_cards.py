@@ -70,7 +70,7 @@ def cards_of(
             "data_action": action,
             "data_value": str(topology),
         }
-        drawing = draw_tree(tree, width=108, colours=colours)
+        drawing = draw_tree(tree, width=104, colours=colours)
         loci = _loci(scores.loci(topology))
         cards.append(tag("div", drawing, facts, loci, **(button if action else {})))
     style = tag("style", stylesheet("gene_tree_cards.css"))

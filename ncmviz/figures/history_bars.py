@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 from itertools import accumulate
 
+from bokeh.core.properties import value
 from bokeh.models import (
     ColumnDataSource,
     CustomJSTickFormatter,
@@ -25,7 +26,7 @@ from ncmviz.figures.style import FONT, INK, MDC, MUTED, NCM, blank_plot
 from ncmviz.ties import tie_margin
 
 _FEWEST_SLOTS = 8
-_BELOW, _ABOVE = 0.24, 1.16
+_BELOW, _ABOVE = 0.24, 1.2
 """Room for the extra lineages under the bars and for the marks over them, in tallest bars."""
 
 
@@ -96,13 +97,11 @@ class HistoryBars:
         whole = {"width": 1, "bottom": -_BELOW, "top": _ABOVE, "y_range_name": "total"}
         plot.vbar(x="x", source=self._chosen, color="#ffe27a", line_color=None, alpha=0.6, **whole)
         plot.hspan(y=[0, 1], y_range_name="total", line_color=["#b8c1cc", "#eceff3"])
-        plot.vbar(
-            x="x", top="share", width=0.72, source=bars, color=NCM, fill_alpha=0.75, line_color=None
-        )
+        plot.vbar(x="x", top="share", width=0.72, source=bars, color="#4095c5", line_color=None)
         plot.scatter("x", "likeliest", source=bars, size=7, color=NCM, legend_label="Likeliest")
         plot.scatter(
             "x", "kept", source=bars, marker="square", size=12, color=MDC, fill_alpha=0,
-            line_width=1.5, legend_label="Fewest extra lineages (under each bar)",
+            line_width=1.5, legend_label="MDC-optimal: fewest extra lineages (under each bar)",
         )  # fmt: skip
         plot.line(
             "x", "total", source=bars, y_range_name="total", color=INK, line_width=1.3,
@@ -111,7 +110,7 @@ class HistoryBars:
         plot.scatter("x", "total", source=bars, y_range_name="total", color=INK, size=3)
         plot.text(
             "x", 0, "extra", source=bars, y_offset=4, text_align="center", text_baseline="top",
-            text_font=FONT, text_font_size="10px", text_color="ink",
+            text_font=value(FONT), text_font_size="11px", text_color="ink",
         )  # fmt: skip
         columns_hit = plot.vbar(x="x", source=bars, alpha=0, **whole)
         plot.add_tools(HoverTool(renderers=[columns_hit], tooltips="<b>@name</b><br>@words"))
@@ -122,7 +121,7 @@ class HistoryBars:
         shares = [history.probability / found.probability for history in listed]
         tallest = max(shares) or 1
         kept = [history.extra_lineages == found.mdc_cost for history in listed]
-        marks = [share + 0.08 * tallest for share in shares]
+        marks = [share + 0.1 * tallest for share in shares]
         self._bars.data = {
             "x": page.places,
             "share": shares,

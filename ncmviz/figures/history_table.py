@@ -34,6 +34,12 @@ _BETA = explained(
     "The chance that these a lineages take one parent and these b the other, averaged over γ: "
     "6 (a+1)! (b+1)! / (a+b+3)!",
 )
+_KEY = (
+    "Read the picture upwards, back in time. Lineages join at the dots, and turn black once two "
+    "species have joined. Green tubes lead to the two parents of a reticulation. "
+    '<span class="ncm-extra">+1</span> marks an extra lineage. Point at a row or a tube to see '
+    "its partner."
+)
 
 
 def explain_history(
@@ -68,7 +74,7 @@ def explain_history(
     if is_short(exact):
         totals.append(_row([], _cell("", span=4), _cell(chance(history.probability)), _cell("")))
     drawing = draw_history(history, width=width, height=height, layout=layout)
-    return _linked(network, drawing, height, _FACTOR_COLUMNS, rows, totals)
+    return _linked(network, drawing, height, _table(_FACTOR_COLUMNS, rows, totals) + tag("p", _KEY))
 
 
 def explain_extra_lineages(
@@ -94,7 +100,8 @@ def explain_extra_lineages(
     crowded = sorted(filter(extra.get, extra), key=lambda edge: -extra[edge])
     rows = [row([edge], edge_name(network, edge), extra[edge]) for edge in crowded]
     totals = [row([], "All edges", math.fsum(extra.values()))]
-    return _linked(network, drawing, height, ("Edge", "For each locus", "All loci"), rows, totals)
+    table = _table(("Edge", "For each locus", "All loci"), rows, totals)
+    return _linked(network, drawing, height, table)
 
 
 def _edge_row(network: Network, factor: EdgeFactor) -> str:
@@ -131,21 +138,17 @@ def _row(edges: Iterable[Edge], *cells: str, kind: str | None = None) -> str:
     return tag("tr", *cells, class_=kind, data_edge=keys, tabindex=keys and "0")
 
 
-def _linked(
-    network: Network,
-    drawing: str,
-    height: float,
-    columns: Sequence[str],
-    rows: Sequence[str],
-    totals: Sequence[str],
-) -> Html:
+def _table(columns: Sequence[str], rows: Sequence[str], totals: Sequence[str]) -> str:
+    head = tag("tr", *(tag("th", column, scope="col") for column in columns))
+    return tag("table", tag("thead", head), tag("tbody", *rows), tag("tfoot", *totals))
+
+
+def _linked(network: Network, drawing: str, height: float, table: str) -> Html:
     edges = (f'[data-edge~="{edge_key(edge)}"]' for edge in all_edges(network))
     lit = ",".join(
         f".ncm-history:has({edge}:is(:hover,:focus-visible)) :is(tr,.ncm-tube){edge}"
         for edge in edges
     )
-    head = tag("tr", *(tag("th", column, scope="col") for column in columns))
-    table = tag("table", tag("thead", head), tag("tbody", *rows), tag("tfoot", *totals))
     return Html(
         tag("style", stylesheet("history_table.css"), f"{lit}{{{_LIT}}}")
         + tag(

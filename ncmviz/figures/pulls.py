@@ -1,6 +1,7 @@
 """Each gene tree's pull on the NCM difference against its pull on the MDC difference."""
 
 import numpy as np
+from bokeh.core.properties import value
 from bokeh.models import ColumnDataSource, HoverTool, Range1d
 from bokeh.plotting import figure
 
@@ -52,17 +53,16 @@ class PullsFigure:
             [-0.97, 0.97, 0.97, -0.97], [0.95, -0.95, 0.95, -0.95],
             ["NCM for A, MDC for B", "NCM for B, MDC for A", "both for A", "both for B"],
             text_align=["left", "right", "right", "left"], text_baseline="middle",
-            text_color=[HIGHLIGHT, HIGHLIGHT, MUTED, MUTED], text_font=FONT, text_font_size="11px",
+            text_color=[HIGHLIGHT, HIGHLIGHT, MUTED, MUTED], text_font=value(FONT), text_font_size="11px",
             **unit,
         )  # fmt: skip
         self._sources = [ColumnDataSource({column: [] for column in _COLUMNS}) for _ in _KINDS]
-        points = [
-            plot.scatter(
-                source=source, size="size", marker=marker, color=colour, fill_alpha=0.55,
-                legend_label=label,
-            )
-            for source, (label, (marker, colour)) in zip(self._sources, _KINDS.items(), strict=True)
-        ]  # fmt: skip
+        points = []
+        for source, (label, (marker, colour)) in zip(self._sources, _KINDS.items(), strict=True):
+            look = {"marker": marker, "color": colour, "fill_alpha": 0.55}
+            points.append(plot.scatter(source=source, size="size", **look))
+            # The key has a point of its own, out of sight, since a kind may have no gene trees.
+            plot.scatter([np.nan], [np.nan], size=11, legend_label=label, **look)
         plot.add_tools(HoverTool(renderers=[*points], tooltips="<b>@tree</b><br>@words", limit=4))
         key_above(plot)
 

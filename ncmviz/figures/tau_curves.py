@@ -4,6 +4,7 @@ import math
 from itertools import pairwise
 
 import numpy as np
+from bokeh.core.properties import value
 from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, Range1d
 from bokeh.plotting import figure
 
@@ -18,7 +19,7 @@ INFINITY_AT = 15.0
 """Where τ = ∞ stands on the axis."""
 _TICKS = {0.01: "0.01", 0.03: "0.03", 0.1: "0.1", 0.3: "0.3", 1: "1", 3: "3", INFINITY_AT: "∞"}
 _COLOURS = tuple(colour for colour in SERIES if colour != HIGHLIGHT)
-_TEXT = {"text_font": FONT, "text_font_size": "12px"}
+_TEXT = {"text_font": value(FONT), "text_font_size": "12px"}
 
 
 def curve_colour(curve: int) -> str:
@@ -158,7 +159,7 @@ class EdgeLawFigure(_OverTau):
         lines = plot.multi_line(source=self._lines, color="colour", line_width=2)
         plot.text(
             INFINITY_AT, source=self._names, x_offset=6, text_color="colour",
-            text_baseline="middle", text_font=FONT, text_font_size="11px",
+            text_baseline="middle", text_font=value(FONT), text_font_size="11px",
         )  # fmt: skip
         plot.add_tools(HoverTool(renderers=[lines], tooltips="@name", line_policy="interp"))
 

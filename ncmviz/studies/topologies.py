@@ -20,11 +20,11 @@ from ncmviz.phylo.trees import is_binary, leaves
 from ncmviz.progress import Progress, part, silent
 
 ORDERS = {
-    "count": "most frequent",
-    "ncm": "costliest to NCM",
-    "mdc": "costliest to MDC",
-    "excess": "most in excess of expectation",
-    "deficit": "most short of expectation",
+    "count": "number of loci",
+    "ncm": "part of the NCM score",
+    "mdc": "part of the MDC cost",
+    "excess": "more loci than expected",
+    "deficit": "fewer loci than expected",
 }
 
 

@@ -1,0 +1,31 @@
+"""Ways to step through things: the arrow keys, and buttons on either side of a label."""
+
+from collections.abc import Callable
+
+import anywidget
+
+from ncmviz.app.markup import STATIC
+from ncmviz.figures.page import tag
+
+
+class ArrowKeys(anywidget.AnyWidget):
+    """Calls `on_key` with "ArrowLeft" and the like, for keys pressed anywhere in its panel."""
+
+    _esm = STATIC / "arrow_keys.js"
+
+    def __init__(self, on_key: Callable[[str], None]) -> None:
+        super().__init__(_dom_classes=("ncm-arrow-keys",))
+        self.on_msg(lambda _, message, __: on_key(message["key"]))
+
+
+def stepper(markup: str, action: str, noun: str, *, back: bool, forward: bool) -> str:
+    """The buttons send the action with the value −1 or 1."""
+
+    def arrow(text: str, step: int, words: str, enabled: bool) -> str:
+        return tag(
+            "button", text, type="button", class_="ncm-button", data_action=action,
+            data_value=step, title=words, aria_label=words, disabled=None if enabled else "",
+        )  # fmt: skip
+
+    before, after = arrow("‹", -1, f"Previous {noun}", back), arrow("›", 1, f"Next {noun}", forward)
+    return tag("span", before, markup, after, class_="ncm-stepper")
