@@ -51,7 +51,8 @@ class JobBar(Markup):
             again = button("Run again", "restart")
             self.html = f'<div class="ncm-progress" role="status">{_STOPPED} {again}</div>'
         elif job.problem:
+            text = f"<span>{plain(job.problem)}</span>"
             close = button("×", "dismiss", classes="ncm-quiet", hint="Dismiss")
-            self.html = f'<div class="ncm-problem" role="alert"><span>{plain(job.problem)}</span>{close}</div>'
+            self.html = f'<div class="ncm-problem" role="alert">{text}{close}</div>'
         else:
             self.html = ""

@@ -62,8 +62,12 @@ class Job(traitlets.HasTraits):
         self._set_running(True)
         due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
+        def deliver(callback: Callable[..., None], *arguments: Any) -> None:
+            if self._current is run:
+                callback(*arguments)
+
         def post(callback: Callable[..., None], *arguments: Any) -> None:
-            loop.call_soon_threadsafe(lambda: self._current is run and callback(*arguments))
+            loop.call_soon_threadsafe(deliver, callback, *arguments)
 
         def progress(fraction: float) -> None:
             nonlocal due

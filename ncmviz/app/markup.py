@@ -52,7 +52,8 @@ def button(text: str, action: str, value: Any = "", *, classes: str = "", hint: 
 def select(label: str, action: str, options: Iterable[tuple[Any, str]], chosen: Any) -> str:
     """A labelled drop-down list of (value, text); `label` is HTML."""
     items = "".join(
-        f'<option value="{plain(str(value))}"{" selected" * (value == chosen)}>{plain(text)}</option>'
+        f'<option value="{plain(str(value))}"{" selected" * (value == chosen)}>'
+        f"{plain(text)}</option>"
         for value, text in options
     )
     return (

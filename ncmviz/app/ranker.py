@@ -24,7 +24,7 @@ class Ranker:
         self._complete: Ranking | None = None
         self._found: dict[str, tuple[Network, ...]] = {}
         state.watch(["genes", "reticulations"], self._start_afresh)
-        state.watch(["network", "pinned"], lambda scene: self._complete or self._follow(scene))
+        state.watch(["network", "pinned"], self._follow_edit)
         state.watch(["tau"], self._follow)
 
     def find_best(self) -> None:
@@ -41,6 +41,10 @@ class Ranker:
         self._complete, self._found = None, {}
         self.searching.cancel()
         self._follow(scene)
+
+    def _follow_edit(self, scene: Scene) -> None:
+        if self._complete is None:
+            self._follow(scene)
 
     def _follow(self, scene: Scene) -> None:
         if scene.data is NO_DATA:

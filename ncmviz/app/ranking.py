@@ -13,6 +13,8 @@ from ncmviz.inference.criteria import CRITERIA, Criterion
 from ncmviz.inference.effort import search_effort, seconds_a_network
 from ncmviz.inference.landscape import Landscape, landscape
 from ncmviz.inference.results import Scored, SearchResult
+from ncmviz.inference.scoreboard import Scoreboard
+from ncmviz.inference.search import search
 from ncmviz.phylo.moves import legal_moves, neighbours
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
@@ -28,7 +30,7 @@ Kind = Literal["all", "leaders", "neighbours", "few"]
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    board: Landscape
+    board: Scoreboard
     kind: Kind
     """Every candidate; the leaders of a ranking at another τ; the networks one move away; or,
     where those take too long, only the current one. The last two include what search found."""
@@ -55,6 +57,7 @@ def rank(
         if seconds > _UNASKED:
             return _nearby(scene, found, progress)
         return Ranking(_landscape(scene, progress), "all", instant=seconds < _INSTANT)
+    assert isinstance(complete.board, Landscape)
     if complete.board.tau == scene.tau:
         return complete
     if not complete.instant:
@@ -70,8 +73,6 @@ def find_best(
     scene: Scene, progress: Progress, found: Callable[[SearchResult], None]
 ) -> Ranking | None:
     """Rank every candidate if that is affordable, and else report what local search finds."""
-    from ncmviz.inference.search import search
-
     genes, species = scene.genes, scene.network.species
     if search_effort(genes, reticulations=scene.reticulations, species=species).affordable:
         board = landscape(
@@ -129,11 +130,10 @@ def _scored(
     scene: Scene, networks: Iterable[Network], kind: Kind, progress: Progress = silent
 ) -> Ranking:
     distinct = sorted(dict.fromkeys(networks), key=lambda network: len(network.reticulations))
-    board = Landscape(
+    board = Scoreboard(
         distinct,
         scene.tau,
         log_likelihoods(distinct, scene.genes, tau=scene.tau, progress=part(progress, 0, 0.6)),
         mdc_costs(distinct, scene.genes, progress=part(progress, 0.6, 1)),
-        _ranking=None,
     )
     return Ranking(board, kind)

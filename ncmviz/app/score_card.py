@@ -37,7 +37,7 @@ class ScoreCard:
         self.widget = box(self._markup, JobBar(self._job), classes="ncm-column ncm-scores")
         self._draw(state.scene)
         state.watch(["network", "genes", "tau"], self._rescore)
-        state.watch(["ranking"], lambda scene: self._job.running or self._draw(scene))
+        state.watch(["ranking"], self._rerank)
 
     def _rescore(self, scene: Scene) -> None:
         if scene.data is NO_DATA:
@@ -51,11 +51,14 @@ class ScoreCard:
                 scores = scored(network, scene.genes, scene.tau, progress)
                 return {"ncm": scores.log_likelihood, "mdc": scores.mdc_cost}
 
-            now = both(scene.network)
-            return _Scores(scene, now, previous and both(previous))
+            return _Scores(scene, both(scene.network), both(previous) if previous else None)
 
         self._markup.add_class("ncm-stale")
         self._job.start(work, self._show, label="Scoring", failed=self._refuse)
+
+    def _rerank(self, scene: Scene) -> None:
+        if not self._job.running:
+            self._draw(scene)
 
     def _show(self, scores: _Scores | None) -> None:
         self._scores = scores

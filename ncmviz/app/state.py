@@ -10,6 +10,7 @@ from typing import Any
 from ncmviz.app.jobs import Activity, Job
 from ncmviz.app.ranker import Ranker
 from ncmviz.app.scene import MOST_RETICULATIONS, NO_DATA, DataSet, Pin, Scene
+from ncmviz.figures.layout import Layout, lay_out
 from ncmviz.phylo.moves import rename_species
 from ncmviz.phylo.network import Network
 
@@ -24,6 +25,8 @@ class State:
         self.activity = Activity()
         self.previous: Network | None = None
         """The network before the last edit, while the data and species are the same."""
+        self.layouts: dict[Network, Layout] = {}
+        """How the editor drew recent networks, so that other drawings can match."""
         self._past: deque[Scene] = deque(maxlen=_UNDO_STEPS)
         self._future: list[Scene] = []
         self._watchers: list[tuple[frozenset[str], Callable[[Scene], None]]] = []
@@ -32,6 +35,9 @@ class State:
     def watch(self, fields: Iterable[str], callback: Callable[[Scene], None]) -> None:
         """Call back once for each change that touches any of these fields of the scene."""
         self._watchers.append((frozenset(fields), callback))
+
+    def layout_of(self, network: Network) -> Layout:
+        return self.layouts.get(network) or lay_out(network)
 
     def new_job(self) -> Job:
         return Job(self.activity)

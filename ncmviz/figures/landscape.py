@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from bokeh.models import ColumnDataSource, Legend, LegendItem, LogColorMapper, NumeralTickFormatter
+from bokeh.models import ColumnDataSource, LogColorMapper, NumeralTickFormatter
+from bokeh.models.annotations.legends import Legend, LegendItem
 from bokeh.palettes import interp_palette
 from bokeh.plotting import figure
 
 from ncmviz.figures.style import FAINT, FONT, HIGHLIGHT, INK, MDC, MUTED, NCM, blank_plot
 from ncmviz.inference.criteria import CRITERIA
-from ncmviz.inference.landscape import Density, Landscape
 from ncmviz.inference.results import Scored
+from ncmviz.inference.scoreboard import Density, Scoreboard
 from ncmviz.inference.shapes import Ints
 
 _MOST_POINTS = 3000
@@ -24,7 +25,7 @@ _LEADING_POINTS = 600
 class Picture:
     """What the plot shows of a board: a few thousand points at most, and the rest as density."""
 
-    board: Landscape
+    board: Scoreboard
     points: Ints
     ncm_optima: Ints
     mdc_optima: Ints
@@ -32,7 +33,7 @@ class Picture:
     density: Density | None
 
     @classmethod
-    def of(cls, board: Landscape) -> Picture:
+    def of(cls, board: Scoreboard) -> Picture:
         optima = [board.optima(criterion) for criterion in CRITERIA]
         if len(board) <= _MOST_POINTS:
             return cls(board, np.arange(len(board)), optima[0], optima[1], board.pareto_front, None)
@@ -44,11 +45,11 @@ class Picture:
 class LandscapeFigure:
     """A figure whose data can be replaced, which is much quicker than drawing a new one."""
 
-    def __init__(self, *, height: int = 420) -> None:
+    def __init__(self) -> None:
         self.figure = plot = blank_plot(
             x_label="MDC cost (← better)",
             y_label="NCM log-likelihood (better →)",
-            height=height,
+            height=420,
             tools="box_zoom,wheel_zoom,reset",
             toolbar_location="above",
         )
@@ -61,9 +62,9 @@ class LandscapeFigure:
         }
         self._density = ColumnDataSource({key: [] for key in ("image", "x", "y", "dw", "dh")})
         shades = LogColorMapper(
-            palette=interp_palette(["#e9edf2", "#8391a4"], 32), low=1, nan_color="#ffffff00"
+            palette=interp_palette(("#e9edf2", "#8391a4"), 32), low=1, nan_color="#ffffff00"
         )
-        plot.image(source=self._density, color_mapper=shades)
+        plot.image(source=self._density).glyph.color_mapper = shades
         plot.scatter(source=sources["all"], size=5, color=MUTED, fill_alpha=0.4, line_color=None)
         marks = {
             "Pareto front": [
@@ -153,7 +154,7 @@ class LandscapeFigure:
             }
 
 
-def landscape_plot(board: Landscape, *, current: Scored | None = None) -> figure:
+def landscape_plot(board: Scoreboard, *, current: Scored | None = None) -> figure:
     """Plot a `landscape`, with each criterion's optima and the Pareto front marked."""
     drawing = LandscapeFigure()
     drawing.show_candidates(Picture.of(board))

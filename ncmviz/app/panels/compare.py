@@ -37,7 +37,8 @@ class ComparePanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._shown: _Shown | None = None
-        self._figure = LandscapeFigure(height=500)
+        self._figure = LandscapeFigure()
+        self._figure.figure.sizing_mode = "stretch_both"
         self._controls = Markup(on_action=self._act, classes="ncm-row")
         self._table = LeaderTable(state)
         plot = Plot(
@@ -152,7 +153,8 @@ def _sentence(ranking: Ranking, picture: Picture) -> str:
     verdict += f" ({', '.join(ties)})." if ties else "."
     if ranking.proved:
         shading = " Shading stands for all but the leaders." if picture.density else ""
-        return f"Among all {count:,} candidates, {verdict} That is proved.{shading}"
+        hint = " Lower τ and see if they still do." if agree and ranking.board.tau > 2 else ""
+        return f"Among all {count:,} candidates, {verdict} That is proved.{shading}{hint}"
     scope = (
         f"the {count:,} networks that are one move away, pinned or found"
         if ranking.kind == "neighbours"

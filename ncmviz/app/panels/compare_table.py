@@ -170,7 +170,7 @@ class LeaderTable:
         cells = (
             f'<div class="ncm-leader"><div><b>{plain(row.label)}</b>{toggle}</div>'
             f'<button type="button" data-action="load" data-value="{plain(text)}" '
-            f'title="Edit {plain(text)}">{thumbnail(network, 132, 66)}</button></div>',
+            f'title="Edit {plain(text)}">{thumbnail(network, 142, 78)}</button></div>',
             _score(row.scored.log_likelihood),
             _score(row.scored.mdc_cost),
             "" if row.wins is None else f"{row.wins:.0%}",
@@ -189,15 +189,16 @@ def _leaders(ranking: Ranking, criterion: Criterion, genes: GeneTrees) -> tuple[
     else:
         scores = -extra_lineages(networks, genes)
     shares = win_shares(resampled_totals(scores, genes, replicates=_REPLICATES))
-    ranks = np.searchsorted(*[tie_classes(-(scores @ genes.weights))] * 2) + 1
-    return tuple(_Row(str(rank), *rest) for rank, *rest in zip(ranks, leaders, shares, strict=True))
+    classes = tie_classes(-(scores @ genes.weights))
+    ranks = np.searchsorted(classes, classes) + 1
+    return tuple(map(_Row, map(str, ranks), leaders, shares))
 
 
 @lru_cache(maxsize=512)
 def thumbnail(network: Network, width: int, height: int) -> str:
     idle = idle_reticulations(network)
     drawing = draw_network(network, compact=True, width=width, height=height, hollow=idle)
-    return drawing + '<div class="ncm-note">dashed: buys length, not gene flow</div>' * bool(idle)
+    return drawing + '<span class="ncm-note">○ length, not gene flow</span>' * bool(idle)
 
 
 def scores_line(scored: Scored) -> str:

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+KERNEL_FILES := $(shell grep -rlE '^@(lean_)?kernel' ncmviz --include='*.py') ncmviz/coalescent/workspace.py
+
+.PHONY: app test lint bench kernels
+
+app: kernels
+	$(BIN)/ncmviz
+
+test: $(VENV)/has-test kernels
+	$(BIN)/pytest
+
+lint: $(VENV)/has-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: $(VENV)/has-bench kernels
+	$(BIN)/python -m benchmarks.scoring
+
+kernels: $(VENV)/has-kernels
+
+$(VENV)/has-ncmviz: pyproject.toml $(wildcard share/templates/*/*)
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/has-test $(VENV)/has-bench: $(VENV)/has-%: $(VENV)/has-ncmviz
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	touch $@
+
+# Numba would keep a kernel whose callee changed in another file, so all are compiled afresh.
+$(VENV)/has-kernels: $(VENV)/has-ncmviz $(KERNEL_FILES)
+	find ncmviz -name '*.nb[ic]' -delete
+	$(BIN)/python -m ncmviz.warm
+	touch $@
