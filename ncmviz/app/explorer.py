@@ -8,18 +8,21 @@ from typing import TYPE_CHECKING
 
 import ipywidgets
 
+from ncmviz.app.desk import Desk
 from ncmviz.app.editor import NetworkEditor
-from ncmviz.app.examples import example, first_network, starting_network
 from ncmviz.app.frame import Frame
 from ncmviz.app.header import Header
+from ncmviz.app.keeper import Keeper
 from ncmviz.app.markup import box
 from ncmviz.app.newick_box import NewickBox
-from ncmviz.app.scene import MOST_RETICULATIONS, DataSet, Scene
+from ncmviz.app.scene import NO_DATA, DataSet, Scene
 from ncmviz.app.score_card import ScoreCard
 from ncmviz.app.state import State
 from ncmviz.app.tau_control import TauControl
 from ncmviz.app.views import Views
-from ncmviz.formats.networks import read_network
+from ncmviz.app.workspaces import example_data, scene_of, scene_without_data, starting_workspace
+from ncmviz.errors import InputError
+from ncmviz.formats.workspace import Workspace
 from ncmviz.progress import Progress
 
 if TYPE_CHECKING:
@@ -29,28 +32,29 @@ if TYPE_CHECKING:
     from ncmviz.phylo.network import Network
 
 
-def explore(network: NetworkLike | None = None, genes: GenesLike | None = None) -> Explorer:
+def explore(
+    network: NetworkLike | Workspace | None = None, genes: GenesLike | None = None
+) -> Explorer:
     """The app, as a widget to display in a notebook.
 
     Without gene trees it opens on Scenario I; without a network, on a good tree for the genes.
+    A `Workspace` takes the place of both.
     """
-    if genes is None:
-        return Explorer(first_network() if network is None else read_network(network), None)
-    from ncmviz.formats.gene_trees import read_gene_trees
-
-    genes = read_gene_trees(genes)
-    start = starting_network(genes) if network is None else read_network(network)
-    return Explorer(start, DataSet(genes, "Your gene trees"))
+    if not isinstance(network, Workspace):
+        return Explorer(starting_workspace(network, genes))
+    if genes is not None:
+        raise InputError("A workspace has its own gene trees. Give it alone, or give its network.")
+    return Explorer(network)
 
 
 class Explorer(ipywidgets.Box):
-    """The app. `network`, `genes` and `tau` give a notebook what is on screen now."""
+    """The app. `network`, `genes`, `tau` and `workspace` give a notebook what is on screen now."""
 
-    def __init__(self, network: Network, data: DataSet | None) -> None:
-        reticulations = min(max(len(network.reticulations), 1), MOST_RETICULATIONS)
-        state = self._state = State(Scene(network, reticulations=reticulations))
-        self._data = data
-        self._header = Header(state)
+    def __init__(self, start: Workspace) -> None:
+        state = self._state = State(scene_without_data(start))
+        self._start, self._desk = start, Desk(state)
+        self._header = Header(self._desk)
+        self._keeper = Keeper(self._desk, start, header=self._header.job)
         left = box(
             _editor(state),
             NewickBox(state),
@@ -61,6 +65,7 @@ class Explorer(ipywidgets.Box):
         super().__init__(
             [
                 Frame(state.activity, on_ready=self._begin),
+                self._keeper,
                 self._header.widget,
                 box(left, Views(state).widget, classes="ncm-main"),
             ],
@@ -81,15 +86,20 @@ class Explorer(ipywidgets.Box):
     def tau(self) -> float:
         return self._state.scene.tau
 
+    @property
+    def workspace(self) -> Workspace:
+        is_loading = self._state.scene.data is NO_DATA
+        return self._start if is_loading else self._desk.workspace
+
     def __repr__(self) -> str:
         return f"<Explorer {self.network}>"
 
     def _begin(self) -> None:
         def first_data(progress: Progress) -> DataSet:
             with _preloading:
-                return self._data or example("I").data
+                return scene_of(self._start).data
 
-        self._state.new_job().start(first_data, self._state.begin)
+        self._state.new_job().start(first_data, self._keeper.begin)
 
 
 _preloading = threading.Lock()
@@ -97,7 +107,7 @@ _preloading = threading.Lock()
 
 def _preload() -> None:
     with _preloading:
-        example("I")
+        example_data("I")
         import_module("ncmviz.app.panels.compare")
 
 

@@ -1,26 +1,34 @@
 """The strip along the top: menus, and which data is loaded."""
 
-import ipywidgets
-
+from ncmviz.app.desk import Desk
 from ncmviz.app.examples import EXAMPLES, open_example
+from ncmviz.app.export_menu import ExportMenu
 from ncmviz.app.job_bar import JobBar
-from ncmviz.app.markup import Markup, box, button, menu
+from ncmviz.app.markup import Markup, box, menu
+from ncmviz.app.opening import open_files
 from ncmviz.app.scene import NO_DATA, Scene
-from ncmviz.app.state import State
+from ncmviz.app.upload import Upload
 from ncmviz.figures.svg import plain
 
 
 class Header:
-    def __init__(self, state: State, *tools: ipywidgets.Widget) -> None:
-        self._state = state
+    def __init__(self, desk: Desk) -> None:
+        state = desk.state
         self.job = state.new_job()
         self._label = Markup(classes="ncm-data-label")
         start = Markup(
             '<h1 class="ncm-brand"><span>ncm</span>viz</h1>'
-            + menu("Examples", "example", EXAMPLES.items())
-            + button("Open…", "open", hint="Gene trees of your own"),
-            on_action=self._act,
+            + menu("Examples", "example", EXAMPLES.items()),
+            on_action=lambda _, name: open_example(state, self.job, name),
             classes="ncm-row ncm-header",
+        )
+        tools = (
+            Upload(
+                "Open…",
+                lambda files: open_files(state, self.job, files),
+                hint="Gene trees, a saved workspace or a lesson",
+            ),
+            ExportMenu(desk, self.job),
         )
         self.widget = box(
             box(start, *tools, self._label, classes="ncm-row ncm-header"),
@@ -28,12 +36,6 @@ class Header:
             classes="ncm-column ncm-top",
         )
         state.watch(["data"], self._show)
-
-    def _act(self, action: str, value: str) -> None:
-        if action == "example":
-            open_example(self._state, self.job, value)
-        else:
-            self._state.update(view="data")
 
     def _show(self, scene: Scene) -> None:
         if scene.data is not NO_DATA:

@@ -8,17 +8,34 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ncmviz.app.examples import EXAMPLES, example
+from ncmviz.app.examples import EXAMPLES, example, first_network, starting_network
 from ncmviz.app.scene import MOST_RETICULATIONS, DataSet, Pin, Scene
 from ncmviz.app.views import VIEWS
+from ncmviz.formats.networks import read_network
 from ncmviz.formats.workspace import EXAMPLE_NAMES, Workspace
 from ncmviz.phylo.trees import leaves
 
 if TYPE_CHECKING:
     from ncmviz.app.state import State
+    from ncmviz.formats.gene_trees import GenesLike
+    from ncmviz.formats.networks import NetworkLike
 
 KEPT_FIELDS = ("network", "data", "tau", "pinned", "reticulations", "view", "gene_tree")
 """The fields of the scene that a workspace holds."""
+
+
+def starting_workspace(network: NetworkLike | None, genes: GenesLike | None) -> Workspace:
+    """Scenario I stands in for missing gene trees, and a good tree for a missing network."""
+    if genes is None:
+        network = first_network() if network is None else read_network(network)
+        workspace = Workspace(network, example="I")
+    else:
+        from ncmviz.formats.gene_trees import read_gene_trees
+
+        genes = read_gene_trees(genes)
+        network = starting_network(genes) if network is None else read_network(network)
+        workspace = Workspace(network, genes)
+    return replace(workspace, reticulations=max(len(network.reticulations), 1))
 
 
 def workspace_of(scene: Scene) -> Workspace:
@@ -65,14 +82,17 @@ def scene_of(workspace: Workspace) -> Scene:
     species_of, tree = data.genes.species_of, workspace.gene_tree
     if tree and not {species_of.get(leaf) for leaf in leaves(tree)} <= {*workspace.network.species}:
         tree = None
+    return replace(scene_without_data(workspace), data=data, gene_tree=tree)
+
+
+def scene_without_data(workspace: Workspace) -> Scene:
+    """As much of a workspace as the first paint can show."""
     return Scene(
         workspace.network,
-        data,
         tau=workspace.tau,
         pinned=tuple(Pin(name, network) for name, network in workspace.pins),
         reticulations=min(workspace.reticulations, MOST_RETICULATIONS),
         view=workspace.view if workspace.view in VIEWS else Scene.view,
-        gene_tree=tree,
     )
 
 

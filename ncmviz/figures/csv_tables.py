@@ -25,12 +25,12 @@ _MOST_ROWS = 1_000_000
 
 
 def ranking_csv(board: Scoreboard, *, top: int = 1000, progress: Progress = silent) -> str:
-    """The `top` networks under each criterion, likeliest first, with their ranks among all.
+    """The `top` networks under each criterion, likeliest first, with their ranks among the board's.
 
     >>> from ncmviz.inference.landscape import landscape
     >>> print(ranking_csv(landscape("((A,B),C);", reticulations=0), top=1), end="")
-    "network","reticulations","tau","ncm_log_likelihood","ncm_rank","mdc_cost","mdc_rank"
-    "((A,B),C);",0,inf,-0.405465108108,1,0.0,1
+    "network","reticulations","tau","ncm_log_likelihood","ncm_rank","mdc_cost","mdc_rank","among"
+    "((A,B),C);",0,inf,-0.405465108108,1,0.0,1,3
     """
     check_count(top, "The number of networks", least=1, most=_MOST_ROWS)
     chosen = np.union1d(*(board.top(criterion, top) for criterion in CRITERIA))
@@ -43,9 +43,9 @@ def ranking_csv(board: Scoreboard, *, top: int = 1000, progress: Progress = sile
         scored = board[index]
         about = str(scored.network), len(scored.network.reticulations), board.tau
         scores = _short(scored.log_likelihood), ncm_rank, _short(scored.mdc_cost), mdc_rank
-        rows.append((*about, *scores))
+        rows.append((*about, *scores, len(board)))
     scores_header = "ncm_log_likelihood", "ncm_rank", "mdc_cost", "mdc_rank"
-    return csv_text(("network", "reticulations", "tau", *scores_header), rows)
+    return csv_text(("network", "reticulations", "tau", *scores_header, "among"), rows)
 
 
 def histories_csv(histories: Histories, *, top: int = 1000, progress: Progress = silent) -> str:

@@ -38,7 +38,7 @@ MOST_PINS = 1000
 _KEYS = ("network", "tau", "reticulations", "pins", "view", "gene_tree", "lesson", "data")
 _INFINITY = "infinity"
 _LONGEST_LABEL, _LONGEST_CREDIT = 1000, 5000
-_OPENING = re.compile(r'\s*\{\s*"')
+_OPENING = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +99,17 @@ def write_workspace(workspace: Workspace, path: str | os.PathLike[str]) -> None:
         raise InputError(f"Cannot write {str(path)!r}: {error.strerror}.") from None
 
 
-def is_workspace(text: str) -> bool:
-    """Whether a text, or its beginning, is meant as a workspace rather than as trees."""
-    return bool(_OPENING.match(text.removeprefix("\ufeff")))
+def is_workspace(content: bytes) -> bool:
+    """Whether a file, or its beginning, is meant as a workspace rather than as trees."""
+    return bool(_OPENING.match(content))
+
+
+def is_workspace_file(path: str) -> bool:
+    # Only a regular file, since a peek into a pipe would eat the first trees.
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):  # noqa: PTH113 (is_file raises)
+        return False
+    with Path(path).open("rb") as file:
+        return is_workspace(file.read(1000))
 
 
 def parse_workspace(

@@ -1,0 +1,35 @@
+"""Opens whatever the user has: a workspace, a lesson, a pasted link or gene trees."""
+
+from collections.abc import Callable
+
+from ncmviz.app.desk import Desk
+from ncmviz.app.inbox import deliver
+from ncmviz.app.jobs import Job
+from ncmviz.app.state import State
+from ncmviz.app.upload import Uploads
+from ncmviz.errors import InputError
+from ncmviz.formats.link import LONGEST_LINK, is_link, read_link
+from ncmviz.formats.workspace import is_workspace, parse_workspace
+from ncmviz.progress import Progress
+
+
+def open_files(state: State, job: Job, files: Uploads) -> None:
+    """One file may be a workspace or hold a link. All else goes to the Data panel."""
+    name, content = next(iter(files.items()), ("", b""))
+    beginning = content[: 2 * LONGEST_LINK].decode(errors="replace")
+    if len(files) != 1 or not (is_workspace(content) or is_link(beginning)):
+        job.cancel()
+        deliver(state, files)
+        return
+
+    def prepare(progress: Progress) -> Callable[[], None]:
+        try:
+            if is_workspace(content):
+                workspace = parse_workspace(content.decode("utf-8-sig"), progress=progress)
+            else:
+                workspace = read_link(beginning)
+            return Desk.of(state).prepare(workspace)
+        except (InputError, UnicodeDecodeError) as error:
+            raise InputError(f"{name[:200]} cannot be opened. {error}") from None
+
+    job.start(prepare, lambda show: show(), label="Opening")

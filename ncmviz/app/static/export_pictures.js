@@ -1,0 +1,114 @@
+// Finds the drawings and plots on screen, and turns any of them into an SVG or a PNG file.
+
+const SMALLEST = { width: 60, height: 36 }; // Anything less is an icon or a swatch.
+const PNG_SCALE = 4;
+const INHERITED = [
+  "fill", "fill-opacity", "fill-rule", "stroke", "stroke-width", "stroke-opacity", "stroke-linecap",
+  "stroke-linejoin", "stroke-dasharray", "paint-order", "text-anchor", "font-family", "font-size",
+  "font-style", "font-weight", "visibility",
+];
+
+/** Each picture has its `element` in the page, a `title`, and `svg()` to make a copy that stands alone. */
+function picturesIn(app) {
+  const isShown = (element) => {
+    const { width, height } = element.getBoundingClientRect();
+    return element.checkVisibility() && width >= SMALLEST.width && height >= SMALLEST.height;
+  };
+  return [...app.querySelectorAll(".ncm-plot, svg:not(svg svg)")]
+    .filter((element) => isShown(element) && !element.closest(".ncm-tooltip"))
+    .filter((element) => element.bokeh || element.matches("svg"))
+    .map((element) => {
+      if (element.bokeh) {
+        return { element, title: element.firstChild.ariaLabel, svg: () => plotSvg(element) };
+      }
+      // The editor lays its handles over a drawing that is whole without them.
+      const drawing = () => element.querySelector(":scope > .ncm-drawing > svg") ?? element;
+      const title = drawing().ariaLabel ?? drawing().querySelector(":scope > title")?.textContent;
+      return { element, title: title || "Drawing", svg: async () => drawingSvg(drawing()) };
+    });
+}
+
+/** A copy with the page's styles written into it. */
+function drawingSvg(original) {
+  function copyStyles(source, copy, inherited) {
+    const style = getComputedStyle(source);
+    if (style.display === "none" && !source.closest("defs, title, desc")) return copy.remove();
+    for (const name of copy.getAttributeNames()) {
+      if (/^(class|style|tabindex|data-.*)$/.test(name)) copy.removeAttribute(name);
+    }
+    for (const name of INHERITED) {
+      const value = style.getPropertyValue(name);
+      if (value === inherited?.getPropertyValue(name)) copy.removeAttribute(name);
+      else copy.setAttribute(name, value.replace(/(\d)px\b/g, "$1"));
+    }
+    if (style.opacity === "1") copy.removeAttribute("opacity");
+    else copy.setAttribute("opacity", style.opacity);
+    const copies = [...copy.children];
+    [...source.children].forEach((child, index) => copyStyles(child, copies[index], style));
+  }
+
+  const svg = original.cloneNode(true);
+  copyStyles(original, svg, null);
+  const { width, height } = original.viewBox.baseVal?.width
+    ? original.viewBox.baseVal
+    : original.getBoundingClientRect();
+  return sized(svg, width, height);
+}
+
+/** The page paints plots on a canvas, so a twin is drawn out of sight with Bokeh's SVG backend. */
+async function plotSvg(element) {
+  const { Document } = Bokeh.require("document");
+  const doc = Document.from_json(element.bokeh.doc.to_json(false));
+  for (const model of doc.all_models) {
+    if ("output_backend" in model.properties) model.output_backend = "svg";
+  }
+  const stage = document.body.appendChild(make("div"));
+  const { width, height } = element.firstChild.getBoundingClientRect();
+  stage.style.cssText = `position: fixed; top: 0; left: 0; width: ${width}px; height: ${height}px;
+    opacity: 0; pointer-events: none`;
+  let views = null;
+  try {
+    views = await Bokeh.embed.add_document_standalone(doc, stage);
+    if (!doc.is_idle) await new Promise((resolve) => doc.idle.connect(resolve));
+    const [view] = views.roots;
+    await view.ready;
+    const svg = view.export("svg").ctx.get_svg().cloneNode(true);
+    return sized(svg, view.bbox.width, view.bbox.height);
+  } finally {
+    views?.clear();
+    stage.remove();
+    const index = Bokeh.documents.indexOf(doc);
+    if (index >= 0) Bokeh.documents.splice(index, 1);
+  }
+}
+
+function sized(svg, width, height) {
+  if (!svg.hasAttribute("viewBox")) svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  svg.setAttribute("width", width);
+  svg.setAttribute("height", height);
+  // The serializer declares the namespaces itself, and must not find them declared twice.
+  for (const name of svg.getAttributeNames()) {
+    if (name.startsWith("xmlns")) svg.removeAttribute(name);
+  }
+  return svg;
+}
+
+function svgFile(svg) {
+  return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
+}
+
+async function pngFile(svg) {
+  const image = make("img", { src: URL.createObjectURL(svgFile(svg)) });
+  try {
+    await image.decode();
+  } finally {
+    URL.revokeObjectURL(image.src);
+  }
+  const [width, height] = [image.width * PNG_SCALE, image.height * PNG_SCALE];
+  const canvas = new OffscreenCanvas(width, height);
+  const context = canvas.getContext("2d");
+  context.fillStyle = "white";
+  context.fillRect(0, 0, width, height);
+  context.drawImage(image, 0, 0, width, height);
+  return canvas.convertToBlob({ type: "image/png" });
+}

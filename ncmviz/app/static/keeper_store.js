@@ -1,0 +1,75 @@
+// One tab's work. The settings are small and change often, so they go in sessionStorage, which
+// belongs to the tab. The data may be large, so it goes in IndexedDB, under a key that they name.
+
+const DAY_MS = 24 * 3600 * 1000;
+const DAYS_KEPT = 14;
+
+const finished = (request) => new Promise((resolve, reject) => {
+  request.onsuccess = request.oncomplete = () => resolve(request.result);
+  request.onerror = request.onabort = () => reject(request.error);
+});
+
+class Store {
+  constructor({ start, kernel }) {
+    this.name = `ncmviz:${start}`;
+    this.kernel = kernel;
+    this.ownKey = null;
+    this.touched = 0;
+  }
+
+  async shelf(mode) {
+    if (!this.database) {
+      const request = indexedDB.open("ncmviz", 1);
+      request.onupgradeneeded = () => {
+        request.result.createObjectStore("data").createIndex("used", "used");
+      };
+      this.database = finished(request);
+    }
+    return (await this.database).transaction("data", mode).objectStore("data");
+  }
+
+  /** What an earlier kernel left. Running a cell again in the same kernel means a new start. */
+  async recall() {
+    const record = JSON.parse(sessionStorage.getItem(this.name));
+    if (!record) return null;
+    // A duplicated tab names the data of its original, which only the original may delete.
+    if (performance.getEntriesByType("navigation")[0]?.type === "reload") this.ownKey = record.key;
+    if (record.kernel === this.kernel) return null;
+    const entry = await finished((await this.shelf("readonly")).get(record.key));
+    if (!entry) throw new Error("the browser has dropped its gene trees");
+    return { settings: record.settings, data: entry.data };
+  }
+
+  /** The settings are written last, so that they never name data that is not there. */
+  async keep({ settings, data }) {
+    const stale = this.ownKey;
+    if (data !== this.data || Date.now() - this.touched > DAY_MS) {
+      const key = crypto.getRandomValues(new Uint32Array(3)).join("-");
+      const shelf = await this.shelf("readwrite");
+      shelf.put({ data, used: Date.now() }, key);
+      await finished(shelf.transaction);
+      Object.assign(this, { ownKey: key, data, touched: Date.now() });
+    }
+    const record = { settings, key: this.ownKey, kernel: this.kernel };
+    sessionStorage.setItem(this.name, JSON.stringify(record));
+    if (stale !== this.ownKey) await this.tidy(stale);
+  }
+
+  async tidy(stale) {
+    const shelf = await this.shelf("readwrite");
+    if (stale) shelf.delete(stale);
+    const old = IDBKeyRange.upperBound(Date.now() - DAYS_KEPT * DAY_MS);
+    for (const key of await finished(shelf.index("used").getAllKeys(old))) shelf.delete(key);
+  }
+
+  forget() {
+    sessionStorage.removeItem(this.name);
+  }
+}
+
+/** The work as a workspace file, made without the kernel. */
+async function workspaceFile({ settings, data }) {
+  const text = new Blob([data]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const parts = [settings.slice(0, -1), ', "data": ', await new Response(text).blob(), "}\n"];
+  return new Blob(parts, { type: "application/json" });
+}

@@ -1,0 +1,118 @@
+"""Voilà, set up to serve one notebook safely and quietly."""
+
+import asyncio
+import errno
+import logging
+import secrets
+import signal
+import socket
+import sys
+import threading
+import webbrowser
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from tornado.web import RequestHandler
+from traitlets.config import Config
+from voila.app import Voila
+
+from ncmviz.errors import InputError
+
+_PORTS_TRIED = 50
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def serve(notebook: Path, *, ip: str, port: int, token: bool, cull: int, browser: bool) -> None:
+    """Serve until Ctrl-C or SIGTERM, and then stop every kernel."""
+    folder = str(notebook.parent)
+    config = Config()
+    config.VoilaConfiguration.update(template="ncmviz", kernel_spec_manager_class=_ThisInterpreter)
+    # A closing page stops its kernel, but only if it has been given this cookie.
+    config.VoilaConfiguration.prelaunch_hook = _set_xsrf_cookie
+    config.MappingKernelManager.update(
+        cull_idle_timeout=cull, cull_interval=max(cull // 4, 1), cull_busy=True
+    )
+    # After a restart a kernel would have none of the page's widgets.
+    config.KernelManager.autorestart = False
+    if sys.platform != "win32":
+        # Sockets in the private folder, so that other users of this machine cannot listen in.
+        config.KernelManager.transport = "ipc"
+    server = _Server(
+        config=config,
+        notebook_path=str(notebook),
+        config_file_paths=[],
+        connection_dir_root=folder,
+        ip=ip,
+        port=port,
+        token=secrets.token_hex(24) if token else "",
+        open_browser=browser,
+        log_level=logging.ERROR,
+        # Only a page addressed to this machine may talk to it, whatever a DNS name resolves to.
+        tornado_settings={"allow_remote_access": ip not in _LOOPBACK},
+    )
+    logging.getLogger("tornado").setLevel(logging.ERROR)
+    server.initialize([])
+    server.start()
+
+
+def _set_xsrf_cookie(handler: RequestHandler, **_: Any) -> None:
+    handler.xsrf_token  # noqa: B018 (reading it sets the cookie)
+
+
+class _ThisInterpreter(KernelSpecManager):
+    """Offers only ipykernel's own kernel, whatever the user has installed under its name."""
+
+    def find_kernel_specs(self) -> dict[str, str]:
+        from ipykernel.kernelspec import RESOURCES
+
+        return {"python3": str(RESOURCES)}
+
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        return self._get_kernel_spec_by_name("python3", self.find_kernel_specs()["python3"])
+
+
+class _Server(Voila):
+    def listen(self) -> None:
+        asyncio.run(self._serve())
+
+    async def _serve(self) -> None:
+        stopped, loop = asyncio.Event(), asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopped.set))
+        self._bind()
+        self._announce()
+        await stopped.wait()
+        await self.kernel_manager.shutdown_all(now=True)
+
+    def _bind(self) -> None:
+        first = self.port
+        for port in range(first, min(first + _PORTS_TRIED, 65536)):
+            try:
+                self.app.listen(port, self.ip)
+            except OSError as error:
+                if error.errno != errno.EADDRINUSE:
+                    raise InputError(
+                        f"Cannot listen on {self.ip}, port {port}: {error.strerror}. "
+                        "Choose another --ip or --port."
+                    ) from None
+            else:
+                self.port = port
+                return
+        raise InputError(f"The ports from {first} on are all in use. Choose another --port.")
+
+    def _announce(self) -> None:
+        host = socket.gethostname() if self.ip in ("", "0.0.0.0", "::") else self.ip
+        address = f"http://{f'[{host}]' if ':' in host else host}:{self.port}/"
+        address += f"?token={self.token}" if self.token else ""
+        print("ncmviz is running. Press Ctrl-C to stop it.", file=sys.stderr)
+        if self.ip not in _LOOPBACK:
+            who = "with this address" if self.token else "who can reach this machine"
+            print(f"Anyone {who} can use it, and nothing is encrypted.", file=sys.stderr)
+        print(address, flush=True)
+        if self.open_browser:
+            # Other users can read a browser's arguments, so the token goes by way of a file.
+            page = Path(self.root_dir, "open.html")
+            page.write_text(f'<meta http-equiv="refresh" content="0;url={escape(address)}">')
+            threading.Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
