@@ -34,7 +34,8 @@ class ScoreCard:
         self._job = state.new_job()
         self._scores: _Scores | None = None
         self._markup = Markup()
-        self.widget = box(self._markup, JobBar(self._job), classes="ncm-column ncm-scores")
+        self._fading = box(self._markup, classes="ncm-column")
+        self.widget = box(self._fading, JobBar(self._job), classes="ncm-column ncm-scores")
         self._draw(state.scene)
         state.watch(["network", "genes", "tau"], self._rescore)
         state.watch(["ranking"], self._rerank)
@@ -53,7 +54,7 @@ class ScoreCard:
 
             return _Scores(scene, both(scene.network), both(previous) if previous else None)
 
-        self._markup.add_class("ncm-stale")
+        self._fading.add_class("ncm-stale")
         self._job.start(work, self._show, label="Scoring", failed=self._refuse)
 
     def _rerank(self, scene: Scene) -> None:
@@ -62,9 +63,8 @@ class ScoreCard:
 
     def _show(self, scores: _Scores | None) -> None:
         self._scores = scores
-        with self._markup.hold_sync():
-            self._markup.remove_class("ncm-stale")
-            self._draw(self._state.scene)
+        self._draw(self._state.scene)
+        self._fading.remove_class("ncm-stale")
 
     def _refuse(self, error: InputError) -> None:
         self._show(None)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from bokeh.core.properties import value
 from bokeh.models import ColumnDataSource, LogColorMapper, NumeralTickFormatter
 from bokeh.models.annotations.legends import Legend, LegendItem
 from bokeh.palettes import interp_palette
@@ -100,7 +101,7 @@ class LandscapeFigure:
             source=sources["pinned"],
             text="name",
             x_offset=8,
-            text_font=FONT,
+            text_font=value(FONT),
             text_font_size="11px",
             text_baseline="middle",
             text_color=INK,

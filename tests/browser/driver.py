@@ -156,5 +156,6 @@ class App:
 
     def _note_frame(self, frame):
         text = frame if isinstance(frame, str) else frame[:20000].decode(errors="replace")
-        if re.search(r'"msg_type": ?"(error|stream)"', text[:2000]):
+        # ipykernel 7.4 looks a comm up before it has handled its opening, and warns to no effect.
+        if "No such comm" not in text and re.search(r'"msg_type": ?"(error|stream)"', text[:2000]):
             self.faults.append(f"kernel: {text[-3000:]}")
