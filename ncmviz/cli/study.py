@@ -85,8 +85,9 @@ def _processes(workers: int) -> Executor:
     from multiprocessing import get_context
 
     # Ctrl-C reaches the workers too; they finish their short jobs, and the parent stops the rest.
-    ignore_interrupts = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    return ProcessPoolExecutor(workers, get_context("spawn"), **ignore_interrupts)
+    return ProcessPoolExecutor(
+        workers, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    )
 
 
 def _prepare_folder(folder: Path) -> None:

@@ -58,7 +58,7 @@ def simulate(
     check_count(len(names), "The number of individuals", least=2, most=MAX_SPECIES)
     check_count(loci, "The number of loci", least=1, most=MAX_SIMULATED_LEAVES // len(names))
     if second is not None:
-        _check_mixture(*networks, second_share)
+        _check_mixture(networks[0], networks[1], second_share)
     draws = [parameter_draw(part, sampled, mechanism, tau) for part in networks]
     arrays = [network_arrays([part], sampled) for part in networks]
     rng = random_numbers(seed)

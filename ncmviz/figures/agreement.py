@@ -39,7 +39,7 @@ def agreement_plot(
     plot = blank_plot(
         x_label=f"Gene trees in a set{sampled}", y_label="Sets", height=height, y_range=(0, 1.02)
     )
-    places, bottom = np.arange(len(bars)), np.zeros(len(bars))
+    places, bottom = np.arange(float(len(bars))), np.zeros(len(bars))
     plot.xgrid.visible = False
     plot.xaxis.ticker = places.tolist()
     plot.xaxis.major_label_overrides = {

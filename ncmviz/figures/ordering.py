@@ -53,16 +53,21 @@ def ordering_columns(
     x, is_inverted = spread_costs(result), result.inversions > 0
     size = np.full(len(x), 9 if len(x) < 200 else 5 if len(x) < 2000 else 3)
     chosen = {"kept": ~is_inverted, "inverted": is_inverted}
-    chosen["pair"] = np.array(pair or result.worst_pair or (), np.intp)
+    chosen["pair"] = np.array((result.worst_pair or ()) if pair is None else pair, np.intp)
+    columns = {"x": x, "y": result.surprisals, "size": size}
+    # A source that is never empty keeps its glyph in the key.
     return {
-        name: {"x": x[rows], "y": result.surprisals[rows], "size": size[rows]}
+        name: {
+            key: np.append(v[rows], 9 if key == "size" else np.nan) for key, v in columns.items()
+        }
         for name, rows in chosen.items()
     }
 
 
 def ordering_curve_plot(curve: OrderingCurve, *, tau: float = np.inf, height: int = 200) -> figure:
     """Plot what `ordering_curve` returns, with a line at τ."""
-    from bokeh.models import NumeralTickFormatter, Span
+    from bokeh.models import NumeralTickFormatter
+    from bokeh.models.annotations import Span
 
     plot = blank_plot(
         x_label="τ",

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from bokeh.models import Row
     from bokeh.plotting import figure
 
-_LABELS = {"ncm": "Best NCM log L (higher is better)", "mdc": "Best MDC cost (lower is better)"}
+_LABELS = {"ncm": "Highest NCM log L", "mdc": "Lowest MDC cost"}
 
 
 def reticulation_plot(
@@ -49,14 +49,13 @@ def _panel(
         y_label=_LABELS[criterion],
         height=height,
         x_range=(-0.2, counts[-1] + 0.45),
-        y_range=DataRange1d(range_padding=0.3),
+        y_range=DataRange1d(range_padding=0.34),
     )
     plot.xaxis.ticker = counts
     plot.yaxis.formatter = NumeralTickFormatter(format="0,0.[00]")
     colour, marker, dash = LOOKS[criterion]
     name = criterion.upper() + ", not proved" * (not result.exhaustive)
     plot.line(counts, scores, color=colour, line_dash=dash, line_width=2, legend_label=name)
-    plot.scatter(counts, scores, color=colour, marker=marker, size=9, legend_label=name)
     for test in (test for test in tests if test.reticulations < len(scores)):
         count, before = test.reticulations, scores[test.reticulations - 1]
         ends = [before - as_loss(gain, criterion) for gain in test.band(criterion)]
@@ -64,14 +63,16 @@ def _panel(
             [count - 1, count, count], [before, *ends], fill_color=FAINT, fill_alpha=0.45,
             line_color=None, level="underlay", legend_label="Gain from nothing",
         )  # fmt: skip
-        plot.line([count, count], ends, color=MUTED, line_width=3, level="underlay")
+        plot.line([count, count], ends, color=MUTED, line_width=3)
         # The curves bend so that above one and below the other is always free.
         is_ncm = criterion == "ncm"
         plot.text(
             [count], [(max if is_ncm else min)(scores[count], *ends)],
             [f"p = {test.p_value(criterion):.3f}"], y_offset=-8 if is_ncm else 8,
+            x_offset=-18 if count < counts[-1] else 0,
             text_align="center", text_baseline="bottom" if is_ncm else "top",
             text_font={"value": FONT}, text_font_size="12px", text_color=INK,
         )  # fmt: skip
+    plot.scatter(counts, scores, color=colour, marker=marker, size=8, legend_label=name)
     key_above(plot)
     return plot

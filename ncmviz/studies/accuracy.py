@@ -15,6 +15,7 @@ from ncmviz.examples.networks import SCENARIOS, scenario
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.criteria import Criterion
 from ncmviz.inference.effort import search_effort
+from ncmviz.inference.ranking import has_table
 from ncmviz.progress import Progress, part, silent
 from ncmviz.studies.accuracy_results import Accuracy
 from ncmviz.studies.accuracy_trials import (
@@ -115,7 +116,9 @@ def run_experiments(
     limits = [_limit(experiment, idle) for experiment in experiments]
     jobs: list[_Job] = []
     for panel, experiment in enumerate(experiments):
-        size = min(math.ceil(_SECONDS_A_JOB / seconds[panel]), _MOST_A_JOB)
+        # Without a table the time goes on scoring topologies, which a job's data sets share.
+        size = math.ceil(_SECONDS_A_JOB / seconds[panel]) if _has_table(experiment) else _MOST_A_JOB
+        size = min(size, _MOST_A_JOB)
         numbers = range(experiment.replicates)
         jobs += [(panel, numbers[start : start + size]) for start in numbers[::size]]
     results = [Accuracy(e, {}, limit) for e, limit in zip(experiments, limits, strict=True)]
@@ -194,12 +197,14 @@ def _seconds_a_replicate(experiment: Experiment, progress: Progress) -> float:
     return seconds
 
 
+def _has_table(experiment: Experiment) -> bool:
+    return has_table(experiment.data_set(1, 0), experiment.truth.species)
+
+
 def _limit(experiment: Experiment, progress: Progress) -> dict[Criterion, Trial]:
     truth, individuals = experiment.truth, experiment.individuals
-    sampled = list(sample_individuals(truth, individuals).values())
-    # Several individuals a species have no table, which makes all their gene trees dear.
-    most = MAX_COMPLETE if len(set(sampled)) == len(sampled) else MAX_COMPLETE - 1
-    if experiment.mechanism == "uniform" or len(sampled) > most:
+    most = MAX_COMPLETE if _has_table(experiment) else MAX_COMPLETE - 1
+    if experiment.mechanism == "uniform" or len(sample_individuals(truth, individuals)) > most:
         return {}
     limit = infinite_data(
         truth,

@@ -25,6 +25,8 @@ class WrongNetwork:
     network: Network
     share: float
     """Of the data sets. One with several optima is divided among them."""
+    replicate: int
+    """The first in which it won."""
     distance: float
     reversals: int
     """How many of the truth's arrows it has turned round, if that is all that is wrong; else 0."""
@@ -78,14 +80,17 @@ class Accuracy:
     ) -> list[WrongNetwork]:
         """The commonest wrong answers at one point of the plot."""
         truth, trials = self.experiment.truth, self.trials(criterion, loci)
-        indices, where = np.unique(np.concatenate([t.optima for t in trials]), return_inverse=True)
+        pooled = np.concatenate([trial.optima for trial in trials])
+        indices, first, where = np.unique(pooled, return_index=True, return_inverse=True)
         sizes = np.array([len(trial.optima) for trial in trials])
         shares = np.bincount(where, np.repeat(1 / sizes, sizes)) / len(trials)
+        replicates = np.repeat(sorted(self.replicates)[: len(trials)], sizes)[first]
         space = candidates(truth.species, len(truth.reticulations))
-        wrong = []
+        wrong: list[WrongNetwork] = []
         for place in np.argsort(-shares.round(12), kind="stable")[: top + 1]:
             if len(wrong) < top and (found := space[indices[place]]) != truth:
-                wrong.append(WrongNetwork(found, float(shares[place]), *_diagnosis(truth, found)))
+                share, replicate = float(shares[place]), int(replicates[place])
+                wrong.append(WrongNetwork(found, share, replicate, *_diagnosis(truth, found)))
         return wrong
 
     def __repr__(self) -> str:

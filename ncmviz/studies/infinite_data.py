@@ -14,6 +14,7 @@ from ncmviz.errors import InputError
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.criteria import Criterion
 from ncmviz.inference.exhaustive import Optima
+from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, silent
 from ncmviz.studies.data_sets import both_optima
@@ -67,15 +68,7 @@ def infinite_data(
     (True, [<Network ((A,B),(C,D));>])
     """
     truth = read_network(truth)
-    if mechanism == "common":
-        genes = expected_gene_trees(truth, individuals=individuals)
-    elif mechanism == "prior":
-        genes = ncm_expected_gene_trees(truth, individuals=individuals, tau=tau)
-    else:
-        raise InputError(
-            f"Exact probabilities need the mechanism 'common' or 'prior', not {mechanism!r}. "
-            "Simulate many loci instead."
-        )
+    genes = expected_under(truth, mechanism, tau, individuals)
     most = len(truth.reticulations) if reticulations is None else reticulations
     optima = both_optima(genes, most, tau, truth.species, progress)
     scores: dict[Criterion, float] = {
@@ -83,3 +76,16 @@ def infinite_data(
         "mdc": mdc_cost(truth, genes),
     }
     return InfiniteData(truth, optima, scores)
+
+
+def expected_under(
+    truth: Network, mechanism: Mechanism, tau: float, individuals: Individuals, loci: int = 1
+) -> GeneTrees:
+    if mechanism == "common":
+        return expected_gene_trees(truth, loci=loci, individuals=individuals)
+    if mechanism == "prior":
+        return ncm_expected_gene_trees(truth, loci=loci, individuals=individuals, tau=tau)
+    raise InputError(
+        f"Exact probabilities need the mechanism 'common' or 'prior', not {mechanism!r}. "
+        "Simulate many loci instead."
+    )

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -39,18 +39,16 @@ def reticulation_curves(
     *,
     reticulations: int = 2,
     tau: float = math.inf,
-    species: Iterable[str] | None = None,
     progress: Progress = silent,
 ) -> Curves:
     """A search by each criterion; its `by_reticulations` has the best with 0, 1, 2, … of them."""
-    genes, names = read_gene_trees(genes), None if species is None else tuple(species)
+    genes = read_gene_trees(genes)
     return {
         criterion: search(
             genes,
             reticulations=reticulations,
             criterion=criterion,
             tau=tau,
-            species=names,
             progress=part(progress, stage / 2, (stage + 1) / 2),
         )
         for stage, criterion in enumerate(CRITERIA)
@@ -142,13 +140,20 @@ def check_testable(genes: GeneTrees, reticulations: int, replicates: int) -> Non
             f"The test needs 3 to {MAX_COMPLETE} individuals, not {len(genes.individuals)}, as it "
             "searches all networks for every replicate. Keep another set of species."
         )
-    effort = search_effort(genes, reticulations=reticulations)
-    passes = replicates if has_table(genes, genes.species) else 1
-    if not effort.seconds + 2 * passes * effort.ranking_seconds <= MAX_SECONDS:
+    if not seconds_to_test(genes, reticulations, replicates) <= MAX_SECONDS:
         raise InputError(
-            f"Searching some {effort.candidates:.0e} networks for each of {replicates} replicates "
-            "would take over an hour. Use fewer replicates, reticulations or species."
+            f"Searching all networks with {counted(reticulations, 'reticulation')} for each of "
+            f"{replicates:,} replicates would take over an hour. Use fewer of either, or fewer "
+            "species."
         )
+
+
+def seconds_to_test(genes: GeneTrees, reticulations: int, replicates: int) -> float:
+    """A rough forecast, on one core."""
+    effort = search_effort(genes, reticulations=reticulations)
+    # Without a table the time goes on scoring topologies, which the replicates share.
+    passes = replicates if has_table(genes, genes.species) else 2
+    return 2 * (effort.table_seconds + passes * effort.ranking_seconds)
 
 
 def _null_network(genes: GeneTrees, reticulations: int, tau: float, progress: Progress) -> Network:
@@ -179,7 +184,8 @@ def _simulate_like(
     whole = np.diff(np.cumsum([0, *loci.values()]).round()).astype(np.int64)
     if not 1 <= whole.sum() <= 10**12:
         raise InputError(f"The test needs weights that count loci; these sum to {genes.loci:g}.")
-    topologies, columns, species_of = [], [], {}
+    topologies, columns = [], []
+    species_of: dict[str, str] = {}
     for sampled, count in zip(loci, whole, strict=True):
         progress(0)
         individuals = dict.fromkeys(null.species, 0) | Counter(sampled)
