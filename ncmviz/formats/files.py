@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from ncmviz.errors import InputError
-from ncmviz.formats.limits import MAX_FILES, ON_DISK, Limits
+from ncmviz.formats.limits import ON_DISK, Limits, check_file_count
 from ncmviz.progress import Progress, silent
 
 _MAX_WRAPPINGS = 3
@@ -125,10 +125,7 @@ class Files:
                         yield member.name, tar.extractfile(member) or io.BytesIO()
 
     def _wants(self, name: str) -> bool:
-        if len(self.texts) + len(self.skipped) + len(self.not_text) >= MAX_FILES:
-            raise InputError(
-                f"At most {MAX_FILES:,} files can be read at once. Join the trees into one file."
-            )
+        check_file_count(len(self.texts) + len(self.skipped) + len(self.not_text) + 1)
         if holds_no_trees(name):
             self.skipped.append(name)
             return False

@@ -94,7 +94,8 @@ def gene_trees_of(
     """
     if isinstance(source, GeneTrees):
         return _read_again(source, options, progress)
-    source.require_gene_trees()
+    if not source.gene_files:
+        raise source.no_gene_trees_error()
     report = Report()
     files = [file for file in source.gene_files if not file.name]
     if named := [file for file in source.gene_files if file.name]:
@@ -179,7 +180,8 @@ def _map_species(
     """Apply the user's map, or PhyloNet's, or one beside the trees, whose name is returned."""
     in_block = next((file.command.taxon_map for file in files if file.command.taxon_map), None)
     if options.taxon_map is not None or not (in_block or len(inventory.maps) == 1):
-        report.species_of = assign_species(labels, options.taxon_map or {})
+        given = {} if options.taxon_map is None else options.taxon_map
+        report.species_of = assign_species(labels, given)
     elif in_block:
         report.species_of = assign_species(labels, in_block, name="The PHYLONET block's map")
         report.notes.append("Used the taxon map of the PHYLONET block.")

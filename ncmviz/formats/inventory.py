@@ -34,16 +34,14 @@ class Inventory:
         """The files that may be taxon maps, going by their names."""
         return [file for file in self.treeless if _MAP_NAME.search(file.name)]
 
-    def require_gene_trees(self) -> None:
-        if self.gene_files:
-            return
+    def no_gene_trees_error(self) -> NoGeneTreesError:
         if self.network_files:
             name = self.network_files[0].name or "The text"
-            raise NoGeneTreesError(f"{name} holds species networks, and gene trees are needed.")
+            return NoGeneTreesError(f"{name} holds species networks, and gene trees are needed.")
         if len(self.treeless) == 1 and not self.skipped:
-            raise no_trees_error(self.treeless[0])
+            return no_trees_error(self.treeless[0])
         names = [file.name for file in self.treeless] + self.skipped
-        raise NoGeneTreesError(
+        return NoGeneTreesError(
             f"No file holds gene trees ({listed(names) or 'there are no files'}). Give trees in "
             "Newick or NEXUS; alignments must be turned into gene trees first."
         )

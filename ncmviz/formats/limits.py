@@ -4,8 +4,15 @@ from dataclasses import dataclass
 
 from ncmviz.errors import InputError
 
-MAX_FILES = 100_000
+MAX_FILES = 50_000
 MAX_INDIVIDUALS = 5_000
+
+
+def check_file_count(count: int) -> None:
+    if count > MAX_FILES:
+        raise InputError(
+            f"At most {MAX_FILES:,} files can be read at once. Join the trees into one file."
+        )
 
 
 @dataclass(frozen=True)
@@ -19,8 +26,8 @@ class Limits:
     def check_bytes(self, count: int, name: str) -> None:
         if count > self.megabytes * 1_000_000:
             raise InputError(
-                f"{name}: the input may take at most {self.megabytes} MB once unpacked, and this "
-                "takes more. Use fewer files or trees, or remove the branch lengths."
+                f"{name} passes the limit: the input may take at most {self.megabytes} MB once "
+                "unpacked. Use fewer files or trees, or remove the branch lengths."
             )
 
     def check_trees(self, count: int) -> None:

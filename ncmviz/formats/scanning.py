@@ -20,7 +20,7 @@ _INERT = re.compile(f"{COMMENT}|{QUOTED}")
 _OTHER = re.compile(rf"\s*+(?:(?:{COMMENT}[\s=]*+)++|#[^\n]*+|([^\n]*+))")
 # What a tree has and a sentence with brackets has not.
 _TREE_LIKE = re.compile(r"\(\(|,\(|\)\)|\)[,:]\S|,[^,()]*+\)[^\s,();]*+;")
-_ALIGNMENT = re.compile(r"\A\s*+(>|CLUSTAL|\d+[ \t]+\d+\s*\n\S)|^\s*matrix\b", re.I | re.M)
+_ALIGNMENT = re.compile(r"\A\s*+(>|CLUSTAL|\d+[ \t]+\d+\s*\n\S)|^[ \t]*+matrix\b", re.I | re.M)
 
 
 def scan(source: TextFile, limits: Limits, progress: Progress = silent) -> TreeFile:

@@ -33,6 +33,11 @@ def possible_outgroups(network: Network) -> dict[frozenset[str], Edge]:
     return dict(sorted(edges.items(), key=lambda item: (len(item[0]), sorted(item[0]))))
 
 
+def smaller_outgroups(network: Network) -> list[frozenset[str]]:
+    """The possible outgroups that hold at most half of the species."""
+    return [side for side in possible_outgroups(network) if 2 * len(side) <= len(network.species)]
+
+
 def root_network(network: Network, outgroup: Iterable[str]) -> Network:
     """The network rooted between the outgroup and the other species.
 
@@ -43,8 +48,7 @@ def root_network(network: Network, outgroup: Iterable[str]) -> Network:
     require_known(sorted(group), network.species, role="in the network to root it on")
     possible = possible_outgroups(network)
     if group not in possible:
-        smaller = [side for side in possible if 2 * len(side) <= len(network.species)]
-        roots = listed(["+".join(sorted(side)) for side in smaller], most=30)
+        roots = listed(["+".join(sorted(side)) for side in smaller_outgroups(network)], most=30)
         raise InputError(
             f"The network cannot be rooted on {'+'.join(sorted(group))}: the outgroup must hang "
             "from one edge that is not below a reticulation. "

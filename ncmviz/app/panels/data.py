@@ -1,0 +1,193 @@
+"""Loading gene trees: examples, uploads and pasted text, and the choices in reading them."""
+
+from dataclasses import replace
+from itertools import count
+
+from ncmviz.app.examples import EXAMPLES, open_example
+from ncmviz.app.inbox import collect
+from ncmviz.app.job_bar import JobBar
+from ncmviz.app.markup import Markup, button, term
+from ncmviz.app.opening import open_files
+from ncmviz.app.panel import Panel
+from ncmviz.app.panels.data_controls import changed, controls, map_editor, question
+from ncmviz.app.panels.data_networks import NetworkCard
+from ncmviz.app.panels.data_reading import Found, Reading, network_for, read, unpack
+from ncmviz.app.panels.data_summary import summary
+from ncmviz.app.scene import DataSet, Scene
+from ncmviz.app.state import State
+from ncmviz.app.upload import Upload, Uploads
+from ncmviz.errors import InputError
+from ncmviz.figures.svg import plain
+from ncmviz.formats.limits import UPLOADED
+from ncmviz.formats.refusals import ChoiceNeededError, TooManySpeciesError
+from ncmviz.inference.effort import MAX_LOCAL_SPECIES
+from ncmviz.phylo.network import Network
+from ncmviz.phylo.rooting import looks_unrooted
+from ncmviz.progress import Progress, part
+
+_HINT = (
+    "Or drop them here: Newick, NEXUS, the output of RAxML, IQ-TREE, MrBayes, BEAST, ms or "
+    f"SNaQ, or a taxon map. Zip and gzip work too, up to {UPLOADED.megabytes} MB unpacked."
+)
+_ADJUSTING = ("keep", "individuals")
+
+
+class DataPanel(Panel):
+    depends_on = ("data",)
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._readings: dict[DataSet, Reading] = {}
+        """How each data set from the latest source was read, so that undo restores the controls."""
+        self._wish: Reading | None = None
+        """A reading that is under way, or that waits for the answer to `_question`."""
+        self._question: ChoiceNeededError | None = None
+        self._typed_map: str | None = None
+        self._draws = count()
+        self._summing = state.new_job()
+        self._summary = Markup(classes="ncm-data-summary")
+        self._controls = Markup(on_action=self._act, classes="ncm-column ncm-reading")
+        self._map = Markup(on_action=self._act, classes="ncm-map")
+        self._networks = NetworkCard(state)
+        examples = "".join(
+            button(title.split(":")[0].split(" (")[0], "example", name, hint=title)
+            for name, title in EXAMPLES.items()
+        )
+        self.body.children = (
+            Upload(
+                "Choose files…",
+                lambda uploads: open_files(state, self.job, uploads),
+                hint=_HINT,
+                roomy=True,
+            ),
+            Markup(f"Examples {examples}", on_action=self._act, classes="ncm-row ncm-examples"),
+            self._networks,
+            self._summary,
+            JobBar(self._summing),
+            self._controls,
+            self._map,
+        )
+        state.watch(["data"], self._abandon)
+        collect(state, self._open)
+
+    def refresh(self, scene: Scene) -> None:
+        def show(html: str) -> None:
+            self._summary.html = html
+
+        self._summing.start(lambda _: summary(scene.data), show, label="Counting")
+        self._draw()
+
+    @property
+    def _reading(self) -> Reading:
+        data = self.state.scene.data
+        return self._wish or self._readings.get(data) or Reading.of(data)
+
+    def _act(self, action: str, value: str) -> None:
+        if action == "example":
+            self._abandon(self.state.scene)
+            open_example(self.state, self.job, value)
+        elif action == "abandon":
+            self._abandon(self.state.scene)
+        elif action == "typed":
+            self._typed_map = value
+        elif action != "apply":
+            self._change(action, value)
+        elif self._typed_map is not None:
+            self._change("map", self._typed_map)
+
+    def _change(self, action: str, value: str) -> None:
+        if not (self._question or self.job.running):
+            self._wish = None  # the user cancelled it
+        try:
+            wish = changed(self._reading, action, value)
+        except InputError as error:
+            self._refuse(error)
+            return
+        if isinstance(self._question, TooManySpeciesError) and action in _ADJUSTING:
+            self._wish = wish
+            self._draw()
+        else:
+            self._read(wish, [])
+
+    def _open(self, uploads: Uploads) -> None:
+        current = self._reading
+
+        def opened(result: tuple[Reading | None, list[Found]]) -> None:
+            reading, found = result
+            if found:
+                self._networks.offer(found)
+            if reading:
+                self._read(reading, found)
+
+        self.job.start(lambda progress: unpack(uploads, current, progress), opened, label="Opening")
+
+    def _read(self, wish: Reading, found: list[Found]) -> None:
+        scene = self.state.scene
+        loaded = self._readings.get(scene.data) or Reading.of(scene.data)
+        offered = self._networks.networks
+        preferred = [network for network in offered[:1] if not looks_unrooted(network)]
+        if wish.source is loaded.source or (offered and not found):
+            preferred.insert(0, scene.network)
+        waiting, self._wish = self._wish if self._question else None, wish
+
+        def work(progress: Progress) -> tuple[DataSet, Network]:
+            data = read(wish, part(progress, 0, 0.9))
+            return data, network_for(data.genes, preferred, scene.network)
+
+        def load(result: tuple[DataSet, Network]) -> None:
+            data, network = result
+            # Only the latest files are kept, since they may be large.
+            self._readings = {d: r for d, r in self._readings.items() if r.source is wish.source}
+            self._readings[data] = replace(wish, report=data.genes.report)
+            self.state.load(data, network)
+
+        def fail(error: InputError) -> None:
+            if isinstance(error, ChoiceNeededError):
+                self._ask(error, wish)
+            else:
+                self._wish = waiting
+                self._refuse(error)
+
+        self.job.start(work, load, label="Reading", failed=fail)
+
+    def _ask(self, error: ChoiceNeededError, wish: Reading) -> None:
+        options = wish.options
+        species = set(error.report.species_of.values())
+        if (
+            isinstance(error, TooManySpeciesError)
+            and options.keep is None
+            and len(species) > MAX_LOCAL_SPECIES
+        ):
+            options = replace(options, keep=[])
+        self._question, self._wish = error, replace(wish, options=options, report=error.report)
+        self._draw()
+
+    def _refuse(self, error: InputError) -> None:
+        self.job.problem = str(error)
+        self._draw()
+
+    def _abandon(self, scene: Scene) -> None:
+        self.job.cancel()
+        self._wish = self._question = None
+        self._draw()
+
+    def _draw(self) -> None:
+        reading, loaded = self._reading, plain(self.state.scene.data.label)
+        if self._question:
+            self.sentence.html = (
+                f"<b>{plain(reading.label)}</b> needs a choice from you. Until then the scores "
+                f"are still those of {loaded}."
+            )
+            html = question(self._question, reading)
+        else:
+            self.sentence.html = (
+                f"Networks are judged against the {term('gene trees')} of <b>{loaded}</b>. "
+                "Bring your own, or try an example."
+            )
+            html = controls(reading)
+        self._summary.layout.display = "none" if self._question else None
+        # The number makes the page redraw a control whose new value was refused.
+        self._controls.html = f"{html}<!--{next(self._draws)}-->"
+        editor = map_editor(reading) if reading.report.species_of else ""
+        if editor != self._map.html:
+            self._map.html, self._typed_map = editor, None
