@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def _trellises(
     packed = pack_genes(genes)
     if len(packed.together):
         whole = Trellis.of_all_trees(network, [genes.species_of[n] for n in genes.individuals])
-        yield whole, np.bincount(packed.columns, genes.weights[packed.together], len(whole.finals))
+        yield replace(whole, finals=whole.finals[packed.columns]), genes.weights[packed.together]
     for done, topology in enumerate(packed.singly):
         progress(done / len(packed.singly))
         trellis = Trellis.of_tree(network, genes.topologies[topology], genes.species_of)

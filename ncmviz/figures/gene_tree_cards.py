@@ -40,7 +40,7 @@ def cards_of(
     genes, observed = scores.genes, scores.observed
     colours = species_colours(scores.network, genes.species_of)
     longest = max(max(observed[t], scores.expected[t]) for t in topologies)
-    cards = []
+    cards: list[str] = []
     for topology in topologies:
         progress(len(cards) / len(topologies))
         tree, weight = genes.topologies[topology], genes.weights[topology]

@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any
 
 from bokeh.core.properties import value
 from bokeh.models import (
+    BasicTicker,
     ColumnDataSource,
     CustomJSTickFormatter,
     HoverTool,
@@ -72,14 +74,14 @@ class HistoryBars:
     """A figure whose data can be replaced, which is much quicker than drawing a new one."""
 
     def __init__(self, *, height: int = 220) -> None:
-        self._across, self._up = Range1d(0, 1), Range1d(0, 1)
+        self._across, self._up = Range1d(start=0, end=1), Range1d(start=0, end=1)
         self.figure = plot = blank_plot(
             y_label="Share of P(g)", height=height, x_range=self._across, y_range=self._up,
             min_border_left=54, min_border_bottom=0, min_border_top=0,
         )  # fmt: skip
         plot.xaxis.visible = plot.grid.visible = False
-        plot.extra_y_ranges = {"total": Range1d(-_BELOW, _ABOVE)}
-        plot.add_layout(LinearAxis(y_range_name="total", ticker=[0, 0.5, 1]), "right")
+        plot.extra_y_ranges = {"total": Range1d(start=-_BELOW, end=_ABOVE)}
+        plot.add_layout(LinearAxis(y_range_name="total"), "right")
         for axis in plot.yaxis:
             axis.update(
                 formatter=NumeralTickFormatter(format="0.[000]%"), axis_line_color=None,
@@ -87,14 +89,20 @@ class HistoryBars:
                 major_label_text_font=FONT, major_label_text_color=MUTED,
             )  # fmt: skip
         plot.yaxis[0].update(major_label_text_color=NCM, axis_label_text_font_size="11px")
-        plot.yaxis[0].ticker.desired_num_ticks = 3
+        plot.yaxis[1].ticker = [0, 0.5, 1]
+        plot.yaxis[0].ticker = BasicTicker(desired_num_ticks=3)
         plot.yaxis[0].formatter = CustomJSTickFormatter(
             code="return tick < 0 ? '' : `${Number((100 * tick).toPrecision(3))}%`"
         )
         columns = ("x", "share", "total", "extra", "ink", "likeliest", "kept", "name", "words")
         bars = self._bars = ColumnDataSource({column: [] for column in columns})
         self._chosen = ColumnDataSource({"x": []})
-        whole = {"width": 1, "bottom": -_BELOW, "top": _ABOVE, "y_range_name": "total"}
+        whole: dict[str, Any] = {
+            "width": 1,
+            "bottom": -_BELOW,
+            "top": _ABOVE,
+            "y_range_name": "total",
+        }
         plot.vbar(x="x", source=self._chosen, color="#ffe27a", line_color=None, alpha=0.6, **whole)
         plot.hspan(y=[0, 1], y_range_name="total", line_color=["#b8c1cc", "#eceff3"])
         plot.vbar(x="x", top="share", width=0.72, source=bars, color="#4095c5", line_color=None)

@@ -61,7 +61,7 @@ def draw_history(
     colours = species_colours(network, history.species_of)
     extra = {edge: count for edge, count in history.extra_by_edge.items() if count}
     titles = {
-        edge: f"{edge_name(network, edge)}: {len(entering)} in, {len(leaving)} out"
+        edge: f"Edge {edge_name(network, edge)}: {len(entering)} in, {len(leaving)} out"
         for edge, (entering, leaving) in history.passages.items()
     }
     body = [
@@ -143,7 +143,9 @@ def draw_extra_lineages(
     tubes = build_tubes(network, sampled, layout=layout, width=width, height=height)
     most = max(extra.values(), default=0) or 1
     fills = {edge: _crowding_colour(value / most) for edge, value in extra.items()}
-    titles = {e: f"{edge_name(network, e)}: {amount(extra.get(e, 0))}" for e in all_edges(network)}
+    titles = {
+        e: f"Edge {edge_name(network, e)}: {amount(extra.get(e, 0))}" for e in all_edges(network)
+    }
     texts = {edge: amount(value) for edge, value in extra.items() if value > 0.02 * most}
     body = [
         tube_shapes(tubes, fills, titles),

@@ -11,14 +11,14 @@ from ncmviz.figures.page import Html, amount, chance, explained, is_short, style
 from ncmviz.figures.svg import plain
 from ncmviz.figures.tube_svg import edge_key
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.phylo.edge_names import edge_name, listed
+from ncmviz.phylo.edge_names import cluster_name, edge_name
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.move_rules import all_edges
 from ncmviz.phylo.network import Edge, Network
 
 _LIT = "fill:#ffe27a;stroke:#ffe27a;background:#fff3c4!important"
 _FACTOR_COLUMNS = (
-    "Edge",
+    "Edge above",
     explained("u → v", "Back in time, u lineages enter the edge and v leave it."),
     explained(
         "p<sub>uv</sub>",
@@ -63,16 +63,15 @@ def explain_history(
         words = f"{len(idle)} other edge{'s' * (len(idle) > 1)}: at most one lineage"
         rows.append(_row(idle, _cell(words, span=4), _cell("1"), _cell(""), kind="ncm-idle"))
     exact = history.fraction
+    decimal = f" ≈ {chance(history.probability)}" * is_short(exact)
     totals = [
         _row(
             [],
-            _cell("Probability of this history", span=4),
+            _cell(f"Product{decimal}", span=4),
             _cell(chance(exact or history.probability), "ncm-factor"),
             _cell(str(history.extra_lineages), "ncm-extra"),
         )
     ]
-    if is_short(exact):
-        totals.append(_row([], _cell("", span=4), _cell(chance(history.probability)), _cell("")))
     drawing = draw_history(history, width=width, height=height, layout=layout)
     return _linked(network, drawing, height, _table(_FACTOR_COLUMNS, rows, totals) + tag("p", _KEY))
 
@@ -98,9 +97,9 @@ def explain_extra_lineages(
         layout=layout,
     )  # fmt: skip
     crowded = sorted(filter(extra.get, extra), key=lambda edge: -extra[edge])
-    rows = [row([edge], edge_name(network, edge), extra[edge]) for edge in crowded]
+    rows = [row([edge], _below(network, edge), extra[edge]) for edge in crowded]
     totals = [row([], "All edges", math.fsum(extra.values()))]
-    table = _table(("Edge", "For each locus", "All loci"), rows, totals)
+    table = _table(("Edge above", "For each locus", "All loci"), rows, totals)
     return _linked(network, drawing, height, table)
 
 
@@ -108,7 +107,7 @@ def _edge_row(network: Network, factor: EdgeFactor) -> str:
     orders = f"{factor.w}/{factor.d}"
     return _row(
         [factor.edge],
-        _cell(plain(edge_name(network, factor.edge))),
+        _cell(plain(_below(network, factor.edge))),
         _cell(f"{factor.u} → {factor.v}"),
         _cell(chance(factor.p)),
         _cell(orders if len(orders) < 10 else chance(Fraction(factor.w, factor.d))),
@@ -120,13 +119,17 @@ def _edge_row(network: Network, factor: EdgeFactor) -> str:
 def _split_row(network: Network, factor: SplitFactor) -> str:
     return _row(
         [(parent, factor.node) for parent in network.parents[factor.node]],
-        _cell(plain(f"parents of {listed(network.clusters[factor.node])}")),
+        _cell(plain(f"parents of {cluster_name(network, factor.node)}")),
         _cell(f"{factor.a} and {factor.b}"),
         _cell(_BETA, span=2),
         _cell(chance(factor.value), "ncm-factor"),
         _cell(""),
         kind="ncm-split",
     )
+
+
+def _below(network: Network, edge: Edge) -> str:
+    return edge_name(network, edge).removeprefix("above ")
 
 
 def _cell(markup: str, kind: str | None = None, *, span: int | None = None) -> str:

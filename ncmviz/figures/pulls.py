@@ -1,5 +1,7 @@
 """Each gene tree's pull on the NCM difference against its pull on the MDC difference."""
 
+from typing import Any
+
 import numpy as np
 from bokeh.core.properties import value
 from bokeh.models import ColumnDataSource, HoverTool, Range1d
@@ -31,7 +33,7 @@ class PullsFigure:
 
     def __init__(self, *, height: int = 420) -> None:
         # The corners have ranges of their own, so that they stay as the data's change.
-        self._across, self._up = Range1d(-1, 1), Range1d(-1, 1)
+        self._across, self._up = Range1d(start=-1, end=1), Range1d(start=-1, end=1)
         self.figure = plot = blank_plot(
             x_label="← for B      Pull on the MDC cost      for A →",
             y_label="← for B      Pull on NCM log L      for A →",
@@ -40,10 +42,10 @@ class PullsFigure:
         plot.grid.visible = False
         plot.xaxis.axis_label_text_color, plot.yaxis.axis_label_text_color = MDC, NCM
         plot.extra_x_ranges, plot.extra_y_ranges = (
-            {"unit": Range1d(-1, 1)},
-            {"unit": Range1d(-1, 1)},
+            {"unit": Range1d(start=-1, end=1)},
+            {"unit": Range1d(start=-1, end=1)},
         )
-        unit = {"x_range_name": "unit", "y_range_name": "unit"}
+        unit: dict[str, Any] = {"x_range_name": "unit", "y_range_name": "unit"}
         plot.quad(
             left=[-1, 0], right=[0, 1], bottom=[0, -1], top=[1, 0], color=HIGHLIGHT, alpha=0.06,
             line_color=None, **unit,
@@ -53,13 +55,13 @@ class PullsFigure:
             [-0.97, 0.97, 0.97, -0.97], [0.95, -0.95, 0.95, -0.95],
             ["NCM for A, MDC for B", "NCM for B, MDC for A", "both for A", "both for B"],
             text_align=["left", "right", "right", "left"], text_baseline="middle",
-            text_color=[HIGHLIGHT, HIGHLIGHT, MUTED, MUTED], text_font=value(FONT), text_font_size="11px",
-            **unit,
+            text_color=[HIGHLIGHT, HIGHLIGHT, MUTED, MUTED], text_font=value(FONT),
+            text_font_size="11px", **unit,
         )  # fmt: skip
         self._sources = [ColumnDataSource({column: [] for column in _COLUMNS}) for _ in _KINDS]
         points = []
         for source, (label, (marker, colour)) in zip(self._sources, _KINDS.items(), strict=True):
-            look = {"marker": marker, "color": colour, "fill_alpha": 0.55}
+            look: dict[str, Any] = {"marker": marker, "color": colour, "fill_alpha": 0.55}
             points.append(plot.scatter(source=source, size="size", **look))
             # The key has a point of its own, out of sight, since a kind may have no gene trees.
             plot.scatter([np.nan], [np.nan], size=11, legend_label=label, **look)

@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from bokeh.core.properties import value
@@ -19,7 +20,7 @@ INFINITY_AT = 15.0
 """Where τ = ∞ stands on the axis."""
 _TICKS = {0.01: "0.01", 0.03: "0.03", 0.1: "0.1", 0.3: "0.3", 1: "1", 3: "3", INFINITY_AT: "∞"}
 _COLOURS = tuple(colour for colour in SERIES if colour != HIGHLIGHT)
-_TEXT = {"text_font": value(FONT), "text_font_size": "12px"}
+_TEXT: dict[str, Any] = {"text_font": value(FONT), "text_font_size": "12px"}
 
 
 def curve_colour(curve: int) -> str:
@@ -38,7 +39,7 @@ class _OverTau:
     """A plot with τ across and a cursor, whose data can be replaced."""
 
     def __init__(self, y_label: str, height: int, right: float) -> None:
-        self._up = Range1d(0, 1)
+        self._up = Range1d(start=0, end=1)
         self.figure = plot = blank_plot(
             x_label="τ", y_label=y_label, height=height, x_axis_type="log",
             x_range=(TAUS[0], right), y_range=self._up,
@@ -58,12 +59,12 @@ class TauFigure(_OverTau):
     def __init__(self, *, height: int = 340) -> None:
         super().__init__("NCM log L minus the best", height, 1.12 * INFINITY_AT)
         plot = self.figure
-        plot.extra_y_ranges = {"unit": Range1d(0, 1)}
+        plot.extra_y_ranges = {"unit": Range1d(start=0, end=1)}
         self._reigns = _empty("left", "right", "middle", "colour", "name")
         self._lines = _empty("xs", "ys", "colour", "name", "network")
-        self._crossings, self._own = _empty("x", "y", "text"), _empty("x", "y")
+        self._crossings, self._own = _empty("x", "y", "text", "lift"), _empty("x", "y")
         self._names = _empty("x", "y", "name", "colour")
-        band = {"source": self._reigns, "y_range_name": "unit"}
+        band: dict[str, Any] = {"source": self._reigns, "y_range_name": "unit"}
         plot.quad(bottom=0.92, top=1, fill_color="colour", line_color="white", alpha=0.16, **band)
         plot.text(
             "middle", 0.96, "name", text_color="colour", text_align="center",
@@ -76,8 +77,12 @@ class TauFigure(_OverTau):
             source=self._crossings, size=9, color=INK, fill_color="white", line_width=2,
             legend_label="The winner changes",
         )  # fmt: skip
-        halo = {"background_fill_color": "white", "background_fill_alpha": 0.85, "padding": 1}
-        plot.text(source=self._crossings, y_offset=-7, text_align="center", **halo, **_TEXT)
+        halo: dict[str, Any] = {
+            "background_fill_color": "white",
+            "background_fill_alpha": 0.85,
+            "padding": 1,
+        }
+        plot.text(source=self._crossings, y_offset="lift", text_align="center", **halo, **_TEXT)
         plot.text(
             text="name", source=self._names, text_color="colour", text_align="center",
             text_baseline="middle", text_font_style="bold", **halo, **_TEXT,
@@ -99,7 +104,7 @@ class TauFigure(_OverTau):
             near = np.sort(ys, axis=0)[-2:].min()
             low = min(max(low, 2 * near), yours.max() * 1.1 if len(yours) else 0)
         span = high - low or 1
-        self._up.update(start=high - 1.04 * span, end=high + 0.26 * span)
+        self._up.update(start=high - 1.04 * span, end=high + 0.34 * span)
         self.figure.yaxis.axis_label = "NCM log L" + " minus the best" * relative
         names = [str(curve + 1) for curve in range(len(ys))]
         colours = list(map(curve_colour, range(len(ys))))
@@ -122,7 +127,8 @@ class TauFigure(_OverTau):
         self._crossings.data = {
             "x": _on_axis(changes),
             "y": np.interp(_on_axis(changes), xs, best - base),
-            "text": [f"τ = {tau:.4f}" for tau in changes],
+            "text": [f"{tau:.4f}" for tau in changes],
+            "lift": _lifts(changes),
         }
         reigns = list(pairwise([xs[-1], *_on_axis(changes), xs[0]]))
         winners = [0, *(crossing.below for crossing in curves.crossings)]
@@ -136,6 +142,15 @@ class TauFigure(_OverTau):
                 for winner, (right, left) in zip(winners, reigns, strict=True)
             ],
         }
+
+
+def _lifts(taus: Floats) -> list[int]:
+    """How far above its crossing each label goes: close neighbours take turns on two lines."""
+    lifts = [-6] * len(taus)
+    for place in range(1, len(taus)):
+        if taus[place - 1] < 1.7 * taus[place] and lifts[place - 1] == -6:
+            lifts[place] = -21
+    return lifts
 
 
 def _clearest(ys: Floats, curve: int, low: float, span: float) -> int:

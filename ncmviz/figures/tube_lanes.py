@@ -3,9 +3,11 @@
 Lineages that coalesce in a tube must be neighbours there. Within that rule each tube in turn
 takes the order that best suits the tubes below and above it. Passes towards the leaves push
 crossings down until the free order of a species' individuals absorbs them; passes towards the
-root let lineages coalesce before they cross, so that fewer have to.
+root let lineages coalesce before they cross, so that fewer have to. The best of a few seeded
+starts is kept.
 """
 
+import random
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations, product
 
@@ -17,26 +19,29 @@ from ncmviz.phylo.trees import Tree
 Lanes = dict[Edge, Passage]
 """Passages whose lineages are in order from left to right."""
 
-_ROUNDS = 3
+_STARTS = 4
 _FREE, _MOVABLE, _LATER = 0.0, 0.3, 0.9
 """What a crossing costs when it is yet to be made, can be pushed down, and can be pushed up."""
 
 
 def order_lanes(passages: Mapping[Edge, Passage], junctions: Sequence[Junction]) -> Lanes:
-    lanes = dict(passages)
     upwards = [edge for junction in junctions for edge in junction.above]
-    for edge in upwards:
-        _reorder(lanes, junctions, edge, within=_MOVABLE, later=_FREE)
-    best = dict(lanes)
-    for _ in range(_ROUNDS):
-        if not crossings(best, junctions):
-            break
+    rng, tried = random.Random(0), []
+    for _ in range(_STARTS):
+        lanes = dict(passages)
+        if tried:
+            for edge, ends in passages.items():
+                lanes[edge] = Passage(*(tuple(rng.sample(end, len(end))) for end in ends))
+        for edge in upwards:
+            _reorder(lanes, junctions, edge, within=_MOVABLE, later=_FREE)
         for edge in reversed(upwards):
             _reorder(lanes, junctions, edge, within=_MOVABLE, later=1)
         for edge in upwards:
             _reorder(lanes, junctions, edge, within=1, later=_LATER)
-        best = min(best, dict(lanes), key=lambda each: crossings(each, junctions))
-    return best
+        tried.append((crossings(lanes, junctions), lanes))
+        if tried[-1][0] == 0:
+            break
+    return min(tried, key=lambda attempt: attempt[0])[1]
 
 
 def crossings(lanes: Lanes, junctions: Sequence[Junction]) -> int:

@@ -7,7 +7,7 @@ from ncmviz.phylo.network import Edge, Network
 
 
 def edge_name(network: Network, edge: Edge) -> str:
-    """A few words for a table. An arrow is named from its parent's other species to its own.
+    """A few words to follow "the edge". An arrow adds the species that it comes from.
 
     >>> network = Network.from_tree((("A", "B"), "C"))
     >>> sorted(edge_name(network, edge) for edge in network.edges)
@@ -16,11 +16,22 @@ def edge_name(network: Network, edge: Edge) -> str:
     parent, child = edge
     if parent == ABOVE_ROOT:
         return "above the root"
-    below = network.clusters[child]
+    name = f"above {cluster_name(network, child)}"
     if not is_reticulation_edge(network, edge):
-        return f"above {listed(below)}"
-    donors = network.clusters[parent] - below
-    return f"{'root' if parent == network.root else listed(donors or below)} → {listed(below)}"
+        return name
+    if parent == network.root:
+        return f"{name} (from the root)"
+    donors = network.clusters[parent] - network.clusters[child]
+    return f"{name} (from {listed(donors) if donors else 'a relative'})"
+
+
+def cluster_name(network: Network, node: int) -> str:
+    """The species below a node, or those that are not if that is shorter."""
+    below = network.clusters[node]
+    others = set(network.species) - below
+    if len(below) < 4 or len(others) > 2:
+        return listed(below)
+    return f"all but {listed(others)}" if others else "all species"
 
 
 def listed(species: Collection[str]) -> str:

@@ -62,9 +62,9 @@ class Pulls:
         return (self.ncm.pulls == 0) != (self.mdc.pulls == 0)
 
     def telling(self, count: int) -> list[int]:
-        """The topologies that say most about a disagreement: opposed, one-sided, then the rest."""
+        """The strongest topologies on which the criteria differ, and then the other strongest."""
         sizes = abs(self.ncm.pulls) + abs(self.mdc.pulls)
-        order = np.lexsort((-sizes, ~self.one_sided, ~self.opposed))
+        order = np.lexsort((-sizes, ~(self.opposed | self.one_sided)))
         return order[sizes[order] > 0][:count].tolist()
 
     def __repr__(self) -> str:

@@ -160,7 +160,7 @@ def _trace(networks: Iterable[Network], genes: GeneTrees, progress: Progress) ->
         genes,
         networks=tuple(tuple(groups[curve]) for curve in order),
         taus=taus,
-        log_likelihoods=scores[np.ix_(order, columns)],
+        log_likelihoods=scores[order][:, columns],
         crossings=tuple(Crossing(tau, order.index(b), order.index(a)) for tau, b, a in changes),
     )
 

@@ -109,4 +109,4 @@ def _samples(genes: GeneTrees) -> tuple[Floats, NDArray[np.bool_]]:
     numbers: dict[frozenset[str], int] = {}
     samples = [numbers.setdefault(frozenset(leaves(t)), len(numbers)) for t in genes.topologies]
     binary = np.array([is_binary(tree) for tree in genes.topologies])
-    return np.bincount(samples, genes.weights)[samples], binary
+    return np.bincount(samples, genes.weights).astype(np.float64)[samples], binary

@@ -74,6 +74,7 @@ class HistoriesPanel(Panel):
         self._ranks = box(self._tree, plot, classes="ncm-history-ranks")
         keys = ArrowKeys(lambda key: None if self._averaged else self._act(*_KEYS[key]))
         self.body.children = (self._controls, self._ranks, self._steps, self._figure, keys)
+        state.watch(["view"], self._reopen)
 
     def refresh(self, scene: Scene) -> None:
         trees, places = _by_frequency(scene.genes)
@@ -84,6 +85,12 @@ class HistoriesPanel(Panel):
         elif self._shown and self._shown.page.start + self._shown.index:
             self._choice = replace(self._choice, wanted=self._history.__eq__)
         self._update()
+
+    def _reopen(self, scene: Scene) -> None:
+        """Whoever comes back to this view has come for a gene tree, not for the averages."""
+        if self._averaged and scene.view == "histories":
+            self._averaged = False
+            self._update()
 
     @property
     def _history(self) -> History:
@@ -100,7 +107,9 @@ class HistoriesPanel(Panel):
             cost = scored(network, genes, scene.tau, part(progress, 0, 0.3)).mdc_cost
             stage = part(progress, 0.3, 1)
             extra = expected_extra_lineages(network, genes, tau=scene.tau, progress=stage)
-            figure = explain_extra_lineages(network, genes, extra, height=440, layout=layout)
+            figure = explain_extra_lineages(
+                network, genes, extra, width=490, height=470, layout=layout
+            )
             return words.averages(sum(extra.values()), cost), figure
 
         def explain(progress: Progress) -> _Shown:
@@ -156,10 +165,8 @@ class HistoriesPanel(Panel):
         self.sentence.html, self._figure.html, self._steps.html = sentence, figure, steps
         self._ranks.layout.display = None if steps else "none"
         if self._averaged:
-            self._figure.add_class("ncm-all-histories")
             self._controls.html = button("‹ Back to one history", "average")
             return
-        self._figure.remove_class("ncm-all-histories")
         trees, places = _by_frequency(scene.genes)
         hint = "Colour the edges by their expected extra lineages, over all histories and loci"
         self._controls.html = (

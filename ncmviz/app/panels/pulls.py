@@ -43,7 +43,7 @@ class PullsPanel(Panel):
         self._shown: _Shown | None = None
         self._picked: list[int] = []
         self._drawing_trees = state.new_job()
-        self._figure = PullsFigure(height=420)
+        self._figure = PullsFigure(height=430)
         self._pair = Markup(on_action=self._act, classes="ncm-pair")
         self._noise = Markup(classes="ncm-noise")
         self._telling = Markup(on_action=self._act, classes="ncm-telling")
@@ -57,7 +57,7 @@ class PullsPanel(Panel):
         if scene.ranking and scene.ranking.instant and scene.ranking.board.tau != scene.tau:
             return  # The ranking for this τ is a moment away, and will call again.
         if self._shown and self._shown.pulls.genes is not scene.genes:
-            self._wanted, self._picked = None, []
+            self._shown, self._wanted, self._picked = None, None, []
         wanted = self._wanted
 
         def work(progress: Progress) -> _Shown | None:
@@ -134,13 +134,15 @@ def _sentence(pulls: Pulls) -> str:
     def verdict(criterion: str, lead: Lead) -> str:
         if not lead.total:
             return f"{criterion} ties them"
-        return f"{criterion} prefers network <b>{'AB'[lead.total < 0]}</b> by {amount(abs(lead.total))}"
+        winner = "AB"[lead.total < 0]
+        return f"{criterion} prefers network <b>{winner}</b> by {amount(abs(lead.total))}"
 
+    opposed, one_sided = int(pulls.opposed.sum()), int(pulls.one_sided.sum())
     return (
-        f"{verdict(NCM, pulls.ncm)}, and {verdict(MDC, pulls.mdc)}. They disagree about "
-        f"{pulls.opposed.sum():,} of the {len(pulls.opposed):,} {term('gene trees')}"
-        + f", and one of them is indifferent to {pulls.one_sided.sum():,}"
-        * bool(pulls.one_sided.any())
+        f"{verdict(NCM, pulls.ncm)}, and {verdict(MDC, pulls.mdc)}. Of the {len(pulls.opposed):,} "
+        f"{term('gene trees')}, {f'{opposed:,}' if opposed else 'none'} "
+        f"pull{'s' * (opposed < 2)} the scores opposite ways"
+        + f", and {one_sided:,} move{'s' * (one_sided == 1)} only one score" * (one_sided > 0)
         + "."
     )
 

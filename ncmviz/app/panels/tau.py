@@ -22,6 +22,7 @@ from ncmviz.figures.svg import plain
 from ncmviz.figures.tau_curves import TauFigure, curve_colour
 from ncmviz.inference.criteria import CRITERIA
 from ncmviz.inference.effort import search_effort
+from ncmviz.inference.landscape import Landscape
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
 from ncmviz.studies.tau_curves import TAUS, TauCurves, leading_curves, scores_over, tau_curves
@@ -43,10 +44,11 @@ class TauPanel(Panel):
         self._relative = True
         self._complete: Ranking | None = None
         self._scoring_own = state.new_job()
-        self._figure, self._edge = TauFigure(height=315), EdgeLaw(state)
+        self._figure, self._edge = TauFigure(height=305), EdgeLaw(state)
         self._controls = Markup(on_action=self._act, classes="ncm-row")
         self._key = Markup(on_action=self._act, classes="ncm-curve-key")
-        self._plot = Plot(self._figure.figure, description="Log L against τ", click=self._click)
+        plot = Plot(self._figure.figure, description="Log L against τ", click=self._click)
+        self._plot = box(plot, classes="ncm-column")
         below = box(self._key, self._edge.widget, classes="ncm-beside")
         self.body.children = (JobBar(self._scoring_own), self._controls, self._plot, below)
 
@@ -75,7 +77,7 @@ class TauPanel(Panel):
         genes, pins = scene.genes, [pin.network for pin in scene.rivals]
 
         def work(progress: Progress) -> TauCurves:
-            if ranking.proved:
+            if isinstance(ranking.board, Landscape):
                 effort = search_effort(
                     genes, reticulations=scene.reticulations, species=scene.network.species
                 )
@@ -157,7 +159,8 @@ def _sentence(curves: TauCurves, tau: float) -> str:
         return f"{now} The winner is the same from {TAUS[0]:g} to ∞."
     if len(changes) > _NAMED_CROSSINGS:
         return f"{now} The winner changes {len(changes)} times. {MDC} ignores τ."
-    return f"{now} The winner changes at τ = {' and '.join(changes)}. {MDC} ignores τ."
+    where = " and ".join(filter(None, [", ".join(changes[:-1]), changes[-1]]))
+    return f"{now} The winner changes at τ = {where}. {MDC} ignores τ."
 
 
 @lru_cache(maxsize=1)
