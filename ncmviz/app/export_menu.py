@@ -26,7 +26,7 @@ _NOT_YET = "The gene trees are still loading. Try again in a moment."
 
 class ExportMenu(anywidget.AnyWidget):
     _esm = "\n".join((STATIC / name).read_text(encoding="utf-8") for name in _SCRIPTS)
-    files = traitlets.List().tag(sync=True)
+    files: traitlets.List = traitlets.List().tag(sync=True)
 
     def __init__(self, desk: Desk, job: Job) -> None:
         groups = groupby(EXPORTS.items(), key=lambda item: item[1].group)

@@ -92,11 +92,11 @@ def _stored_workspace(source: str) -> Workspace | None:
 
 def _notebook(arguments: str) -> str:
     source = f"import ncmviz\nncmviz.explore({arguments})"
-    cell = {"cell_type": "code", "id": "app", "metadata": {}, "execution_count": None}
+    cell = {"cell_type": "code", "id": "app", "execution_count": None, "source": source}
     kernel = {"name": "python3", "display_name": "", "language": "python"}
     return json.dumps(
         {
-            "cells": [cell | {"outputs": [], "source": source}],
+            "cells": [cell | {"outputs": [], "metadata": {}}],
             "metadata": {"title": "ncmviz", "kernelspec": kernel},
             "nbformat": 4,
             "nbformat_minor": 5,

@@ -74,6 +74,8 @@ class _ThisInterpreter(KernelSpecManager):
 
 
 class _Server(Voila):
+    port: int
+
     def listen(self) -> None:
         asyncio.run(self._serve())
 

@@ -37,7 +37,7 @@ def ranking_csv(board: Scoreboard, *, top: int = 1000, progress: Progress = sile
     chosen = chosen[np.argsort(-board.log_likelihoods[chosen], kind="stable")]
     ncm_ranks = _ranks(-board.log_likelihoods[chosen], board.log_likelihoods, -1, progress)
     mdc_ranks = _ranks(board.mdc_costs[chosen], board.mdc_costs, 1, progress)
-    rows = []
+    rows: list[tuple[str | float, ...]] = []
     for index, ncm_rank, mdc_rank in zip(chosen, ncm_ranks, mdc_ranks, strict=True):
         progress(len(rows) / len(chosen))
         scored = board[index]

@@ -149,7 +149,8 @@ def _loci(data: Field, trees: int, limits: Limits, progress: Progress) -> Loci:
     if len(names.texts(most=limits.trees, longest=10_000)) != len(stored):
         raise names.refusal(f"a list of {len(stored):,}, one for each locus")
     numbers = {str(number): number for number in range(trees)}
-    locus, topology, weight = [], [], []
+    locus: list[int] = []
+    topology, weight = [], []
     for index, entry in enumerate(stored):
         if index % _BETWEEN_REPORTS == 0:
             progress(index / len(stored))
