@@ -45,6 +45,35 @@ def slider_step(partitions: str, model: str) -> Callable[[], None]:
     return step
 
 
+def time_sliders_in_chromium() -> None:
+    from tests.browser.driver import App, chromium, served
+
+    step = """async (handle) => {
+        const start = performance.now();
+        const painted = new Promise((resolve) => handle.closest(".ncm-panel")
+            .addEventListener("ncm-painted", resolve, { once: true }));
+        handle.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+        await painted;
+        await new Promise(requestAnimationFrame);
+        await new Promise((resolve) => setTimeout(resolve));
+        return (performance.now() - start) / 1000;
+    }"""
+    with served() as address, chromium() as browser:
+        app = App(browser, address).settle()
+        panel = app.view("heterotachy")
+        for model in ("jc", "k2p+g"):
+            panel.locator("select").select_option(model)
+            for name in ("Inner edge r", "Long edges"):
+                handle = panel.locator(f".widget-slider:has-text('{name}') .noUi-handle")
+                walls = []
+                for _ in range(11):
+                    app.settle()
+                    walls.append(handle.evaluate(step))
+                wall = statistics.median(walls)
+                print(f"| Slider to paint in Chromium: {name}, {model} | 0.1 s | {wall:.3g} | |")
+        app.close()
+
+
 def compare_with_iqtree(seconds_a_data_set: float, data_sets: int) -> None:
     print("\n| Model | IQ-TREE, wall s a data set | Ours | Ratio | Our log L minus IQ-TREE's |")
     print("|---|---|---|---|---|")
@@ -90,6 +119,7 @@ def main() -> None:
     name = "Not tuned to: three uneven partitions, long 1.6, 300 sites"
     report(name, "2 s", partial(heterotachy_accuracy, uneven, sites=300))
     if full:
+        time_sliders_in_chromium()
         for design in (uneven, HeterotachyDesign("AC+AD", model="k2p+g")):
             name = f"Not tuned to: the mixture on {design.name}, {design.model}"
             report(name, "", partial(heterotachy_accuracy, design, methods="mixture"))

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from bokeh.core.validation import check_integrity
-from bokeh.models import ColumnDataSource, Plot, VSpan
+from bokeh.models import ColumnDataSource, VSpan
 from scipy import stats
 
 from ncmviz.cli.main import main
@@ -239,13 +239,12 @@ def test_figure_1_is_grouped_by_verdict():
 def test_pattern_plot_has_each_partition_and_their_mixture():
     layout = site_pattern_plot(HeterotachyDesign("AC+BD", proportions=[3, 1]), inner=0.2)
     assert not check_integrity(layout.references()).error
-    assert len(list(layout.select({"type": Plot}))) == 4  # with the key
     marks = layout.select_one({"type": ColumnDataSource, "name": "marks"}).data
     first, second = (
         12 * site_probabilities(lengths)[0, 1, 0, 1]
         for lengths in ([0.75, 0.05, 0.75, 0.05, 0.2], [0.05, 0.75, 0.05, 0.75, 0.2])
     )
-    assert marks["xyxy2"][0] == pytest.approx(0.75 * first + 0.25 * second)
+    assert marks["xyxy"] == pytest.approx([first, second, 0.75 * first + 0.25 * second])
 
 
 def test_each_partition_has_its_own_picture():

@@ -3,6 +3,7 @@
 The starts know nothing of the truth, and every tree gets the same ones.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
@@ -54,14 +55,15 @@ def fit_trees(
     heights, points = _best_climbs(
         likelihood_surface(sets=1, gamma=gamma),
         frequencies,
-        np.tile(first, (len(frequencies), 1, 1)),
+        lambda rows: np.tile(first, (len(frequencies[rows]), 1, 1)),
         part(progress, 0, first_stage),
     )
     if mixture:
+        single = points
         heights, points = _best_climbs(
             likelihood_surface(sets=2, gamma=gamma),
             frequencies,
-            _mixture_starts(points),
+            lambda rows: _mixture_starts(single[rows]),
             part(progress, first_stage, 1),
         )
     by_tree = (len(counts), len(TREES))
@@ -103,14 +105,17 @@ def _mixture_starts(single: Floats) -> Floats:
 
 
 def _best_climbs(
-    surface: Surface, frequencies: Floats, points: Floats, progress: Progress
+    surface: Surface, frequencies: Floats, starts: Callable[[slice], Floats], progress: Progress
 ) -> tuple[Floats, Floats]:
-    """For each row, the highest end of its starts in `points`: its height and its place."""
-    rows, starts, _ = points.shape
-    heights = np.empty((rows, starts))
-    stride = _CLIMBS_BETWEEN_REPORTS // starts
-    for first in range(0, rows, stride):
-        progress(first / rows)
-        chunk = slice(first, first + stride)
-        heights[chunk] = climb(surface, frequencies[chunk], points[chunk])
-    return heights.max(axis=1), points[np.arange(rows), heights.argmax(axis=1)]
+    """For each row, the highest end of its starts: its height and its place."""
+    count = len(frequencies)
+    heights, places = np.empty(count), np.empty((count, len(surface.lower)))
+    stride = _CLIMBS_BETWEEN_REPORTS // starts(slice(1)).shape[1]
+    for first in range(0, count, stride):
+        progress(first / count)
+        rows = slice(first, first + stride)
+        points = starts(rows)
+        reached = climb(surface, frequencies[rows], points)
+        heights[rows] = reached.max(axis=1)
+        places[rows] = points[np.arange(len(points)), reached.argmax(axis=1)]
+    return heights, places

@@ -37,8 +37,8 @@ def test_the_infinite_sites_view_follows_the_controls(app):
 
     lab.slide("Inner edge r", "0.25")
     expect(lab.sentence).to_contain_text("picks AB|CD (true) and likelihood picks AC|BD (wrong)")
-    (marks,) = (source for source in lab.sources("xxyy2") if len(source["r"]) == 1)
-    assert marks["r"] == [0.25] and marks["xxyy2"] > marks["xyxy2"]
+    (marks,) = (source for source in lab.sources("xxyy") if len(source["r"]) == 3)
+    assert marks["r"] == [0.25] * 3 and marks["xxyy"][-1] > marks["xyxy"][-1]
 
     lab.click("partition", "AC")
     lab.click("partition", "BD")

@@ -40,13 +40,13 @@ Drawing = Callable[[], None]
 
 
 class _PatternPlot:
-    """Built once for a choice of partitions; the sliders only replace its data."""
+    """Built once for a choice of partitions and axis; the sliders only replace its data."""
 
     def __init__(self, design: HeterotachyDesign, inner: float, longest: float) -> None:
-        self.partitions = design.partitions
-        self.layout = site_pattern_plot(design, inner=inner, longest=longest, height=285)
+        self.frame = (design.partitions, longest)
+        self.figure = site_pattern_plot(design, inner=inner, longest=longest, height=285)
         self.sources = [
-            source for name in ("curves", "marks") for source in self.layout.select({"name": name})
+            source for name in ("curves", "marks") for source in self.figure.select({"name": name})
         ]
 
 
@@ -138,7 +138,7 @@ class HeterotachyPanel(Panel):
         def work(progress: Progress) -> Drawing:
             outcome, thresholds = infinite_sites(design, inner), heterotachy_thresholds(design)
             columns = pattern_columns(design, inner=inner, longest=longest)
-            if shown and shown.partitions == design.partitions:
+            if shown and shown.frame == (design.partitions, longest):
                 plot = shown
             else:
                 plot = _PatternPlot(design, inner, longest)
@@ -149,7 +149,7 @@ class HeterotachyPanel(Panel):
                         source.update(data=data)
                 else:
                     self._plot.description = "Frequencies of the informative site patterns"
-                    self._plot.show(plot.layout)
+                    self._plot.show(plot.figure)
                     self._patterns = plot
                 sentence = text.why_sentence(inner, outcome, thresholds)
                 self._fill(sentence, text.why_note(design, outcome))
