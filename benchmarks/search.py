@@ -223,7 +223,7 @@ def main() -> None:
             size_rows(options.full),
         ),
         "phylonet": (
-            f"Workload | Criterion | {theirs} | Our first run, s | Cached, s | Our score | Its score",
+            f"Workload | Criterion | {theirs} | First run, s | Cached, s | Our score | Its score",
             phylonet_rows(names, options.phylonet),
         ),
         "other": ("Task | Seconds | Target", other_rows(options.full, options.yeast)),

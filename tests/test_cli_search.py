@@ -8,6 +8,7 @@ import pytest
 from ncmviz.cli import search as command
 from ncmviz.cli.main import main
 from ncmviz.coalescent.scores import log_likelihood, mdc_cost
+from ncmviz.inference import results
 
 GENES = str(Path(__file__).parents[1] / "benchmarks" / "workloads" / "search1" / "genes.nwk")
 
@@ -51,6 +52,16 @@ def test_ctrl_c_prints_the_best_so_far(capsys, monkeypatch):
     assert "best so far" in printed.err
     found = json.loads(printed.out)
     assert (found["exhaustive"], len(found["best"])) == (False, 10)
+
+
+def test_a_search_by_mdc_is_not_held_up_by_ncm(capsys, monkeypatch):
+    monkeypatch.setattr(results, "_INTERIM_SECONDS", -1)
+    monkeypatch.setattr(results, "_FINAL_SECONDS", -1)
+    tree = "(((A,B),(C,D)),((E,F),(G,H)));"
+    words = ["--reticulations", "0", "--criterion", "mdc", "--local", "--restarts", "0", "--json"]
+    assert main(["search", tree, *words]) == 0
+    best = json.loads(capsys.readouterr().out)["best"][0]
+    assert best == {"network": tree, "reticulations": 0, "log_likelihood": None, "mdc_cost": 0}
 
 
 def test_bad_input_exits_2_with_a_message(capsys):

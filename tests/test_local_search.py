@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from ncmviz.coalescent.simulate import simulate
 from ncmviz.formats.gene_trees import read_gene_trees
 from ncmviz.formats.networks import parse_network, read_network
 from ncmviz.inference import scorer
@@ -55,6 +56,16 @@ def test_eight_species_are_searched_locally_and_nothing_is_scored_twice(monkeypa
     # Samples of the gene trees were enough to dismiss most neighbours.
     assert 2 * found.candidates < len({network for network, _ in pairs})
     assert search(genes, reticulations=2, criterion="mdc", restarts=1, threads=2) == found
+
+
+def test_a_reticulation_above_many_lineages_is_found_when_mdc_speaks_for_it():
+    truth = parse_network("((A:3,(B:3)#H1:0::0.5):3,(#H1:0,C:3):3);")
+    genes = simulate(truth, loci=12, seed=1, individuals={"B": 8})
+    assert scorer.is_dear(truth, genes, "ncm")
+    assert not scorer.is_dear(truth, genes, "mdc")
+    found = search(genes, reticulations=1, exhaustive=False, restarts=2)
+    assert found.candidates < 24
+    assert truth in [scored.network for scored in found.best]
 
 
 @pytest.mark.parametrize("start", ["((A,(B)#H1),((#H1,C),(D,E)));", "(A:1,B:2,C:1,D:1,E:1);"])

@@ -96,6 +96,6 @@ def _record(scored: "Scored") -> dict[str, Any]:
     return {
         "network": str(scored.network),
         "reticulations": len(scored.network.reticulations),
-        "log_likelihood": scored.log_likelihood,
+        "log_likelihood": None if math.isnan(scored.log_likelihood) else scored.log_likelihood,
         "mdc_cost": scored.mdc_cost,
     }

@@ -4,8 +4,9 @@ import math
 import random
 import statistics
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from ncmviz.coalescent.edge_laws import check_tau
 from ncmviz.coalescent.packing import pack_genes
@@ -15,9 +16,10 @@ from ncmviz.inference.criteria import Criterion, check_criterion
 from ncmviz.inference.enumeration import can_list, tree_count
 from ncmviz.inference.losses import network_losses, subset
 from ncmviz.inference.ranking import has_table
-from ncmviz.inference.scorer import sample_sizes
+from ncmviz.inference.scorer import is_dear, sample_sizes
 from ncmviz.inference.walks import random_network
 from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.network import Network
 
 MAX_LOCAL_SPECIES = 12
 MAX_LOCAL_RETICULATIONS = 4
@@ -158,7 +160,9 @@ def check_local(
     # Each restart tries about four neighbourhoods, and samples spare most of a network's cost.
     tried = (2 * len(species) + 3 * reticulations) ** 2 * (3 + reticulations + 4 * restarts)
     share = 1 / (1 + 2 * len(sample_sizes(genes)))
-    each = _SECONDS_TO_BUILD + share * seconds_a_network(genes, species, reticulations, criterion)
+    dear = partial(is_dear, genes=genes, criterion=criterion)
+    trial = seconds_a_network(genes, species, reticulations, criterion, avoid=dear)
+    each = _SECONDS_TO_BUILD + share * trial
     if tried * each > MAX_SECONDS:
         raise InputError(
             f"A search is limited to an hour, and this one would take about "
@@ -168,20 +172,29 @@ def check_local(
 
 
 def seconds_a_network(
-    genes: GeneTrees, species: Sequence[str], reticulations: int, criterion: Criterion
+    genes: GeneTrees,
+    species: Sequence[str],
+    reticulations: int,
+    criterion: Criterion,
+    *,
+    avoid: Callable[[Network], bool] | None = None,
 ) -> float:
     """The time to score one network, from a short trial on random ones."""
     rng, packed = random.Random(0), pack_genes(genes)
-    singly = packed.singly[:: math.ceil(len(packed.singly) / _TRIAL_TOPOLOGIES) or 1]
+    few = _TRIAL_TOPOLOGIES if packed.most_leaves < 10 else 2
+    singly = packed.singly[:: math.ceil(len(packed.singly) / few) or 1]
     seconds = 0.0
     for chosen, everything in ((packed.together, packed.together), (singly, packed.singly)):
         if not len(chosen):
             continue
         trial, times = subset(genes, chosen), list[float]()
         # The kernels load on first use, which must not be timed.
-        network_losses([random_network(rng, species, 0)], trial, criterion, math.inf)
+        network_losses([random_network(rng, species, 0)], trial, "mdc", math.inf)
         while len(times) < _TRIAL_NETWORKS and sum(times) < _TRIAL_SECONDS:
-            network, started = random_network(rng, species, reticulations), time.thread_time()
+            network, started = (
+                random_network(rng, species, reticulations, avoid),
+                time.thread_time(),
+            )
             network_losses([network], trial, criterion, math.inf)
             times.append(time.thread_time() - started)
         seconds += statistics.mean(times) * len(everything) / len(chosen)

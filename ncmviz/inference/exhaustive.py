@@ -37,11 +37,10 @@ def exhaustive_search(
     species: Iterable[str],
     top: int,
     threads: int | None,
-    progress: Progress,
 ) -> SearchResult:
-    space = candidates(species, reticulations, progress=part(progress, 0, 0.02))
+    space = candidates(species, reticulations, progress=part(reporter.progress, 0, 0.02))
     standings, ranking = Standings(space, reporter, top=top), Ranking(genes, space, threads)
-    stage = part(progress, 0.02, 1)
+    stage = part(reporter.progress, 0.02, 1)
     for block in ranking.losses(reporter.criterion, reporter.tau, any_tau=True, progress=stage):
         standings.add(*block)
     return standings.result()

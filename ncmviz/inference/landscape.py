@@ -19,7 +19,7 @@ from ncmviz.inference.enumeration import Candidates, candidates
 from ncmviz.inference.leaders import Standings
 from ncmviz.inference.ranking import Ranking
 from ncmviz.inference.results import Report, Reporter
-from ncmviz.inference.scoreboard import Density, Scoreboard  # noqa: F401
+from ncmviz.inference.scoreboard import Scoreboard
 from ncmviz.inference.shapes import Ints
 from ncmviz.progress import Progress, part, silent
 
@@ -70,8 +70,9 @@ def landscape(
     effort.check(seconds=effort.seconds)
     space = candidates(names, reticulations, progress=part(progress, 0, 0.02))
     ranking = Ranking(genes, space, threads=None)
-    standings = report and Standings(space, Reporter(genes, "ncm", tau, report), top=10)
-    log_likelihoods = _scores(ranking, "ncm", tau, part(progress, 0.02, 0.51), standings)
+    reporter = Reporter(genes, "ncm", tau, report, part(progress, 0.02, 0.51))
+    standings = report and Standings(space, reporter, top=10)
+    log_likelihoods = _scores(ranking, "ncm", tau, reporter.progress, standings)
     costs = _scores(ranking, "mdc", tau, part(progress, 0.51, 1))
     return Landscape(space, tau, log_likelihoods, costs, _ranking=ranking)
 

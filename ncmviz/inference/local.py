@@ -12,7 +12,6 @@ from ncmviz.inference.scorer import Scorer
 from ncmviz.inference.walks import random_step
 from ncmviz.phylo.moves import delete_reticulation, legal_moves
 from ncmviz.phylo.network import Network
-from ncmviz.progress import Progress
 from ncmviz.ties import tie_margin
 
 _MOVES_A_BATCH = 32
@@ -31,10 +30,9 @@ class LocalSearch:
         reticulations: int,
         top: int,
         seed: int,
-        progress: Progress,
     ) -> None:
         self._scorer, self._reporter, self._restrictions = scorer, reporter, restrictions
-        self._limit, self._top, self._progress = reticulations, top, progress
+        self._limit, self._top = reticulations, top
         self._rng = random.Random(seed)
         self._known = scorer.known
         self._summits: dict[tuple[Network, int], Network] = {}
@@ -104,15 +102,20 @@ class LocalSearch:
             edges = [(p, node) for node in network.reticulations for p in network.parents[node]]
             poorer = [delete_reticulation(network, edge) for edge in edges]
             network = rng.choice(list(filter(self._restrictions.allow, poorer)) or [network])
+        was_dear = self._scorer.is_dear(network)
+
+        def accept(other: Network) -> bool:
+            return self._restrictions.allow(other) and (was_dear or not self._scorer.is_dear(other))
+
         for _ in range(_STEPS_AWAY if hard else 1):
             self._tick(0.0)
-            network = random_step(rng, network, self._limit, self._restrictions.allow)
+            network = random_step(rng, network, self._limit, accept)
         return network
 
     def _tick(self, _: float) -> None:
         if self._known:
             self._reporter.offer(self._result)
-        self._progress(self._done)
+        self._reporter.progress(self._done)
 
     def _result(self) -> SearchResult:
         networks = sorted(self._known, key=lambda network: len(network.reticulations))

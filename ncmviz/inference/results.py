@@ -1,13 +1,21 @@
 """What a search returns, and how it shows its best so far."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
+from ncmviz.coalescent.grammars import MAX_COMPLETE
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
+from ncmviz.errors import InputError
 from ncmviz.inference.criteria import Criterion
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress
+
+_INTERIM_SECONDS, _FINAL_SECONDS = 0.5, 20.0
 
 
 @dataclass(frozen=True)
@@ -16,6 +24,7 @@ class Scored:
 
     network: Network
     log_likelihood: float
+    """NaN after a search by MDC, if NCM is out of reach for this network."""
     mdc_cost: float
 
     def score(self, criterion: Criterion) -> float:
@@ -71,18 +80,35 @@ class Reporter:
     """Turns a search's leaders into results, without letting that slow the search."""
 
     def __init__(
-        self, genes: GeneTrees, criterion: Criterion, tau: float, report: Report | None
+        self,
+        genes: GeneTrees,
+        criterion: Criterion,
+        tau: float,
+        report: Report | None,
+        progress: Progress,
     ) -> None:
         self._genes, self.criterion, self.tau, self._report = genes, criterion, tau, report
-        self._scored: dict[Network, Scored] = {}
-        self._due = 0.0
+        self._likelihoods: dict[Network, float] = {}
+        self._costs: dict[Network, float] = {}
+        self._is_interim = False
+        self._progress = progress
+        self._due = self._done = 0.0
+
+    def progress(self, fraction: float) -> None:
+        self._done = fraction
+        self._progress(fraction)
+
+    def _still_working(self, _: float) -> None:
+        self._progress(self._done)
 
     def offer(self, result: Callable[[], SearchResult]) -> None:
         """Report the best so far, if anyone is listening and it is time to."""
         started = time.monotonic()
         if self._report and started >= self._due:
+            self._is_interim = True
             self._report(result())
-            self._due = started + max(0.2, 20 * (time.monotonic() - started))
+            self._is_interim = False
+            self._due = started + max(0.2, 10 * (time.monotonic() - started))
 
     def result(
         self,
@@ -93,16 +119,40 @@ class Reporter:
         candidates: int,
         exhaustive: bool,
     ) -> SearchResult:
-        new = [n for n in dict.fromkeys([*best, *by_reticulations]) if n not in self._scored]
-        scores = log_likelihoods(new, self._genes, tau=self.tau), mdc_costs(new, self._genes)
-        for network, log_likelihood, cost in zip(new, *scores, strict=True):
-            self._scored[network] = Scored(network, float(log_likelihood), float(cost))
+        networks = list(dict.fromkeys([*best, *by_reticulations]))
+        self._find_likelihoods([n for n in networks if n not in self._likelihoods])
+        new = [network for network in networks if network not in self._costs]
+        costs = mdc_costs(new, self._genes, progress=self._still_working)
+        self._costs.update(zip(new, costs.tolist(), strict=True))
+
+        def scored(network: Network) -> Scored:
+            return Scored(network, self._likelihoods.get(network, math.nan), self._costs[network])
+
         return SearchResult(
-            best=tuple(self._scored[network] for network in best),
-            by_reticulations=tuple(self._scored[network] for network in by_reticulations),
+            best=tuple(map(scored, best)),
+            by_reticulations=tuple(map(scored, by_reticulations)),
             ties=ties,
             candidates=candidates,
             exhaustive=exhaustive,
             criterion=self.criterion,
             tau=self.tau,
         )
+
+    def _find_likelihoods(self, networks: Sequence[Network]) -> None:
+        """NCM can be far dearer than MDC, and must not hold up a search that did not ask for it."""
+        find = partial(log_likelihoods, genes=self._genes, tau=self.tau)
+        if self.criterion == "ncm" or len(self._genes.individuals) <= MAX_COMPLETE:
+            values = find(networks, progress=self._still_working)
+            self._likelihoods.update(zip(networks, values.tolist(), strict=True))
+            return
+        deadline = time.thread_time() + (_INTERIM_SECONDS if self._is_interim else _FINAL_SECONDS)
+
+        def in_time(fraction: float) -> None:
+            self._still_working(fraction)
+            if time.thread_time() > deadline:
+                raise TimeoutError
+
+        # The engine refuses with an InputError. Either way the result shows the gap as NaN.
+        with suppress(TimeoutError, InputError):
+            for network in networks:
+                self._likelihoods[network] = float(find([network], progress=in_time)[0])

@@ -2,8 +2,10 @@
 
 Where scoring is slow, a neighbour is first tried on growing samples of the gene trees, and is
 left unfinished once it is clearly worse than the network that it would replace.
+Under NCM a reticulation above many lineages is so dear that MDC must first speak for it.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
@@ -19,10 +21,12 @@ from ncmviz.inference.threads import available_cores, in_order
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
+from ncmviz.ties import tie_margin
 
 _SAMPLE_SIZES = (16, 48, 192)
 _STANDARD_ERRORS = 2.0
 _LEAST_SAMPLED_INDIVIDUALS = 7
+_DEAR_LINEAGES = 8
 
 
 def sample_sizes(genes: GeneTrees) -> list[int]:
@@ -32,13 +36,26 @@ def sample_sizes(genes: GeneTrees) -> list[int]:
     return [size for size in _SAMPLE_SIZES if 3 * size <= len(genes.topologies)]
 
 
+def is_dear(network: Network, genes: GeneTrees, criterion: Criterion) -> bool:
+    """Whether so many lineages can reach a reticulation that NCM is slow to sum their routes."""
+    if criterion == "mdc" or len(genes.species_of) < _DEAR_LINEAGES:
+        return False
+    sampled = Counter(genes.species_of.values())
+    below = (network.clusters[node] for node in network.reticulations)
+    return any(sum(sampled[name] for name in names) >= _DEAR_LINEAGES for names in below)
+
+
 class Scorer:
     def __init__(
         self, genes: GeneTrees, criterion: Criterion, tau: float, *, seed: int, threads: int | None
     ) -> None:
         self.known: dict[Network, float] = {}
         """The loss of each network that has been scored in full."""
+        self.is_dear = partial(is_dear, genes=genes, criterion=criterion)
         self._criterion, self._tau = criterion, tau
+        self._by_cost = (
+            self if criterion == "mdc" else Scorer(genes, "mdc", tau, seed=seed, threads=threads)
+        )
         self._sampled: dict[Network, Floats] = {}
         self._sizes = sample_sizes(genes)
         self._threads = (threads or available_cores()) if self._sizes else 1
@@ -52,6 +69,9 @@ class Scorer:
     def score(self, networks: Sequence[Network], rival: Network | None, progress: Progress) -> None:
         """Add networks to `known`, but for any that are clearly worse than a known rival."""
         running = [network for network in networks if network not in self.known]
+        if rival is not None and (dear := list(filter(self.is_dear, running))):
+            running = [network for network in running if network not in dear]
+            running += self._by_cost.best_gain(dear, rival, progress)
         for size, stage in zip(self._sizes, self._stages, strict=False):
             due = [network for network in running if len(self._sampled.get(network, ())) < size]
             for network, losses in zip(due, self._losses(due, stage, progress), strict=True):
@@ -62,6 +82,17 @@ class Scorer:
         for network, losses in zip(running, rest, strict=True):
             terms = np.append(self._sampled.get(network, ()), losses) * self._weights
             self.known[network] = float(terms.sum())
+
+    def best_gain(
+        self, networks: Sequence[Network], rival: Network, progress: Progress
+    ) -> list[Network]:
+        """The best of some networks if it beats the rival, and otherwise none."""
+        self.score([rival], None, progress)
+        self.score(networks, rival, progress)
+        best = min([rival, *networks], key=lambda network: self.known.get(network, np.inf))
+        return (
+            [best] if self.known[best] < self.known[rival] - tie_margin(self.known[rival]) else []
+        )
 
     def _is_worse(self, network: Network, rival: Network, size: int) -> bool:
         excess = self._sampled[network][:size] - self._sampled[rival][:size]

@@ -62,7 +62,7 @@ def search(
     check_count(seed, "The seed", least=0, most=2**64)
     if threads is not None:
         check_count(threads, "The number of threads", least=1, most=MAX_THREADS)
-    reporter = Reporter(genes, criterion, tau, report)
+    reporter = Reporter(genes, criterion, tau, report, progress)
 
     is_guided = any(option is not None for option in (start, backbone, hybrids))
     if exhaustive and is_guided:
@@ -77,13 +77,7 @@ def search(
         if exhaustive or effort.affordable:
             effort.check()
             return exhaustive_search(
-                genes,
-                reticulations,
-                reporter,
-                species=names,
-                top=top,
-                threads=threads,
-                progress=progress,
+                genes, reticulations, reporter, species=names, top=top, threads=threads
             )
 
     restrictions = Restrictions(
@@ -97,13 +91,7 @@ def search(
     check_local(genes, names, reticulations, criterion, restarts)
     scorer = Scorer(genes, criterion, tau, seed=seed, threads=threads)
     climber = LocalSearch(
-        scorer,
-        reporter,
-        restrictions,
-        reticulations=reticulations,
-        top=top,
-        seed=int(seed),
-        progress=progress,
+        scorer, reporter, restrictions, reticulations=reticulations, top=top, seed=int(seed)
     )
     tree = resolved(restrictions.backbone or good_tree(genes, species=names))
     return climber.run(first, tree, restarts)

@@ -18,16 +18,22 @@ def random_step(
     return next((other for other in moved if other != network and accept(other)), network)
 
 
-def random_network(rng: random.Random, species: Sequence[str], reticulations: int) -> Network:
+def random_network(
+    rng: random.Random,
+    species: Sequence[str],
+    reticulations: int,
+    avoid: Callable[[Network], bool] | None = None,
+) -> Network:
     forest: list[Tree] = list(species)
     while len(forest) > 1:
         rng.shuffle(forest)
         forest.append(join([forest.pop(), forest.pop()]))
     network = Network.from_tree(forest[0])
-    for count in range(1, reticulations + 1):
-        network = random_step(rng, network, count, _has_reticulations(count))
+
+    def has_more(other: Network) -> bool:
+        is_more = len(other.reticulations) > len(network.reticulations)
+        return is_more and not (avoid and avoid(other))
+
+    for _ in range(reticulations):
+        network = random_step(rng, network, reticulations, has_more)
     return network
-
-
-def _has_reticulations(count: int) -> Callable[[Network], bool]:
-    return lambda network: len(network.reticulations) == count
