@@ -23,6 +23,9 @@ def test_the_notebook_runs_in_jupyterlab(browser, tmp_path, monkeypatch):
             browser, address.replace("/lab?", "/lab/tree/app.ipynb?"), width=1700, height=1000
         )
         app.page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]")
+        app.page.wait_for_selector(".jp-Cell .cm-line:has-text('explore')")
+        app.page.evaluate("jupyterapp.restored")
+        app.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.ready")
         app.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         assert app.settle().rank("ncm") == "rank 1 of 243"
         assert app.type_tau(1).rank("ncm") == "rank 3 of 243"

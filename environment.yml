@@ -1,0 +1,22 @@
+# The dependencies of pyproject.toml, for conda and Binder. A test keeps the two in step.
+name: ncmviz
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pip
+  - hatchling
+  - editables
+  - anywidget>=0.11
+  - bokeh>=3.9,<3.11
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - lazy-loader>=0.4
+  - numba>=0.61
+  - numpy>=2.0
+  - platformdirs>=4
+  - scipy>=1.13
+  - threadpoolctl>=3.5
+  - toytree>=3.0.11
+  - tqdm>=4.66
+  - voila>=0.5.13
