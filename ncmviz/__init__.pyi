@@ -37,3 +37,5 @@ from .formats.script import python_script as python_script
 from .formats.workspace import Workspace as Workspace
 from .formats.workspace import read_workspace as read_workspace
 from .formats.workspace import write_workspace as write_workspace
+from .formats.taxon_maps import propose_taxon_map as propose_taxon_map
+from .formats.networks import read_networks as read_networks
