@@ -11,8 +11,8 @@ from ncmviz.coalescent.history_averages import expected_extra_lineages
 from ncmviz.coalescent.simulate import simulate
 from ncmviz.examples.data_sets import mosquitoes
 from ncmviz.examples.networks import paper_network, scenario
-from ncmviz.figures.gene_tree_cards import gene_tree_cards
 from ncmviz.figures.history_table import explain_history
+from ncmviz.figures.topology_cards import gene_tree_cards
 from ncmviz.formats.gene_trees import read_gene_trees
 from ncmviz.formats.networks import read_network
 from ncmviz.studies.pulls import gene_tree_pulls

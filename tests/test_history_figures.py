@@ -11,11 +11,11 @@ from ncmviz.coalescent.histories import histories
 from ncmviz.coalescent.history_averages import expected_extra_lineages
 from ncmviz.errors import InputError
 from ncmviz.examples.networks import scenario
-from ncmviz.figures.gene_tree_cards import gene_tree_cards
 from ncmviz.figures.history_bars import HistoryPage, history_plot
 from ncmviz.figures.history_table import explain_extra_lineages, explain_history
 from ncmviz.figures.pulls import pulls_plot
 from ncmviz.figures.tau_curves import edge_law_plot, tau_plot
+from ncmviz.figures.topology_cards import gene_tree_cards
 from ncmviz.formats.gene_trees import read_gene_trees
 from ncmviz.studies.pulls import gene_tree_pulls
 from ncmviz.studies.tau_curves import tau_curves

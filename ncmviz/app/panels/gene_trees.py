@@ -11,9 +11,9 @@ from ncmviz.app.panels.histories_words import MDC, NCM
 from ncmviz.app.scene import Scene
 from ncmviz.app.state import State
 from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.figures.gene_tree_cards import cards_of
 from ncmviz.figures.page import amount, percent, tag
 from ncmviz.figures.svg import plain
+from ncmviz.figures.topology_cards import cards_of
 from ncmviz.progress import Progress, part
 from ncmviz.studies.topologies import ORDERS, TopologyScores, topology_scores
 

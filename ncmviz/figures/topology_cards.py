@@ -73,7 +73,7 @@ def cards_of(
         drawing = draw_tree(tree, width=104, colours=colours)
         loci = _loci(scores.loci(topology))
         cards.append(tag("div", drawing, facts, loci, **(button if action else {})))
-    style = tag("style", stylesheet("gene_tree_cards.css"))
+    style = tag("style", stylesheet("topology_cards.css"))
     return Html(style + tag("div", *cards, class_="ncm-cards"))
 
 
