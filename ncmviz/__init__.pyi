@@ -39,3 +39,14 @@ from .formats.workspace import read_workspace as read_workspace
 from .formats.workspace import write_workspace as write_workspace
 from .formats.taxon_maps import propose_taxon_map as propose_taxon_map
 from .formats.networks import read_networks as read_networks
+from .studies.accuracy import accuracy as accuracy
+from .studies.accuracy import paper_experiments as paper_experiments
+from .studies.accuracy import run_experiments as run_experiments
+from .studies.accuracy_results import accuracy_csv as accuracy_csv
+from .studies.agreement import agreement as agreement
+from .studies.consistency import consistency as consistency
+from .studies.infinite_data import infinite_data as infinite_data
+from .studies.ordering import ordering as ordering
+from .studies.ordering import ordering_curve as ordering_curve
+from .studies.reticulations import reticulation_curves as reticulation_curves
+from .studies.reticulations import reticulation_test as reticulation_test

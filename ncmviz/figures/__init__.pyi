@@ -6,3 +6,9 @@ from .layout import lay_out as lay_out
 from .network_svg import draw_network as draw_network
 from .prior import draw_prior as draw_prior
 from .tree_svg import draw_tree as draw_tree
+from .accuracy import accuracy_plot as accuracy_plot
+from .agreement import agreement_plot as agreement_plot
+from .consistency import consistency_plot as consistency_plot
+from .ordering import ordering_curve_plot as ordering_curve_plot
+from .ordering import ordering_plot as ordering_plot
+from .reticulations import reticulation_plot as reticulation_plot
