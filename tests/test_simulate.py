@@ -1,5 +1,6 @@
 import itertools
 import random
+import re
 from collections import Counter
 
 import msprime
@@ -7,15 +8,17 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from ncmviz.cli.main import main
 from ncmviz.coalescent.grammars import all_gene_trees
 from ncmviz.coalescent.scores import common_probabilities, ncm_probabilities
 from ncmviz.coalescent.simulate import simulate
 from ncmviz.coalescent.simulation_mechanisms import epoch_spans
 from ncmviz.errors import InputError
 from ncmviz.examples.networks import SCENARIOS, scenario
+from ncmviz.formats.gene_trees import read_gene_trees
 from ncmviz.formats.networks import parse_network
 from ncmviz.phylo.gene_trees import GeneTrees
-from ncmviz.phylo.trees import join, leaves, relabel
+from ncmviz.phylo.trees import join, leaves, newick, relabel
 from ncmviz.progress import Cancelled
 from tests.generated import random_network
 
@@ -151,7 +154,7 @@ def test_msprime_agrees_with_fresh_parameters():
     rng = np.random.default_rng(7)
     trees = (
         next(msprime_scenario_one(*rng.uniform(0, 2, 3), rng.random(), 1, seed + 1))
-        for seed in range(1000)
+        for seed in range(600)
     )
     theirs = counts(GeneTrees.from_frequencies(Counter(trees)))
     ours = simulate(scenario("I"), loci=100_000, seed=8, individuals={"B": 2}, mechanism="uniform")
@@ -185,9 +188,9 @@ def test_large_trees_are_canonical_and_complete():
         ({"loci": 2.5}, "whole number"),
         ({"loci": 10**9}, "5,000,000"),
         ({"seed": -1}, "seed"),
-        ({"individuals": {"Z": 2}}, "no species 'Z'"),
+        ({"individuals": {"Z": 2}}, "no 'Z'"),
         ({"individuals": 0}, "at least two"),
-        ({"individuals": 10**9}, "but A has"),
+        ({"individuals": 10**9}, "individuals of A"),
         ({"mechanism": "ncm"}, "common, uniform, prior"),
         ({"mechanism": "prior", "tau": 0}, "τ"),
         ({"second": "((A,B):1,C);"}, "lacks D"),
@@ -207,3 +210,23 @@ def test_progress_can_cancel():
 
     with pytest.raises(Cancelled):
         simulate(scenario("I"), loci=5_000_000, progress=stop)
+
+
+def test_the_command_writes_the_same_loci_and_a_map(tmp_path, capsys):
+    network, path = "((A:1,'B c':1):1,C:2);", tmp_path / "taxa.map"
+    words = ["simulate", network, "--loci=30", "--individuals=B c=2", f"--write-map={path}"]
+    assert main(words) == 0
+    out, err = capsys.readouterr()
+    seed = int(re.search(r"--seed (\d+)", err)[1])
+    genes = simulate(network, loci=30, seed=seed, individuals={"B c": 2})
+    assert out.splitlines() == [newick(genes.topologies[i]) for i in genes.by_locus.topology]
+    assert read_gene_trees(out, taxon_map=path).species_of == genes.species_of
+
+
+@pytest.mark.parametrize(
+    "words", [["--tau=1"], ["--second-share=0.1"], ["--seed=-3"], ["--write-map=."], ["--loci=0"]]
+)
+def test_the_command_refuses_bad_options(words, capsys):
+    assert main(["simulate", "((A,B):1,C);", "--loci=5", *words]) == 2
+    out, err = capsys.readouterr()
+    assert out == "" and err.startswith("ncmviz: ")

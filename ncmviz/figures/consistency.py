@@ -19,11 +19,12 @@ def consistency_plot(result: Consistency, *, height: int = 420) -> figure:
     >>> from ncmviz.studies.consistency import consistency
     >>> plot = consistency_plot(consistency(tau=1, points=10))
     """
-    from bokeh.models import MultiPolygons
+    from bokeh.models import MultiPolygons, PlainText
 
     plot = winner_map_plot(result.map, wrong="wrong", height=height)
     # Three zones lie one inside another here, so the hatching has to be light.
     plot.set_select({"type": MultiPolygons}, {"hatch_scale": 30, "hatch_alpha": 0.35})
+    plot.xaxis.axis_label = PlainText(text=result.map.x.label)  # Species' names are never TeX.
     depth = -result.map.lead("commonest")
     label = "Commonest gene tree wrong" + ": nowhere" * (not (depth > 0).any())
     shade_zone(plot, result.map, depth, label=label, colour=INK, dash="dotted", hatch=None, alpha=0)

@@ -117,15 +117,18 @@ def _diagnosis(truth: Network, found: Network) -> tuple[float, int, bool]:
 
 
 def accuracy_csv(results: Accuracy | Iterable[Accuracy]) -> str:
-    """A row for each data set and criterion."""
+    """A row for each data set and criterion. `network` is the first of its tied optima."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    panel = ("scenario", "setting", "mechanism")
-    writer.writerow([*panel, "loci", "replicate", "criterion", "distance", "correct", "ties"])
+    panel, cell = ("scenario", "setting", "mechanism"), ("loci", "replicate", "criterion")
+    writer.writerow([*panel, *cell, "distance", "correct", "ties", "network"])
     for result in [results] if isinstance(results, Accuracy) else results:
         names = [getattr(result.experiment, field) for field in panel]
+        truth = result.experiment.truth
+        space = candidates(truth.species, len(truth.reticulations))
         for number, replicate in sorted(result.replicates.items()):
             for (criterion, loci), trial in replicate.items():
+                first = space[trial.optima[0]]
                 outcome = f"{trial.distance:.10g}", f"{trial.correct:.10g}", len(trial.optima)
-                writer.writerow([*names, loci, number + 1, criterion, *outcome])
+                writer.writerow([*names, loci, number + 1, criterion, *outcome, first])
     return text.getvalue()

@@ -1,6 +1,7 @@
 """The words and thumbnails of the accuracy panel."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from ncmviz.studies.direction_reversals import turned_arrows
 from ncmviz.studies.infinite_data import expected_under
 
 REPLICATES = {str(count): f"{count} replicates" for count in (5, 20, 100, 500)}
-_SHOWN = 4
+_SHOWN = 20
 _EXPECTED_LOCI = 1000
 _DISTANCE = (
     "Nakhleh's distance: half the number of nodes that have no equivalent in the other network. "
@@ -73,19 +74,24 @@ def _row(result: Accuracy, criterion: Criterion, loci: float) -> str:
     cards = cards or '<span class="ncm-note">No wrong answers.</span>'
     return (
         f'<div class="ncm-wrong" data-criterion="{criterion}"><div>{NAMES[criterion]}<br>'
-        f"right: {correct:.0%}{others}</div>{cards}</div>"
+        f"right: {correct:.0%}{others}</div><div>{cards}</div></div>"
     )
 
 
 def _card(truth: Network, wrong: WrongNetwork) -> str:
-    turned = list(turned_arrows(truth, wrong.network).values()) if wrong.reversals else []
-    drawing = draw_network(wrong.network, compact=True, width=160, height=82, highlight=turned)
+    drawing = _drawing(truth, wrong.network)
     fault = "<mark>mere reversal</mark>" if wrong.reversals else f"distance {wrong.distance:g}"
     share = f"{wrong.share:.{0 if wrong.share >= 0.095 else 1}%}"
     value = f"{wrong.replicate} {wrong.network}"
     return picture_button(
         f"{drawing}<span><b>{share}</b> {fault}</span>", "open", value, str(wrong)
     )
+
+
+@lru_cache(maxsize=256)
+def _drawing(truth: Network, wrong: Network) -> str:
+    turned = list(turned_arrows(truth, wrong).values())
+    return draw_network(wrong, compact=True, width=148, height=76, highlight=turned)
 
 
 def data_set(experiment: Experiment, loci: float, replicate: int) -> DataSet:

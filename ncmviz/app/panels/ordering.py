@@ -146,7 +146,7 @@ def _sentence(result: Ordering, curve: OrderingCurve) -> str:
         return (
             f"{start} {result.inverted_pairs:,} pairs ({result.inverted_pairs / result.pairs:.1%} "
             f"of those that differ in cost) are {term('inverted', _INVERTED)}: {NAMES['ncm']} "
-            f"favours the tree that {NAMES['mdc']} charges more. No rescaling of the cost gives that."
+            f"favours the tree that {NAMES['mdc']} charges more. No rescaled cost would do that."
         )
     hint = (
         f"Drag τ below {curve.breaks_below:.3g} and that order breaks."
