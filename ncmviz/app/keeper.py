@@ -52,6 +52,7 @@ class Keeper(anywidget.AnyWidget):
         self._begun = self._is_changed = False
         self._sent_data: DataSet | None = None
         self._timer: asyncio.TimerHandle | None = None
+        desk.state.activity.running += 1  # until the page has said what it holds
         desk.watch(self._note_change)
         self.on_msg(self._receive)
 
@@ -86,6 +87,7 @@ class Keeper(anywidget.AnyWidget):
             self._open_link(self._found["link"], self._opening, otherwise=self._open_stored)
         else:
             self._open_stored()
+        self._desk.state.activity.running -= 1
 
     def _open_link(self, link: str, job: Job, *, otherwise: Callable[[], None]) -> None:
         def instead() -> None:

@@ -19,7 +19,11 @@ function watchPulse(model, app, signal, onChange) {
       unanswered += 1;
     } else if (Date.now() - usedAt < ATTENTION_MS) {
       unanswered = 1;
-      model.send({ kind: "ping" });
+      try {
+        model.send({ kind: "ping" });
+      } catch {
+        // The page has closed its connection, and the silence will be reported like any other.
+      }
     }
   }, ASK_EVERY_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
