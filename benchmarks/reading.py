@@ -75,6 +75,12 @@ def bootstrap_archive(path: Path) -> None:
             archive.writestr(f"RAxML_bootstrap.{locus}", "".join(islice(replicates, 100)))
 
 
+def many_files(path: Path) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        for locus, tree in enumerate(random_trees(50_000, 6, digits=6)):
+            archive.writestr(f"{locus}.treefile", tree)
+
+
 def gzip_bomb(path: Path) -> None:
     path.write_bytes(gzip.compress(b"(A,B);\n" * 1_500_000) * 1000)
 
@@ -105,6 +111,9 @@ FULL: list[Case] = [
     ("upload at the limit of leaves", trees(375_000, 16, digits=3), UPLOAD),
     ("upload past the limit of leaves", trees(400_000, 16), UPLOAD),
     ("upload past the limit of trees", copies(8_000_000, 3), UPLOAD),
+    ("from disk at the limits of bytes and trees", copies(5_000_000, 6, digits=4), {}),
+    ("from disk at the limit of leaves", trees(1_250_000, 16), {}),
+    ("50,000 files zipped", many_files, UPLOAD),
     ("5,000 leaves a tree", trees(100, 5000, digits=6), UPLOAD),
     ("10 GB of trees, gzipped, from disk", gzip_bomb, {}),
 ]
@@ -112,8 +121,9 @@ FULL: list[Case] = [
 
 def measure(path: str, options: dict[str, Any]) -> None:
     """Read one file in this process, and print the outcome, the CPU time and the peak memory."""
-    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+    memory = (2 if options.get("upload") else 4) << 30
+    resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    resource.setrlimit(resource.RLIMIT_CPU, (180, 180))
     start = time.process_time()
     try:
         if options.pop("upload", False):

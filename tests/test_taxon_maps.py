@@ -70,6 +70,7 @@ def test_a_written_map_reads_back():
         ("S1A S1B S2A S2B", ["S1", "S2"]),
         ("S1A S1B S1C S2 S3", ["S1", "S2", "S3"]),
         ("Scer Spar Smik", []),
+        ("Pan_paniscus Pan_troglodytes Homo_sapiens", []),
         ("t1 t2 t3", []),
     ],
 )

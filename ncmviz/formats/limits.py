@@ -47,4 +47,4 @@ class Limits:
 
 UPLOADED = Limits(megabytes=100, trees=1_000_000, leaves=6_000_000)
 """What a browser may send: it is read within the memory of a Binder session."""
-ON_DISK = Limits(megabytes=500, trees=5_000_000, leaves=30_000_000)
+ON_DISK = Limits(megabytes=500, trees=5_000_000, leaves=20_000_000)

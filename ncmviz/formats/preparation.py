@@ -42,7 +42,8 @@ def prepare(
     bits = LeafBits(species_of)
     parse = skeletons.parser(bits)
     outgroup_names = _individuals(options.outgroup or (), species_of, "to be the outgroup")
-    kept_names = _individuals(options.keep or species_of, species_of, "to keep")
+    keep = species_of if options.keep is None else options.keep
+    kept_names = _individuals(keep, species_of, "to keep")
     outgroup = bits.cluster(outgroup_names)
     kept = bits.cluster(kept_names) & ~outgroup
     if kept.bit_count() < 2:

@@ -16,6 +16,7 @@ _TOKEN = re.compile(rf"({_NAME})[ \t]*+(:?)|[,:]\s*+|([;\n])")
 _SPECIES_COLUMN = re.compile(r"(species|taxon|taxa|sp|population|pop)([ _]?(name|id))?", re.I)
 # The last separator is tried before the first, so that Genus_species_1 keeps its species.
 _SAMPLE_ENDINGS = (r"(.+)[._|^@ -].+", r"(.+?)[._|^@ -].+", r"(.*\d)[A-Za-z]", r"(.*\D)\d+")
+_BINOMIAL = re.compile(r"[A-Z][a-z]*\.?[_ ][a-z]{4,}")
 
 Pairs = list[tuple[str, str]]
 """Individuals, each with its species."""
@@ -71,6 +72,8 @@ def propose_taxon_map(labels: Iterable[str]) -> dict[str, list[str]] | None:
     {'ethilla': ['ethilla.67'], 'rosina': ['rosina.531', 'rosina.533']}
     """
     names = sorted(labels)
+    if 2 * sum(bool(_BINOMIAL.fullmatch(name)) for name in names) > len(names):
+        return None
     for pattern in _SAMPLE_ENDINGS:
         groups: dict[str, list[str]] = {}
         for name in names:

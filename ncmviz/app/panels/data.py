@@ -29,7 +29,7 @@ _HINT = (
     "Or drop them here: Newick, NEXUS, the output of RAxML, IQ-TREE, MrBayes, BEAST, ms or "
     f"SNaQ, or a taxon map. Zip and gzip work too, up to {UPLOADED.megabytes} MB unpacked."
 )
-_ADJUSTING = ("keep", "individuals")
+_ADJUSTING = ("keep", "keep_all", "individuals")
 
 
 class DataPanel(Panel):
@@ -39,13 +39,14 @@ class DataPanel(Panel):
         super().__init__(state)
         self._readings: dict[DataSet, Reading] = {}
         """How each data set from the latest source was read, so that undo restores the controls."""
-        self._wish: Reading | None = None
-        """A reading that is under way, or that waits for the answer to `_question`."""
-        self._question: ChoiceNeededError | None = None
+        self._asked: tuple[ChoiceNeededError, Reading] | None = None
+        """A reading that waits for the user's choice."""
+        self._under_way: Reading | None = None
         self._typed_map: str | None = None
         self._draws = count()
         self._summing = state.new_job()
-        self._summary = Markup(classes="ncm-data-summary")
+        self._counts = Markup(classes="ncm-data-summary")
+        self._remarks = Markup(classes="ncm-remarks")
         self._controls = Markup(on_action=self._act, classes="ncm-column ncm-reading")
         self._map = Markup(on_action=self._act, classes="ncm-map")
         self._networks = NetworkCard(state)
@@ -62,25 +63,36 @@ class DataPanel(Panel):
             ),
             Markup(f"Examples {examples}", on_action=self._act, classes="ncm-row ncm-examples"),
             self._networks,
-            self._summary,
-            JobBar(self._summing),
+            self._counts,
             self._controls,
             self._map,
+            self._remarks,
+            JobBar(self._summing),
         )
         state.watch(["data"], self._abandon)
+        # After Cancel, the controls return to what is loaded.
+        self.job.observe(lambda change: change.new or self._draw(), "running")
         collect(state, self._open)
 
     def refresh(self, scene: Scene) -> None:
-        def show(html: str) -> None:
-            self._summary.html = html
+        def show(parts: tuple[str, str]) -> None:
+            self._counts.html, self._remarks.html = parts
 
         self._summing.start(lambda _: summary(scene.data), show, label="Counting")
         self._draw()
 
     @property
-    def _reading(self) -> Reading:
+    def _loaded(self) -> Reading:
         data = self.state.scene.data
-        return self._wish or self._readings.get(data) or Reading.of(data)
+        return self._readings.get(data) or Reading.of(data)
+
+    @property
+    def _reading(self) -> Reading:
+        """What the controls show and act on. Quick changes add up before the first has loaded."""
+        settled, latest = self._asked[1] if self._asked else self._loaded, self._under_way
+        return (
+            latest if latest and self.job.running and latest.source is settled.source else settled
+        )
 
     def _act(self, action: str, value: str) -> None:
         if action == "example":
@@ -96,21 +108,21 @@ class DataPanel(Panel):
             self._change("map", self._typed_map)
 
     def _change(self, action: str, value: str) -> None:
-        if not (self._question or self.job.running):
-            self._wish = None  # the user cancelled it
         try:
             wish = changed(self._reading, action, value)
         except InputError as error:
-            self._refuse(error)
+            self.job.problem = str(error)
+            self._draw()
             return
-        if isinstance(self._question, TooManySpeciesError) and action in _ADJUSTING:
-            self._wish = wish
+        asked = self._asked[0] if self._asked else None
+        if isinstance(asked, TooManySpeciesError) and action in _ADJUSTING:
+            self._asked = asked, wish
             self._draw()
         else:
             self._read(wish, [])
 
     def _open(self, uploads: Uploads) -> None:
-        current = self._reading
+        current, self._under_way = self._reading, None
 
         def opened(result: tuple[Reading | None, list[Found]]) -> None:
             reading, found = result
@@ -123,12 +135,11 @@ class DataPanel(Panel):
 
     def _read(self, wish: Reading, found: list[Found]) -> None:
         scene = self.state.scene
-        loaded = self._readings.get(scene.data) or Reading.of(scene.data)
         offered = self._networks.networks
         preferred = [network for network in offered[:1] if not looks_unrooted(network)]
-        if wish.source is loaded.source or (offered and not found):
+        if wish.source is self._loaded.source or (offered and not found):
             preferred.insert(0, scene.network)
-        waiting, self._wish = self._wish if self._question else None, wish
+        self._under_way = wish
 
         def work(progress: Progress) -> tuple[DataSet, Network]:
             data = read(wish, part(progress, 0, 0.9))
@@ -136,17 +147,19 @@ class DataPanel(Panel):
 
         def load(result: tuple[DataSet, Network]) -> None:
             data, network = result
+            self._asked = self._under_way = None
             # Only the latest files are kept, since they may be large.
             self._readings = {d: r for d, r in self._readings.items() if r.source is wish.source}
             self._readings[data] = replace(wish, report=data.genes.report)
+            self._networks.close_unless_about(data.genes.species)
             self.state.load(data, network)
 
         def fail(error: InputError) -> None:
+            self._under_way = None
             if isinstance(error, ChoiceNeededError):
                 self._ask(error, wish)
             else:
-                self._wish = waiting
-                self._refuse(error)
+                self.job.problem = str(error)
 
         self.job.start(work, load, label="Reading", failed=fail)
 
@@ -159,33 +172,28 @@ class DataPanel(Panel):
             and len(species) > MAX_LOCAL_SPECIES
         ):
             options = replace(options, keep=[])
-        self._question, self._wish = error, replace(wish, options=options, report=error.report)
-        self._draw()
-
-    def _refuse(self, error: InputError) -> None:
-        self.job.problem = str(error)
-        self._draw()
+        self._asked = error, replace(wish, options=options, report=error.report)
 
     def _abandon(self, scene: Scene) -> None:
+        self._asked = self._under_way = None
         self.job.cancel()
-        self._wish = self._question = None
         self._draw()
 
     def _draw(self) -> None:
         reading, loaded = self._reading, plain(self.state.scene.data.label)
-        if self._question:
+        if self._asked:
             self.sentence.html = (
                 f"<b>{plain(reading.label)}</b> needs a choice from you. Until then the scores "
                 f"are still those of {loaded}."
             )
-            html = question(self._question, reading)
+            html = question(self._asked[0], reading)
         else:
             self.sentence.html = (
                 f"Networks are judged against the {term('gene trees')} of <b>{loaded}</b>. "
                 "Bring your own, or try an example."
             )
             html = controls(reading)
-        self._summary.layout.display = "none" if self._question else None
+        (self.body.add_class if self._asked else self.body.remove_class)("ncm-asking")
         # The number makes the page redraw a control whose new value was refused.
         self._controls.html = f"{html}<!--{next(self._draws)}-->"
         editor = map_editor(reading) if reading.report.species_of else ""

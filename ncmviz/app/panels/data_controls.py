@@ -40,6 +40,8 @@ def changed(reading: Reading, action: str, value: str) -> Reading:
             some = members[value][: _per_species(reading) or None]
             kept = kept - set(members[value]) if kept & set(some) else kept | set(some)
             options = replace(options, keep=sorted(kept))
+        case "keep_all":
+            options = replace(options, keep=sorted(reading.report.species_of))
         case "individuals":
             groups = [names for names in members.values() if kept.intersection(names)]
             keep = [name for names in groups for name in names[: int(value) or None]]
@@ -65,6 +67,7 @@ def changed(reading: Reading, action: str, value: str) -> Reading:
 
 def question(error: ChoiceNeededError, reading: Reading) -> str:
     """Why the files are not loaded yet, with the remedy in place."""
+    below = ""
     if isinstance(error, UnrootedError):
         text = (
             "The trees look unrooted, and both scores need a root. Choose an outgroup, or declare "
@@ -80,9 +83,10 @@ def question(error: ChoiceNeededError, reading: Reading) -> str:
         remedy += button("A locus a file", "locus_per", "file", classes="ncm-primary")
     else:
         text, remedy = str(error), _subset(reading)
+        below = f'<div class="ncm-row">{_proposal_button(reading)}</div>{_chips(reading)}'
     return (
         f'<div class="ncm-question" role="status"><p>{plain(text)}</p>'
-        f'<div class="ncm-row">{remedy}{button("Cancel", "abandon")}</div></div>'
+        f'<div class="ncm-row">{remedy}{button("Cancel", "abandon")}</div>{below}</div>'
     )
 
 
@@ -90,7 +94,7 @@ def controls(reading: Reading) -> str:
     options, report = reading.options, reading.report
     fields = [_outgroup(reading), _individuals(reading)]
     if isinstance(reading.source, Inventory):
-        why_not = "" if report.supports else ' disabled title="These trees have no supports"'
+        why_not = "" if report.supports else ' disabled placeholder="–" title="No supports"'
         threshold = "" if options.collapse is None else f"{options.collapse:g}"
         fields.append(_number_field(_COLLAPSE, "collapse", threshold, why_not))
         if report.supports > 1:
@@ -168,13 +172,8 @@ def _subset(reading: Reading) -> str:
     load = button(f"Load {len(species):,} species", "load", classes="ncm-primary")
     if not 2 <= len(species) <= MAX_LEAVES:
         load = load.replace("<button", "<button disabled", 1)
-    proposal = _proposal_button(reading)
-    return (
-        (proposal and f'<div class="ncm-row ncm-wide">{proposal}</div>')
-        + f'<div class="ncm-wide">{_chips(reading)}</div>'
-        + _individuals(reading)
-        + load
-    )
+    everything = button("Tick all", "keep_all") if len(_members(reading)) <= MAX_LEAVES + 1 else ""
+    return _individuals(reading) + load + everything
 
 
 def _chips(reading: Reading) -> str:

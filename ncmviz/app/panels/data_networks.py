@@ -27,6 +27,10 @@ class NetworkCard(Markup):
         self._found, self._choice, self._outgroup = found, 0, frozenset()
         self._draw()
 
+    def close_unless_about(self, species: tuple[str, ...]) -> None:
+        if all(set(species).isdisjoint(network.species) for network in self.networks):
+            self.offer([])
+
     def _act(self, action: str, value: str) -> None:
         if action == "close":
             self._found = []

@@ -14,8 +14,8 @@ _POLYTOMIES = term(
 )
 
 
-def summary(data: DataSet) -> str:
-    """This visits every topology, so call it in a job."""
+def summary(data: DataSet) -> tuple[str, str]:
+    """The counts and the remarks. This visits every topology, so call it in a job."""
     genes = data.genes
     counts = {
         term("loci"): genes.loci,
@@ -28,4 +28,4 @@ def summary(data: DataSet) -> str:
     tiles = "".join(f"<div><b>{amount(n)}</b> {name}</div>" for name, n in counts.items())
     remarks = "".join(f"<li>{plain(remark)}</li>" for remark in genes.remarks())
     credit = data.credit and f'<p class="ncm-note">{plain(data.credit)}</p>'
-    return f'<div class="ncm-counts">{tiles}</div>{credit}{remarks and f"<ul>{remarks}</ul>"}'
+    return f'<div class="ncm-counts">{tiles}</div>', credit + (remarks and f"<ul>{remarks}</ul>")
