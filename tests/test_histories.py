@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from ncmviz.coalescent.histories import histories, histories_of
 from ncmviz.coalescent.history import EdgeFactor
 from ncmviz.coalescent.history_averages import expected_extra_lineages
+from ncmviz.coalescent.history_narrowing import narrowed
 from ncmviz.coalescent.scores import log_likelihood, mdc_cost
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees import read_gene_trees
@@ -144,6 +145,13 @@ def test_a_polytomy_has_its_histories_by_resolution():
     assert (best.gene_tree, len(others)) == (((("A", "B"), "C"), "D"), 2)
     assert sum(part.fraction for part in found.by_resolution) == found.fraction
     assert histories("((A,B),C);", "(A,B,C);").fraction == 1
+
+
+def test_narrowing_keeps_the_clades_and_makes_the_likely_joins():
+    network, tree = read_network("(((A,B),(C,D)),((E,F),(G,H)));"), (("A", "H"), *"BCDEFG")
+    likely = narrowed(network, tree, {name: name for name in network.species}, tau=math.inf)
+    assert count_resolutions(likely) <= 15 < count_resolutions(tree)
+    assert naive.subtrees(likely) >= {("A", "H"), ("C", "D"), ("E", "F")}
 
 
 def test_indexing_is_that_of_a_list():

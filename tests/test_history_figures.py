@@ -54,6 +54,13 @@ def test_every_tube_has_a_row():
     assert in_rows == {tube.get("data-edge") for tube in root.iterfind(".//*[@class='ncm-tube']")}
 
 
+def test_no_two_rows_have_the_same_name():
+    network = "(((((A)#H1,B),C),#H1),D);"
+    genes = read_gene_trees("((A,D),(B,C));")
+    html = explain_extra_lineages(network, genes, expected_extra_lineages(network, genes))
+    assert sorted(row[0] for row in rows(html, "tbody")) == ["A, B", "A, B, C (1)", "A, B, C (2)"]
+
+
 def test_names_stay_text():
     name = "<img src=x>&"
     network, genes = f"(('{name}',B),C);", read_gene_trees(f"(('{name}',C),B);")

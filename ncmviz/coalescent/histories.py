@@ -27,6 +27,10 @@ MAX_KEPT_ARCS = 5_000_000
 _MOST_SUMMED_EXACTLY = 120
 
 
+class TooManyResolutions(InputError):
+    """A gene tree's polytomies stand for more trees than can be listed."""
+
+
 def histories(
     network: NetworkLike,
     gene_tree: GeneTreeLike,
@@ -60,7 +64,7 @@ def histories_of(
     total = count_resolutions(tree)
     remedy = "Its probability still sums over them all; to see histories, resolve it further."
     if total > MAX_RESOLUTIONS:
-        raise InputError(
+        raise TooManyResolutions(
             f"Histories are listed for at most {MAX_RESOLUTIONS:,} resolutions of a gene tree's "
             f"polytomies, and this one has {total:,}. {remedy}"
         )
@@ -69,7 +73,7 @@ def histories_of(
         spaces.append(HistorySpace.of(network, resolved, species_of))
         arcs += len(spaces[-1].trellis.arcs)
         if total > 1 and arcs * total > MAX_KEPT_ARCS * done:
-            raise InputError(
+            raise TooManyResolutions(
                 f"The histories of this gene tree's {total:,} resolutions would take about "
                 f"{arcs * total // done:,} steps, and the limit is {MAX_KEPT_ARCS:,}. {remedy}"
             )

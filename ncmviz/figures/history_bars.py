@@ -89,12 +89,25 @@ class HistoryBars:
                 major_label_text_font=FONT, major_label_text_color=MUTED,
             )  # fmt: skip
         plot.yaxis[0].update(major_label_text_color=NCM, axis_label_text_font_size="11px")
-        plot.yaxis[1].ticker = [0, 0.5, 1]
+        plot.yaxis[1].update(
+            ticker=[-0.15, 0.5, 1], major_label_overrides={-0.15: "extra\nlineages"}
+        )
         plot.yaxis[0].ticker = BasicTicker(desired_num_ticks=3)
         plot.yaxis[0].formatter = CustomJSTickFormatter(
             code="return tick < 0 ? '' : `${Number((100 * tick).toPrecision(3))}%`"
         )
-        columns = ("x", "share", "total", "extra", "ink", "likeliest", "kept", "name", "words")
+        columns = (
+            "x",
+            "share",
+            "total",
+            "extra",
+            "size",
+            "ink",
+            "likeliest",
+            "kept",
+            "name",
+            "words",
+        )
         bars = self._bars = ColumnDataSource({column: [] for column in columns})
         self._chosen = ColumnDataSource({"x": []})
         whole: dict[str, Any] = {
@@ -109,7 +122,7 @@ class HistoryBars:
         plot.scatter("x", "likeliest", source=bars, size=7, color=NCM, legend_label="Likeliest")
         plot.scatter(
             "x", "kept", source=bars, marker="square", size=12, color=MDC, fill_alpha=0,
-            line_width=1.5, legend_label="MDC-optimal: fewest extra lineages (under each bar)",
+            line_width=1.5, legend_label="MDC-optimal",
         )  # fmt: skip
         plot.line(
             "x", "total", source=bars, y_range_name="total", color=INK, line_width=1.3,
@@ -118,7 +131,7 @@ class HistoryBars:
         plot.scatter("x", "total", source=bars, y_range_name="total", color=INK, size=3)
         plot.text(
             "x", 0, "extra", source=bars, y_offset=4, text_align="center", text_baseline="top",
-            text_font=value(FONT), text_font_size="11px", text_color="ink",
+            text_font=value(FONT), text_font_size="size", text_color="ink",
         )  # fmt: skip
         columns_hit = plot.vbar(x="x", source=bars, alpha=0, **whole)
         plot.add_tools(HoverTool(renderers=[columns_hit], tooltips="<b>@name</b><br>@words"))
@@ -135,6 +148,9 @@ class HistoryBars:
             "share": shares,
             "total": page.running_totals + [math.nan] * len(page.further),
             "extra": [str(history.extra_lineages) for history in listed],
+            "size": [
+                "8px" if h.extra_lineages > 9 and len(listed) > 30 else "11px" for h in listed
+            ],
             "ink": [MDC if is_kept else MUTED for is_kept in kept],
             "likeliest": [
                 y if page.is_likeliest(h) else math.nan for y, h in zip(marks, listed, strict=True)

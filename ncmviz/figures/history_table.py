@@ -37,8 +37,7 @@ _BETA = explained(
 _KEY = (
     "Read the picture upwards, back in time. Lineages join at the dots, and turn black once two "
     "species have joined. Green tubes lead to the two parents of a reticulation. "
-    '<span class="ncm-extra">+1</span> marks an extra lineage. Point at a row or a tube to see '
-    "its partner."
+    '<span class="ncm-extra">+1</span> marks an extra lineage. Hover to link rows and tubes.'
 )
 
 

@@ -39,16 +39,16 @@ def is_short(value: float | Fraction | None) -> bool:
     return isinstance(value, Fraction) and len(str(value)) <= _SHORT_FRACTION
 
 
-def chance(value: float | Fraction) -> str:
-    """A fraction if it is short, and else four digits.
+def chance(value: float | Fraction, *, digits: int = 4) -> str:
+    """A fraction if it is short, and else a decimal.
 
     >>> print(chance(Fraction(5, 46656)), chance(Fraction(1, 3) ** 30), chance(0.54404))
     5/46656 4.857×10⁻¹⁵ 0.544
     """
     if is_short(value):
         return str(value)
-    digits, _, power = f"{float(value):.4g}".partition("e")
-    return f"{digits}×10{str(int(power)).translate(_SUPERSCRIPTS)}" if power else digits
+    number, _, power = f"{float(value):.{digits}g}".partition("e")
+    return f"{number}×10{str(int(power)).translate(_SUPERSCRIPTS)}" if power else number
 
 
 def percent(share: float) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ncmviz.errors import check_count
 from ncmviz.figures.history_svg import species_colours
-from ncmviz.figures.page import Html, amount, explained, percent, stylesheet, tag
+from ncmviz.figures.page import Html, amount, chance, explained, percent, stylesheet, tag
 from ncmviz.figures.style import MDC, MUTED, NCM
 from ncmviz.figures.svg import plain
 from ncmviz.figures.tree_svg import draw_tree
@@ -83,7 +83,7 @@ def _fact(label: str, value: str, colour: str) -> str:
 
 def _share(label: str, share: float, longest: float, colour: str) -> str:
     bar = tag("div", class_="ncm-share", style=f"width:{share / longest:.1%};background:{colour}")
-    return _fact(label, percent(share), colour) + bar
+    return _fact(label, percent(share) if share >= 1e-4 else chance(share, digits=2), colour) + bar
 
 
 def _loci(names: Sequence[str]) -> str:

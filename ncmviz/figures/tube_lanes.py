@@ -26,7 +26,8 @@ _FREE, _MOVABLE, _LATER = 0.0, 0.3, 0.9
 
 def order_lanes(passages: Mapping[Edge, Passage], junctions: Sequence[Junction]) -> Lanes:
     upwards = [edge for junction in junctions for edge in junction.above]
-    rng, tried = random.Random(0), []
+    rng = random.Random(0)
+    tried: list[tuple[int, Lanes]] = []
     for _ in range(_STARTS):
         lanes = dict(passages)
         if tried:

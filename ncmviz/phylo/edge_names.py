@@ -1,8 +1,9 @@
 """Short names for edges, made of the species below them."""
 
 from collections.abc import Collection
+from functools import lru_cache
 
-from ncmviz.phylo.move_rules import ABOVE_ROOT, is_reticulation_edge
+from ncmviz.phylo.move_rules import ABOVE_ROOT, all_edges, is_reticulation_edge
 from ncmviz.phylo.network import Edge, Network
 
 
@@ -13,6 +14,23 @@ def edge_name(network: Network, edge: Edge) -> str:
     >>> sorted(edge_name(network, edge) for edge in network.edges)
     ['above A', 'above A, B', 'above B', 'above C']
     """
+    return _names(network)[edge]
+
+
+@lru_cache(maxsize=16)
+def _names(network: Network) -> dict[Edge, str]:
+    """Edges that would share a name are numbered, from the lowest."""
+    alike: dict[str, list[Edge]] = {}
+    for edge in sorted(all_edges(network), key=lambda edge: edge[::-1]):
+        alike.setdefault(_description(network, edge), []).append(edge)
+    return {
+        edge: name + f" ({number})" * (len(edges) > 1)
+        for name, edges in alike.items()
+        for number, edge in enumerate(edges, 1)
+    }
+
+
+def _description(network: Network, edge: Edge) -> str:
     parent, child = edge
     if parent == ABOVE_ROOT:
         return "above the root"

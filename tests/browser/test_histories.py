@@ -132,8 +132,9 @@ def test_the_tau_curves_find_both_changes_and_share_the_slider(app):
 
 def test_a_polytomy_shows_its_histories_by_resolution(browser, tmp_path):
     genes = tmp_path / "genes.nwk"
-    genes.write_text("(('<i>A</i>',B,C),D);" * 2 + "((('<i>A</i>',B),C),D);")
-    with served(sys.executable, "-m", "ncmviz", str(genes), "--no-browser") as address:
+    genes.write_text("(('<i>A</i>',B,C),D);" * 2 + "(('<i>A</i>',B,C,D,E,F,G),H);")
+    options = ("--no-browser", "--network", "(((('<i>A</i>',B),C),D),((E,F),(G,H)));")
+    with served(sys.executable, "-m", "ncmviz", str(genes), *options) as address:
         app = App(browser, address).settle()
         panel = app.view("histories")
         assert "of 3 resolutions" in sentence(panel)
@@ -141,7 +142,11 @@ def test_a_polytomy_shows_its_histories_by_resolution(browser, tmp_path):
         app.settle()
         assert "of this resolution" in sentence(panel)
         assert "MDC keeps just one, with 1 extra lineage" in sentence(panel)
-        for view in ("histories", "gene_trees", "pulls", "tau"):
+        panel.get_by_label("Next gene tree").click()
+        app.settle()
+        assert "10,395 resolutions, too many to list" in sentence(panel)
+        assert math.prod(factors(panel)) == product(panel)
+        for view in ("histories", "gene_trees", "pulls"):
             assert app.view(view).locator("i").count() == 0
         app.close()
     assert app.faults == []

@@ -16,9 +16,10 @@ from ncmviz.app.plot import Plot, Pointer
 from ncmviz.app.remembered import scored
 from ncmviz.app.scene import Scene
 from ncmviz.app.state import State
-from ncmviz.coalescent.histories import Histories, histories_of
+from ncmviz.coalescent.histories import Histories, TooManyResolutions, histories_of
 from ncmviz.coalescent.history import History
 from ncmviz.coalescent.history_averages import expected_extra_lineages
+from ncmviz.coalescent.history_narrowing import narrowed
 from ncmviz.errors import InputError
 from ncmviz.figures.history_bars import HistoryBars, HistoryPage
 from ncmviz.figures.history_svg import species_colours
@@ -113,10 +114,7 @@ class HistoriesPanel(Panel):
             return words.averages(sum(extra.values()), cost), figure
 
         def explain(progress: Progress) -> _Shown:
-            whole = shown.whole if shown else None
-            if whole is None:
-                whole = histories_of(network, tree, genes.species_of, progress=progress)
-            whole = whole.at(scene.tau)
+            whole = (shown.whole if shown else _open(scene, tree, progress)).at(scene.tau)
             found = whole
             if choice.resolution:
                 found = next(p for p in whole.by_resolution if p.gene_tree == choice.resolution)
@@ -128,11 +126,10 @@ class HistoriesPanel(Panel):
             if choice.wanted:
                 index = next((i for i, h in enumerate(page.listed) if choice.wanted(h)), 0)
             figure = explain_history(page.listed[index], height=350, layout=layout)
-            sentence, resolutions = (
-                words.summary(page, whole),
-                words.resolution_picker(whole, found),
+            sentence = words.summary(page, whole, tree, progress)
+            return _Shown(
+                whole, page, index, sentence, words.resolution_picker(whole, found), figure
             )
-            return _Shown(whole, page, index, sentence, resolutions, figure)
 
         if self._averaged:
             self.job.start(average, self._show_average, label="Averaging", failed=self._refuse)
@@ -206,6 +203,16 @@ class HistoriesPanel(Panel):
             index = page.places.index(round(pointer.x))
             self._choice = _Choice(self._choice.resolution, page.start, index)
             self._update()
+
+
+def _open(scene: Scene, tree: Tree, progress: Progress) -> Histories:
+    """The histories of a gene tree or, past the limit, of a few of its likely resolutions."""
+    network, species_of = scene.network, scene.genes.species_of
+    try:
+        return histories_of(network, tree, species_of, progress=progress)
+    except TooManyResolutions:
+        likely = narrowed(network, tree, species_of, tau=scene.tau, progress=progress)
+        return histories_of(network, likely, species_of, progress=progress)
 
 
 def _tree_height(colours: dict[str, str]) -> int:

@@ -3,17 +3,23 @@
 from ncmviz.app.markup import button, select, term
 from ncmviz.app.panels.histories_controls import stepper
 from ncmviz.coalescent.histories import Histories
+from ncmviz.coalescent.scores import ncm_probabilities
 from ncmviz.figures.history_bars import HistoryPage
 from ncmviz.figures.page import amount, chance, is_short, percent
 from ncmviz.figures.svg import plain
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.resolutions import count_resolutions
 from ncmviz.phylo.trees import Tree, newick
+from ncmviz.progress import Progress
 
 NCM, MDC = (f'<b class="ncm-{name.lower()}">{term(name)}</b>' for name in ("NCM", "MDC"))
 _MOST_OPTIONS = 100
 
 
-def summary(page: HistoryPage, whole: Histories) -> str:
+def summary(page: HistoryPage, whole: Histories, tree: Tree, progress: Progress) -> str:
     """`page` is of the whole gene tree's histories, or of one resolution's."""
+    if whole.gene_tree != tree:
+        return _partial_summary(page.found, tree, progress)
     found, ties = page.found, page.found.mdc_optimal.count
     total = chance(found.probability)
     if found.fraction and is_short(found.fraction):
@@ -22,20 +28,29 @@ def summary(page: HistoryPage, whole: Histories) -> str:
     if found.count > 1:
         scope = f"all {found.count:,} {term('histories')}"
     if found is not whole:
-        scope += (
-            f" of this resolution, {percent(found.probability / whole.probability)} of the tree's"
-        )
+        share = plain(percent(found.probability / whole.probability))
+        scope += f" of this resolution, which hold {share} of the whole"
     elif len(whole.by_resolution) > 1:
         scope += f" of {len(whole.by_resolution):,} resolutions"
     lineages = term("extra lineages") if found.mdc_cost != 1 else "extra lineage"
     listed = page.start + len(page.ranked)
     rest = ""
     if listed < found.count:
-        share = percent(found.remaining(listed) / found.probability)
+        share = plain(percent(found.remaining(listed) / found.probability))
         rest = f" The {found.count - listed:,} after these bars hold {share}."
     return (
         f"{NCM} sums {scope}: P(g) = <b>{total}</b>. {MDC} keeps just one, with "
         f"<b>{found.mdc_cost}</b> {lineages}{f' ({ties:,} tie)' * (ties > 1)}.{rest}"
+    )
+
+
+def _partial_summary(found: Histories, tree: Tree, progress: Progress) -> str:
+    genes = GeneTrees.from_frequencies({tree: 1}, species_of=found.species_of)
+    total = ncm_probabilities([found.network], genes, tau=found.tau, progress=progress).item()
+    return (
+        f"{NCM} sums over {count_resolutions(tree):,} resolutions, too many to list: "
+        f"<b>{chance(total)}</b>. Below, g is the partly resolved tree that is drawn, with "
+        f"{found.count:,} {term('histories')} and P(g) = <b>{chance(found.probability)}</b>."
     )
 
 
