@@ -1,0 +1,128 @@
+"""The panels of the studies in Chromium."""
+
+from playwright.sync_api import expect
+
+from ncmviz.examples.networks import scenario
+from ncmviz.formats.networks import parse_network
+
+
+def control(panel, action):
+    return panel.locator(f'[data-action="{action}"]').first
+
+
+def choose(app, panel, action, value):
+    control(panel, action).select_option(value)
+    app.settle()
+
+
+def press(app, panel, action):
+    control(panel, action).click()
+    app.settle()
+
+
+def click_plot(app, panel, x, y):
+    app.page.mouse.click(*app.plot_position(panel.locator(".ncm-plot").first, x, y))
+    app.settle()
+
+
+def fits(panel):
+    return panel.evaluate("p => p.scrollHeight <= p.clientHeight && p.scrollWidth <= p.clientWidth")
+
+
+def test_simulated_data_and_the_reticulation_test(app):
+    label = app.page.locator(".ncm-data-label")
+    panel = app.view("reticulations")
+    expect(panel).to_contain_text("can choose the number of reticulations")
+    expect(panel).to_contain_text("the first gains more under NCM")
+    expect(panel).to_contain_text("yes, by both")
+    assert fits(panel)
+
+    app.type_network("((('<b>A',B):0.3,C):0.3,D);")
+    panel = app.view("simulate")
+    control(panel, "loci").fill("many")
+    press(app, panel, "run")
+    expect(panel.locator(".ncm-problem")).to_contain_text("must be a number")
+    expect(label).to_contain_text("Scenario I")
+    control(panel, "loci").fill("300")
+    press(app, panel, "run")
+    expect(label).to_contain_text("300 loci")
+    expect(panel.locator("code").first).to_contain_text("<b>A")
+    first = app.score("ncm")
+    press(app, panel, "again")
+    assert app.score("ncm") != first
+    control(panel, "seed").fill("1")
+    press(app, panel, "run")
+    assert app.score("ncm") == first
+
+    panel = app.view("reticulations")
+    expect(panel).to_contain_text("even the first gains no more")
+    panel.locator('[data-action="load"]').nth(2).click()
+    assert len(parse_network(app.settle().newick).reticulations) == 2
+
+    panel = app.view("simulate")
+    control(panel, "individuals-1").fill("2")
+    for source in ("uniform", "prior", "mixture"):
+        choose(app, panel, "source", source)
+        before = app.score("ncm")
+        press(app, panel, "run")
+        assert app.score("ncm") != before
+        expect(panel.locator("code").first).to_contain_text("B_2")
+    assert fits(panel)
+
+
+def test_the_accuracy_panel_fills_in_and_explains_its_points(app):
+    panel = app.view("accuracy")
+    sentence, ncm = panel.locator(".ncm-sentence"), panel.locator('[data-criterion="ncm"]')
+    expect(sentence).to_contain_text("Even infinite data mislead NCM")
+    expect(ncm.locator("mark")).to_have_text(["mere reversal"] * 2)
+    click_plot(app, panel, 10, 2)
+    expect(control(panel, "loci")).to_have_value("10")
+    expect(ncm).to_contain_text("distance")
+    assert fits(panel)
+
+    choose(app, panel, "truth", "own")
+    expect(sentence).to_contain_text("With infinite data it is optimal under both")
+    choose(app, panel, "replicates", "500")
+    control(panel, "truth").select_option("III")
+    expect(sentence).to_contain_text("of 500 replicates", timeout=120_000)
+    press(app, panel, "cancel")
+    expect(panel).to_contain_text("Stopped")
+    expect(sentence).to_contain_text("of 500 replicates")
+
+    press(app, ncm, "open")
+    expect(app.page.locator(".ncm-data-label")).to_contain_text("10 loci")
+    assert parse_network(app.newick) != scenario("III")
+    assert app.rank("ncm") == "rank 1 of 82,365"
+
+
+def test_the_open_questions(app):
+    panel = app.view("ordering")
+    expect(panel).to_contain_text("Drag τ below 0.424")
+    app.type_tau(0.1)
+    expect(panel).to_contain_text("6 pairs")
+    expect(panel).to_contain_text("MDC prefers the first")
+    assert fits(panel)
+
+    panel = app.view("consistency")
+    zones = app.plot_data(panel.locator(".ncm-plot"))
+    expect(panel).not_to_contain_text("0.0677")
+    app.type_tau("inf")
+    expect(panel.locator("td:last-child")).to_have_text(["0.0677", "0.2215", "0.1569"])
+    assert app.plot_data(panel.locator(".ncm-plot")) != zones
+    assert fits(panel)
+    click_plot(app, panel, 0.12, 0.12)
+    assert app.rank("ncm") == "rank 1 of 15"
+    assert app.rank("mdc") != "rank 1 of 15"
+
+    panel = app.view("agreement")
+    expect(panel).to_contain_text("On 12 of all 455 sets")
+    assert fits(panel)
+    click_plot(app, panel, 3, 0.5)
+    expect(panel).to_contain_text("of all 1,365 sets of 4 gene trees")
+    press(app, panel, "page")
+    expect(panel).to_contain_text("4 to 6 of")
+    choose(app, panel, "size", "3")
+    panel.get_by_text("Load Fig. 7").click()
+    assert app.settle().newick == "((A,B),(C,D));"
+    assert app.score("mdc") == 4
+    assert app.rank("ncm") == "rank 6 of 15"
