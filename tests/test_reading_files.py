@@ -121,7 +121,7 @@ def test_a_folder_a_zip_a_tar_and_uploads_all_use_one_kind_of_file(tmp_path):
 
 def test_raxml_by_products_are_passed_over():
     kinds = {"bestTree": AB, "parsimonyTree": AC, "result": AC, "info": "x (y,z));"}
-    files = {f"out/RAxML_{kind}.g{n}": text for kind, text in kinds.items() for n in (1, 2)}
+    files = {f"out/RAxML_{kind}.g{n}.fasta": text for kind, text in kinds.items() for n in (1, 2)}
     files |= {"out/RAxML_result.g1.RUN.0": AC, "__MACOSX/out/._RAxML_bestTree.g1": b"\0\5\26"}
     assert table(uploaded({"out.zip": zipped(files)})) == {AB: 2}
 
@@ -162,6 +162,23 @@ def test_a_map_beside_the_trees_is_used_unless_one_is_given():
     assert uploaded(files).species == ("C", "X")
     assert "Used species.map as the taxon map." in uploaded(files).summary()
     assert uploaded(files, taxon_map={}).species == ("A", "B", "C")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        AB,
+        f"Title\n\nadh 1\t{AB}",
+        f"adh = [&R] {AB}",
+        "(\n(A,B),C);",
+        f"ms 3 1 -T\n1 2\n\n//\n[9]{AB}",
+    ],
+)
+def test_files_of_any_name_are_told_by_their_content(text):
+    notes = "Job 7 (of 9)\n" * 9 + "rates (a,b)), then ((A,B"
+    genes = uploaded({"adh.txt": text, "slurm-7.out": notes, "heatmap.csv": "x,y\n1,2"})
+    assert table(genes) == {AB: 1}
+    assert "(no gene trees): slurm-7.out, heatmap.csv" in genes.summary()
 
 
 def test_uploads_never_touch_the_disk(tmp_path, monkeypatch):

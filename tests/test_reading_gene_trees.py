@@ -4,6 +4,7 @@ import dendropy
 import numpy as np
 import pytest
 
+from ncmviz.coalescent.scores import log_likelihood, mdc_cost
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees import read_gene_trees
 from ncmviz.formats.networks import parse_network, read_network
@@ -192,6 +193,9 @@ def test_summary_counts_missing_species_and_polytomies():
 def test_a_star_among_rooted_trees_is_a_polytomy():
     star = "(A,B,C,D,E,F,G,H,I);"
     assert table(star + AB) == {star: 1, AB: 1}
+    network = "((((A,B),(C)#H1),(D,#H1)),((E,F),(G,(H,I))));"
+    assert log_likelihood(network, star + AB) == pytest.approx(log_likelihood(network, AB))
+    assert mdc_cost(network, star + AB) == 0
 
 
 def test_copies_of_one_tree_are_one_topology():
@@ -218,7 +222,7 @@ def test_one_rooted_tree_among_many_unrooted_ones_earns_a_note():
         (f"{AB}\n((A,C),B;", {}, "Tree 2, line 2, column 9: The tree ends with 1"),
         (f"((A,C),B\n{AB}", {}, "Line 2, column 1: A comma, or the semicolon"),
         (f"{AB}\nA,C),B);", {}, "line 2, column 1: This looks like a tree"),
-        (f"{AB}\nA,(C,B));", {}, "line 2, column 8"),
+        (f"{AB}\nA,(C,B));", {}, "line 2, column 2: This comma is outside"),
         (f"{AB}\n(A,C),B;", {}, "line 2, column 6: This comma is outside"),
         (f"{AB}\n((1:0.1 2:0.2),3);", {}, "comma is missing before '2'"),
         ("((A,B),A);", {}, "column 8: The leaf 'A' appears twice"),

@@ -94,6 +94,7 @@ def test_only_leaves_become_species_and_they_survive_a_round_trip(text, species)
         ("((A,(B)#H1:::0.5),(#H1:::0.7,C));", "sum to 1"),
         ("((A,B),C", "column 9: The tree ends with 1"),
         ("((A,B),C));", "column 10: This '\\)' closes no"),
+        ("A,(B,C);", "comma is outside"),
         ("((A,),C);", "name is missing"),
         ("((A B),C);", "needs quotes"),
         ("((A,B:x),C);", "number must follow"),

@@ -21,6 +21,7 @@ _MAX_WRAPPINGS = 3
 _CHUNK = 1 << 22
 _DAMAGED = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_RAXML_TREES = re.compile(r"(^|/)RAxML_(?!info|log)[^/]*$")
 _NEVER_TREES = re.compile(
     r"(^|/)(\.[^/]*|RAxML_(info|log)\.[^/]*|(LICEN[CS]E|README)[^/]*)$"
     r"|\.(log|err|iqtree|ckp|mldist|model|bestModel|rba|splits\.nex|p|mcmc|reduced|xml|json|html"
@@ -134,7 +135,8 @@ class Files:
 
 def holds_no_trees(name: str) -> bool:
     """Whether the name is that of a log, an alignment, a script or a hidden file."""
-    return bool(_NEVER_TREES.search(name))
+    # RAxML ends its files with the name of the run, which is often that of the alignment.
+    return bool(_NEVER_TREES.search(name)) and not _RAXML_TREES.search(name)
 
 
 def not_text_error(name: str) -> InputError:

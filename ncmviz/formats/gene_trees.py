@@ -14,6 +14,7 @@ from ncmviz.formats.limits import ON_DISK
 from ncmviz.formats.loci import select
 from ncmviz.formats.options import ReadOptions
 from ncmviz.formats.preparation import prepare
+from ncmviz.formats.refusals import NotAMapError
 from ncmviz.formats.skeletons import Skeletons
 from ncmviz.formats.supports import Supports
 from ncmviz.formats.taxon_maps import assign_species
@@ -179,15 +180,17 @@ def _map_species(
 ) -> str | None:
     """Apply the user's map, or PhyloNet's, or one beside the trees, whose name is returned."""
     in_block = next((file.command.taxon_map for file in files if file.command.taxon_map), None)
-    if options.taxon_map is not None or not (in_block or len(inventory.maps) == 1):
-        given = {} if options.taxon_map is None else options.taxon_map
-        report.species_of = assign_species(labels, given)
-    elif in_block:
+    given = {} if options.taxon_map is None else options.taxon_map
+    report.species_of = assign_species(labels, given)
+    if options.taxon_map is None and in_block:
         report.species_of = assign_species(labels, in_block, name="The PHYLONET block's map")
         report.notes.append("Used the taxon map of the PHYLONET block.")
-    else:
+    elif options.taxon_map is None and len(inventory.maps) == 1:
         beside = inventory.maps[0]
-        report.species_of = assign_species(labels, beside.text, name=beside.name)
+        try:
+            report.species_of = assign_species(labels, beside.text, name=beside.name)
+        except NotAMapError:
+            return None  # and so it is listed among the files that were left out
         report.notes.append(f"Used {beside.name} as the taxon map.")
         return beside.name
     return None

@@ -10,7 +10,8 @@ from ncmviz.formats.files import Files, TextFile, holds_no_trees, not_text_error
 from ncmviz.formats.limits import UPLOADED, Limits
 from ncmviz.formats.refusals import NoGeneTreesError
 from ncmviz.formats.roles import gene_numbers, network_numbers
-from ncmviz.formats.scanning import no_trees_error, scan
+from ncmviz.formats.scanning import begins_as_trees, no_trees_error, scan
+from ncmviz.formats.taxon_maps import MAX_MAP_BYTES
 from ncmviz.formats.tree_file import TreeFile
 from ncmviz.phylo.report import listed
 from ncmviz.progress import Progress, part, silent
@@ -32,7 +33,9 @@ class Inventory:
     @property
     def maps(self) -> list[TextFile]:
         """The files that may be taxon maps, going by their names."""
-        return [file for file in self.treeless if _MAP_NAME.search(file.name)]
+        return [
+            f for f in self.treeless if _MAP_NAME.search(f.name) and len(f.text) <= MAX_MAP_BYTES
+        ]
 
     def no_gene_trees_error(self) -> NoGeneTreesError:
         if self.network_files:
@@ -63,6 +66,9 @@ def take_inventory(files: Files, progress: Progress = silent) -> Inventory:
         progress(done / total)
         share = part(progress, done / total, (done + len(source.text)) / total)
         done += len(source.text)
+        if several and not (named_as_trees(source.name) or begins_as_trees(source.text)):
+            inventory.treeless.append(source)
+            continue
         file = scan(source, files.limits, share)
         trees += len(file)
         files.limits.check_trees(trees)

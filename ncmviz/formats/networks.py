@@ -56,17 +56,16 @@ def parse_network(text: str) -> Network:
     >>> print(parse_network("((A,B#H1[&gamma=0.9]),(#H1,C))"))
     ((A,(B)#H1:::0.9),(#H1:::0.1,C));
     """
-    networks = parse_networks(text)
-    if len(networks) > 1:
-        raise InputError(f"One network is needed, and the text has {len(networks)}. Keep one.")
-    return networks[0]
+    file = _scanned(_typed(text))
+    first, *others = _network_numbers(file)
+    if others:
+        raise InputError(f"One network is needed, and the text has {len(others) + 1:,}. Keep one.")
+    return network_at(file, first)
 
 
 def parse_networks(text: str) -> list[Network]:
     """All the networks in a text, of which there must be one at least. This never opens a file."""
-    files = Files(UPLOADED)
-    files.add_text(text)
-    return _all_networks(files)
+    return _all_networks(_typed(text))
 
 
 def network_at(file: TreeFile, number: int) -> Network:
@@ -75,18 +74,23 @@ def network_at(file: TreeFile, number: int) -> Network:
         return _network(root, file.translations.get(file.blocks[number], {}))
 
 
-def _gathered(source: str | os.PathLike[str] | ToyTree) -> Files:
+def _typed(text: str) -> Files:
     files = Files(UPLOADED)
+    files.add_text(text)
+    return files
+
+
+def _gathered(source: str | os.PathLike[str] | ToyTree) -> Files:
+    if isinstance(source, ToyTree):
+        return _typed(toytree_newick(source))
     if isinstance(source, str) and not is_path(source, marks="(;"):
-        files.add_text(source)
-    elif isinstance(source, str | os.PathLike):
-        files.add_path(source)
-    elif isinstance(source, ToyTree):
-        files.add_text(toytree_newick(source))
-    else:
+        return _typed(source)
+    if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"A network is a path, Newick text or a toytree object, not {type(source).__name__}."
         )
+    files = Files(UPLOADED)
+    files.add_path(source)
     return files
 
 

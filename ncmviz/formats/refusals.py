@@ -24,5 +24,9 @@ class TooManySpeciesError(ChoiceNeededError):
     """Give `keep`."""
 
 
+class NotAMapError(InputError):
+    """A text that was taken for a taxon map names none of the leaves."""
+
+
 class NoGeneTreesError(InputError):
     """The input holds no gene trees, though it may hold networks or a taxon map."""

@@ -20,6 +20,10 @@ _INERT = re.compile(f"{COMMENT}|{QUOTED}")
 _OTHER = re.compile(rf"\s*+(?:(?:{COMMENT}[\s=]*+)++|#[^\n]*+|([^\n]*+))")
 # What a tree has and a sentence with brackets has not.
 _TREE_LIKE = re.compile(r"\(\(|,\(|\)\)|\)[,:]\S|,[^,()]*+\)[^\s,();]*+;")
+_EARLY_TREE = re.compile(
+    rf"(?:\s*+(?:#[^\n]*+|{COMMENT}))*+(?:\s*+[^\n]*+){{0,5}}?\s*+"
+    rf"(?:[^\n(\t]*+\t|[^\s(\[]*+[ =]*+)(?:{COMMENT}\s*+)*+\((?:[\s'\"]|[^\s,()]*+ *+[,(])"
+)
 _ALIGNMENT = re.compile(r"\A\s*+(>|CLUSTAL|\d+[ \t]+\d+\s*\n\S)|^[ \t]*+matrix\b", re.I | re.M)
 
 
@@ -36,6 +40,11 @@ def scan(source: TextFile, limits: Limits, progress: Progress = silent) -> TreeF
         scanner = scan_nexus if IS_NEXUS.match(file.text) else _scan_lines
         scanner(file, limits, progress)
     return file
+
+
+def begins_as_trees(text: str) -> bool:
+    """Whether a tree comes early, as it does not in a log or in notes that merely quote one."""
+    return bool(IS_NEXUS.match(text) or _EARLY_TREE.match(text))
 
 
 def no_trees_error(source: TextFile) -> NoGeneTreesError:
@@ -60,6 +69,13 @@ def _scan_lines(file: TreeFile, limits: Limits, progress: Progress) -> None:
         found = _TREE.match(text, position)
         if found and (not found[1] or _is_named_tree(found)):
             start, end = found.span(3)
+            if found[1].rstrip().endswith(","):
+                raise file.error(
+                    "This comma is outside all brackets. Put brackets round the whole tree, or a "
+                    "tab between a name and its tree.",
+                    found.end(1) - 1,
+                    tree=len(file),
+                )
             if not found[4]:
                 end = _end_of_wrapped_tree(text, start, end, progress)
             file.add(start, end, found[1].strip(" \t=:,\"'"), found[2], block)

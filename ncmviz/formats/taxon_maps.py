@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from ncmviz.errors import InputError
 from ncmviz.formats.newick import QUOTED, unquote
+from ncmviz.formats.refusals import NotAMapError
 from ncmviz.phylo.names import nearest
 from ncmviz.phylo.trees import quote
 
@@ -54,7 +55,7 @@ def assign_species(
                 "tree: correct that, or add the leaf to the map."
             )
     if (given or isinstance(taxon_map, str)) and given.keys().isdisjoint(labels):
-        raise InputError(
+        raise NotAMapError(
             f"{title} names no leaf of the gene trees, such as {min(labels)!r}. Write a line for "
             "each species, as in A:a1,a2, or two columns of individuals and species."
         )

@@ -35,11 +35,12 @@ class LeafBits:
             rest = cluster ^ covered[first]
             if not rest:
                 continue
-            subtrees: tuple[Tree, ...] = (trees[first],)
-            while rest:
-                following = rest.bit_length()
-                subtrees += (trees[following],)
-                rest ^= covered[following]
+            last = rest.bit_length()
+            subtrees: tuple[Tree, ...] = (trees[first], trees[last])
+            while rest != covered[last]:
+                rest ^= covered[last]
+                last = rest.bit_length()
+                subtrees += (trees[last],)
             trees[first], covered[first] = subtrees, cluster
         return trees[first]
 

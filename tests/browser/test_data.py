@@ -23,14 +23,14 @@ class DataView:
             for name, content in encoded(files).items()
         ]
         self.panel.locator("input[type=file]").first.set_input_files(payloads)
-        self._sent()
+        self.wait_until_sent()
 
     def paste(self, text):
         self.panel.locator(".ncm-paste textarea").fill(text)
         self.panel.locator(".ncm-paste button").click()
-        self._sent()
+        self.wait_until_sent()
 
-    def _sent(self):
+    def wait_until_sent(self):
         self.panel.locator(".ncm-upload:not([aria-busy])").wait_for()
         self.app.settle()
 
@@ -175,7 +175,16 @@ def test_subsets_maps_and_networks_in_files(app, data):
     data.click("Load 4 species")
     assert (data.counts[2:4], data.species) == ([4, 8], "pqrs")
 
-    data.paste("(((a,b),c),d);")
+    dropped = app.page.evaluate_handle(
+        """() => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File(['(((a,b),c),d);'], 'dropped.tre'));
+            return transfer;
+        }"""
+    )
+    data.panel.locator(".ncm-drop").dispatch_event("drop", {"dataTransfer": dropped})
+    data.wait_until_sent()
+    assert data.species == "abcd"
     data.upload({"names.csv": "individual;species\na;X\nb;X\nc;Y\nd;Z"})
     assert data.species == "XYZ"
     data.panel.locator("summary").click()

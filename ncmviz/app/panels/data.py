@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import count
+from typing import Any
 
 from ncmviz.app.examples import EXAMPLES, open_example
 from ncmviz.app.inbox import collect
@@ -70,8 +71,7 @@ class DataPanel(Panel):
             JobBar(self._summing),
         )
         state.watch(["data"], self._abandon)
-        # After Cancel, the controls return to what is loaded.
-        self.job.observe(lambda change: change.new or self._draw(), "running")
+        self.job.observe(self._settle, "running")
         collect(state, self._open)
 
     def refresh(self, scene: Scene) -> None:
@@ -173,6 +173,11 @@ class DataPanel(Panel):
         ):
             options = replace(options, keep=[])
         self._asked = error, replace(wish, options=options, report=error.report)
+
+    def _settle(self, change: Any) -> None:
+        """However a job ends, the controls then show what is loaded or asked."""
+        if not change.new:
+            self._draw()
 
     def _abandon(self, scene: Scene) -> None:
         self._asked = self._under_way = None
