@@ -19,4 +19,4 @@ dependencies:
   - threadpoolctl>=3.5
   - toytree>=3.0.11
   - tqdm>=4.66
-  - voila>=0.5.13
+  - voila>=0.5.11

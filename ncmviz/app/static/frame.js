@@ -33,6 +33,13 @@ function closeMenus(app) {
   });
 }
 
+// JupyterLab keeps Enter from committing a field, but leaving the field still does.
+function commitOnEnter({ key, target }) {
+  if (key !== "Enter" || !target.matches("input[data-action], .ncm-tau > input")) return;
+  target.blur();
+  target.focus();
+}
+
 // Resolves once the kernel has handled all that was sent so far, and no job is running.
 function settler(model) {
   const waiting = new Map();
@@ -68,6 +75,7 @@ async function render({ model, el }) {
     app.settled = settler(model);
     explainTerms(app, el.firstChild);
     closeMenus(app);
+    app.addEventListener("keydown", commitOnEnter);
     model.send({ kind: "ready" });
   };
   attach();
