@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from ncmviz.studies.accuracy_trials import Experiment
 
 _MOST_WORKERS = 256
+_PAGE = """{% block contents %}
+<p style="margin: 12px; font: 14px system-ui, sans-serif"><b>{{ title }}.</b> The mean of Nakhleh's
+distance from the exhaustive optimum to the true network, averaged over tied optima. Bands span two
+standard errors either way, and the marks at ∞ are exact. Point at a mark for its commonest error.
+</p>{{ super() }}{% endblock %}"""
 
 
 def whole_numbers(text: str) -> list[int]:
@@ -108,7 +113,7 @@ def _write(results: Sequence[Accuracy], folder: Path) -> None:
     from ncmviz.studies.accuracy_results import accuracy_csv
 
     table, page = folder / "accuracy.csv", folder / "accuracy.html"
-    html = file_html(accuracy_plot(results), "inline", "Accuracy of NCM and MDC")
+    html = file_html(accuracy_plot(results), "inline", "Accuracy of NCM and MDC", template=_PAGE)
     try:
         table.write_text(accuracy_csv(results), encoding="utf-8")
         page.write_text(html, encoding="utf-8")

@@ -42,7 +42,9 @@ def accuracy_plot(results: Accuracy | Sequence[Accuracy], *, height: int = 260) 
     for result in results:
         plot = accuracy_panel(result, height=height)
         set_title(plot, result.experiment.title)
-        rows.setdefault(result.experiment.scenario, []).append(plot)
+        alike = rows.setdefault(result.experiment.scenario, [])
+        alike.append(plot)
+        plot.y_range = alike[0].y_range
     lines = [
         row(*plots[first : first + _MOST_COLUMNS], sizing_mode="stretch_width")
         for plots in rows.values()
