@@ -9,6 +9,7 @@ dependencies:
   - editables
   - anywidget>=0.11
   - bokeh>=3.9,<3.11
+  - contourpy>=1.2
   - ipykernel>=6.29
   - ipywidgets>=8.1
   - lazy-loader>=0.4

@@ -50,3 +50,11 @@ from .studies.ordering import ordering as ordering
 from .studies.ordering import ordering_curve as ordering_curve
 from .studies.reticulations import reticulation_curves as reticulation_curves
 from .studies.reticulations import reticulation_test as reticulation_test
+from .coalescent.histories import histories as histories
+from .coalescent.history_averages import expected_extra_lineages as expected_extra_lineages
+from .studies.topologies import topology_scores as topology_scores
+from .studies.pulls import gene_tree_pulls as gene_tree_pulls
+from .studies.tau_curves import tau_curves as tau_curves
+from .inference.exhaustive import search_many as search_many
+from .inference.effort import search_effort as search_effort
+from .inference.start_tree import good_tree as good_tree

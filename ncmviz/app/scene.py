@@ -38,6 +38,15 @@ class Pin:
 
 
 @dataclass(frozen=True, eq=False)
+class LabPreset:
+    """Each is a new request, so it is obeyed even if the one before asked for the same."""
+
+    page: str
+    partitions: tuple[str, ...]
+    inner: float
+
+
+@dataclass(frozen=True, eq=False)
 class Scene:
     network: Network
     data: DataSet = NO_DATA
@@ -50,6 +59,12 @@ class Scene:
     """The edge selected in the editor."""
     gene_tree: Tree | None = None
     """The gene tree whose histories are open."""
+    rival: Network | None = None
+    """The network that the Direction tab compares with."""
+    individuals: tuple[tuple[str, int], ...] = ()
+    """How many the Direction tab samples from a species, where that is not 1."""
+    lab: LabPreset | None = None
+    """What a lesson last asked the heterotachy lab to show."""
     ranking: Ranking | None = field(default=None, repr=False)
     """The scored candidates. It follows the other fields, so it may lag τ by a moment, and is None
     until the candidates of the current data have been scored."""

@@ -52,6 +52,8 @@ class State:
         # A selection belongs to the network or the data that it was made in.
         if scene.network != self.scene.network and "edge" not in fields:
             scene = replace(scene, edge=None)
+        if scene.network != self.scene.network and "rival" not in fields:
+            scene = replace(scene, rival=None)
         if "genes" in changed and "gene_tree" not in fields:
             scene = replace(scene, gene_tree=None)
         self._show(scene)

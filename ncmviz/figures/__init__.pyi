@@ -12,3 +12,12 @@ from .consistency import consistency_plot as consistency_plot
 from .ordering import ordering_curve_plot as ordering_curve_plot
 from .ordering import ordering_plot as ordering_plot
 from .reticulations import reticulation_plot as reticulation_plot
+from .history_bars import history_plot as history_plot
+from .history_svg import draw_history as draw_history
+from .history_svg import draw_extra_lineages as draw_extra_lineages
+from .history_table import explain_history as explain_history
+from .history_table import explain_extra_lineages as explain_extra_lineages
+from .topology_cards import gene_tree_cards as gene_tree_cards
+from .pulls import pulls_plot as pulls_plot
+from .tau_curves import tau_plot as tau_plot
+from .tau_curves import edge_law_plot as edge_law_plot

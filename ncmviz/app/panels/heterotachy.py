@@ -12,7 +12,7 @@ from ncmviz.app.panel import Panel
 from ncmviz.app.panels import heterotachy_text as text
 from ncmviz.app.panels.heterotachy_controls import LabControls
 from ncmviz.app.plot import Plot
-from ncmviz.app.scene import Scene
+from ncmviz.app.scene import LabPreset, Scene
 from ncmviz.app.state import State
 from ncmviz.app.views import tab_list
 from ncmviz.errors import InputError
@@ -51,12 +51,13 @@ class _PatternPlot:
 
 
 class HeterotachyPanel(Panel):
-    depends_on = ("tau",)
+    depends_on = ("tau", "lab")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._page = "why"
         self._opened = False
+        self._preset: LabPreset | None = None
         self._following = self._behind = False
         self._patterns: _PatternPlot | None = None
         """The pattern plot, while it is on screen."""
@@ -74,7 +75,11 @@ class HeterotachyPanel(Panel):
 
     def refresh(self, scene: Scene) -> None:
         # Only the bridge reads τ, and moving it must not restart a simulation.
-        if not self._opened:
+        if scene.lab and scene.lab is not self._preset:
+            self._preset = scene.lab
+            self._controls.reset(scene.lab.partitions, scene.lab.inner)
+            self._open(scene.lab.page)
+        elif not self._opened:
             self._open(self._page)
         elif self._page == "bridge":
             self._update()

@@ -48,15 +48,22 @@ class LabControls:
         self.inner = self._slider("Inner edge r", 0.1, INNER_LENGTHS[-1], 0.001)
         self._trees = Markup(on_action=self._act, classes="ncm-partitions")
         self._show_trees()
-        model = Markup(
-            select("Model", "model", MODELS.items(), start.model)
-            + self._field("r up to", "longest"),
-            on_action=self._act,
-            classes="ncm-row",
-        )
+        model = self._model = Markup(on_action=self._act, classes="ncm-row")
+        self._show_model()
         sliders = box(self._long, self._short, self.inner, model, classes="ncm-column ncm-lengths")
         self.design_box = box(self._trees, sliders, classes="ncm-row ncm-design")
         self.sampling_row = Markup(on_action=self._act, classes="ncm-row")
+
+    def reset(self, partitions: tuple[str, ...], inner: float) -> None:
+        """The paper's lengths and model, with these partitions in equal shares."""
+        start = HeterotachyDesign(partitions)
+        self._chosen = self._chosen.difference(PARTITIONS).union(partitions)
+        self._typed |= dict.fromkeys(PARTITIONS, "1")
+        self._typed |= {"model": start.model, "longest": str(INNER_LENGTHS[-1])}
+        self._long.value, self._short.value = start.long, start.short
+        self.inner.max, self.inner.value = INNER_LENGTHS[-1], inner
+        self._show_trees()
+        self._show_model()
 
     def design(self) -> HeterotachyDesign:
         partitions = [pair for pair in PARTITIONS if pair in self._chosen]
@@ -127,6 +134,10 @@ class LabControls:
                 f"{what} must be a number without commas, not “{self._typed[name]}”."
             ) from None
 
+    def _show_model(self) -> None:
+        chooser = select("Model", "model", MODELS.items(), self._typed["model"])
+        self._model.html = chooser + self._field("r up to", "longest")
+
     def _show_trees(self) -> None:
         cells = "".join(
             f'<div><button type="button" data-action="partition" data-value="{pair}" '
@@ -153,4 +164,6 @@ class LabControls:
             self._typed[action] = value
         if action == "partition":
             self._show_trees()
+        elif action in ("model", "longest"):
+            self._show_model()
         self._on_change()
