@@ -36,9 +36,6 @@ def serve(notebook: Path, *, ip: str, port: int, token: bool, cull: int, browser
     )
     # After a restart a kernel would have none of the page's widgets.
     config.KernelManager.autorestart = False
-    if sys.platform != "win32":
-        # Sockets in the private folder, so that other users of this machine cannot listen in.
-        config.KernelManager.transport = "ipc"
     server = _Server(
         config=config,
         notebook_path=str(notebook),
