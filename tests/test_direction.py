@@ -115,7 +115,7 @@ def test_look_alikes_of_a_polytomy_and_past_the_limit():
 def test_the_marked_arrow_turns_the_reversal_back(seed):
     network = random_network(random.Random(seed), "ABCDE", 1 + seed % 3)
     listed = list_reversals(network)
-    assert len(listed) == 2 * len(network.reticulations)
+    assert len({reversal.name for reversal in listed}) == 2 * len(network.reticulations)
     assert {r.network for r in listed} - {None, network} == set(reversals(network))
     for reversal in listed:
         assert (reversal.network is None) == bool(reversal.refusal)

@@ -53,7 +53,8 @@ def ragged_genes(rng):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_surface_is_the_likelihood_and_has_its_gradient(seed):
+def test_surface_is_the_likelihood_and_has_its_gradient(seed, monkeypatch):
+    monkeypatch.setattr(fit_surface, "_ARCS_A_BUNDLE", 150)
     rng = random.Random(seed)
     network = random_network(rng, "ABCDE", seed % 4, polytomies=0.2)
     genes = ragged_genes(rng)

@@ -95,7 +95,8 @@ def listable_sample(network: Network, individuals: Individuals) -> dict[str, str
     if len(species_of) > MAX_COMPLETE:
         raise InputError(
             f"Every gene tree can be listed for at most {MAX_COMPLETE} individuals, not "
-            f"{len(species_of)}. Keep fewer species or individuals, or simulate loci instead."
+            f"{len(species_of)}. Keep fewer species, or sample fewer individuals: a species may "
+            "have 0."
         )
     return species_of
 

@@ -14,8 +14,8 @@ from ncmviz.phylo.network import Edge, Network
 from ncmviz.progress import Progress, part, silent
 from ncmviz.ties import tie_margin
 
-LONGEST = 20.0
-"""The length that stands for an endless edge: two lineages cross it once in 500 million loci."""
+LONGEST = 30.0
+"""The length that stands for an endless edge: two lineages cross it once in 10¹³ loci."""
 
 _STARTS, _NUDGES = 8, 5
 _NUDGE = 0.15
@@ -101,8 +101,7 @@ def _climb(surface: Surface, start: Floats, progress: Progress) -> tuple[float, 
     lowest = np.where(np.arange(surface.size) < len(surface.edges), math.exp(-LONGEST), 0)
 
     def loss(point: Floats) -> tuple[float, Floats]:
-        progress(0)
-        return surface.loss(point.clip(lowest, 1))
+        return surface.loss(point.clip(lowest, 1), lambda _: progress(0))
 
     if not surface.size:
         return loss(start)[0], start

@@ -1,6 +1,6 @@
 """The common-mechanism likelihood of one network as a function of its lengths and γ."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,11 +15,12 @@ from ncmviz.coalescent.workspace import TOO_MUCH_WORK
 from ncmviz.errors import InputError
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Edge, Network
-from ncmviz.progress import Progress
+from ncmviz.progress import Progress, silent
 
-MAX_FIT_ARCS = 8_000_000
+MAX_FIT_ARCS = 20_000_000
 """The steps of all the gene trees' sweeps, which a fit keeps in memory at 24 bytes each."""
 
+_ARCS_A_BUNDLE = 500_000
 _TINY = 1e-200
 _DECIMALS = 7
 """Further digits of a fitted value are the optimiser's noise."""
@@ -33,8 +34,11 @@ class Surface:
 
     def __init__(self, network: Network, genes: GeneTrees, progress: Progress) -> None:
         self.network = network
-        self.trellis, order = _record(network, genes, progress)
-        self.shares = genes.weights[order] / genes.weights.sum()
+        self._lineages = pack_genes(genes).most_leaves
+        self._bundles = [
+            (trellis, genes.weights[topologies] / genes.weights.sum())
+            for trellis, topologies in _record(network, genes, progress)
+        ]
         reaching = [
             sum(species in cluster for species in genes.species_of.values())
             for cluster in network.clusters
@@ -45,12 +49,11 @@ class Surface:
         self.size = len(self.edges) + len(self.arrows)
         self._edge_sites = np.array([edge_site(network, edge) for edge in self.edges], np.intp)
         self._split_sites = SITES * np.array(network.reticulations, np.intp) + SPLIT_SITE
-        self._lineages = self.trellis.shape[1] - 1
         self._rates = death_rates(self._lineages)
         nodes = len(network.children)
         self._table = parameter_factors(self._lineages, np.zeros((nodes, 2)), np.zeros(nodes))
 
-    def loss(self, point: Floats) -> tuple[float, Floats]:
+    def loss(self, point: Floats, progress: Progress = silent) -> tuple[float, Floats]:
         """Minus the log-likelihood of an average locus, and its gradient."""
         survivals, gammas = point[: len(self.edges)], point[len(self.edges) :, None]
         laws = edge_laws(self._lineages, -np.log(survivals))
@@ -59,16 +62,18 @@ class Surface:
         self._table[self._edge_sites] = laws
         self._table[self._split_sites] = first[:, :, None] * second[:, None, :]
 
-        factors = self._table.ravel()
-        values = self.trellis.values(factors, PROBABILITY)
-        probabilities = values[self.trellis.finals] + _TINY
-        pulls = self.trellis.gradient(factors, values, self.shares / probabilities)
+        factors, loss, pulls = self._table.ravel(), 0.0, np.zeros_like(self._table)
+        for done, (trellis, shares) in enumerate(self._bundles):
+            progress(done / len(self._bundles))
+            values = trellis.values(factors, PROBABILITY)
+            probabilities = values[trellis.finals] + _TINY
+            loss -= float((shares * np.log(probabilities)).sum())
+            pulls += trellis.gradient(factors, values, shares / probabilities)
 
         by_length = (pulls[self._edge_sites] * (laws @ self._rates)).sum(axis=(1, 2))
         splits = pulls[self._split_sites]
         by_gamma = np.einsum("ruv,ru,rv->r", splits[:, 1:], counts[1:] * first[:, :-1], second)
         by_gamma -= np.einsum("ruv,ru,rv->r", splits[..., 1:], first, counts[1:] * second[:, :-1])
-        loss = -float(self.shares @ np.log(probabilities))
         return loss, np.concatenate([by_length / survivals, -by_gamma])
 
     def parameters(self, point: Floats) -> Floats:
@@ -84,29 +89,32 @@ class Surface:
         return self.network.with_parameters(lengths=lengths, gammas=gammas)
 
 
-def _record(network: Network, genes: GeneTrees, progress: Progress) -> tuple[Trellis, Keys]:
-    """One trellis for all the gene trees, and the topology of each of its final states."""
+def _record(
+    network: Network, genes: GeneTrees, progress: Progress
+) -> Iterator[tuple[Trellis, Keys]]:
+    """Trellises of many gene trees each, with the topology of each final state."""
     packed = pack_genes(genes)
-    parts, arcs = [], 0
     if len(packed.together):
         whole = Trellis.of_all_trees(network, [genes.species_of[n] for n in genes.individuals])
-        parts.append(replace(whole, finals=whole.finals[packed.columns]))
+        yield replace(whole, finals=whole.finals[packed.columns]), packed.together
+    parts, arcs, bundled = [], 0, 0
     for done, topology in enumerate(packed.singly, 1):
-        part = Trellis.of_tree(network, genes.topologies[topology], genes.species_of)
-        parts.append(replace(part, states=np.empty((len(part.states), 0), np.int64)))
-        arcs += len(part.arcs)
+        parts.append(Trellis.of_tree(network, genes.topologies[topology], genes.species_of))
+        arcs += len(parts[-1].arcs)
         if arcs > MAX_FIT_ARCS:
             raise InputError(
                 f"A fit would keep about {arcs * len(packed.singly) / done:.1e} steps in memory, "
                 f"and the limit is {MAX_FIT_ARCS:.0e}. {TOO_MUCH_WORK}"
             )
+        if arcs - bundled > _ARCS_A_BUNDLE or done == len(packed.singly):
+            yield _side_by_side(parts, packed.most_leaves), packed.singly[done - len(parts) : done]
+            parts, bundled = [], arcs
         progress(done / len(packed.singly))
-    return _side_by_side(parts), np.concatenate([packed.together, packed.singly])
 
 
-def _side_by_side(parts: Sequence[Trellis]) -> Trellis:
+def _side_by_side(parts: Sequence[Trellis], lineages: int) -> Trellis:
     """Several trellises of one network as one, which is only good for values and gradients."""
-    shape = max(part.shape for part in parts)
+    shape = (parts[0].shape[0], lineages + 1, lineages + 1)
     finals, offset = [], 0
     for part in parts:
         for end in ("target", "left", "right"):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -89,50 +88,58 @@ def draw_displayed_trees(verdict: DisplayedVerdict, *, row_height: float | None 
     return document(body, width=width, height=2 * row + _CAPTION, description=description)
 
 
-def distribution_plot(
-    verdict: DistributionVerdict, *, height: int = 260, tooltips: bool = True
-) -> figure:
+def distribution_plot(verdict: DistributionVerdict, *, height: int = 260) -> figure:
     """Each gene tree's probability under both networks, for the 30 that differ most.
 
     >>> from ncmviz.studies.direction import compare_distributions
     >>> plot = distribution_plot(compare_distributions("((A,B),C);", "(A,(B,C));"))
     """
-    from bokeh.models import ColumnDataSource, HoverTool
+    from bokeh.models import HoverTool
 
-    count = min(len(verdict.trees), PLOTTED_TREES)
-    source = ColumnDataSource(
-        {
+    paired = DistributionFigure(height=height)
+    paired.show(verdict)
+    tips = [("Tree", "@tree"), (NAMES[0], "@first"), (NAMES[1], "@second")]
+    paired.figure.add_tools(HoverTool(renderers=[*paired.marks], tooltips=tips))
+    return paired.figure
+
+
+class DistributionFigure:
+    """The paired plot, built once so that it can follow a slider."""
+
+    def __init__(self, *, height: int) -> None:
+        from bokeh.models import BasicTicker, ColumnDataSource
+
+        self.figure = plot = blank_plot(
+            y_label="NCM probability", height=height, x_range=(0, 1), y_range=(0, 1)
+        )
+        plot.xgrid.visible = False
+        plot.xaxis.ticker = BasicTicker(min_interval=1)
+        columns: dict[str, Any] = {name: [] for name in ("place", "tree", "first", "second")}
+        self._source = source = ColumnDataSource(columns)
+        plot.segment("place", "first", "place", "second", source=source, color=FAINT, line_width=3)
+        self.marks = [
+            plot.scatter("place", "first", source=source, size=6, color=INK, legend_label=NAMES[0]),
+            plot.scatter(
+                "place", "second", source=source, size=13, marker="diamond", color=HIGHLIGHT,
+                fill_alpha=0, line_width=1.5, legend_label=NAMES[1],
+            ),
+        ]  # fmt: skip
+        key_above(plot)
+
+    def show(self, verdict: DistributionVerdict) -> None:
+        count = min(len(verdict.trees), PLOTTED_TREES)
+        first, second = verdict.first[:count], verdict.second[:count]
+        self._source.data = {
             "place": np.arange(1, count + 1),
             "tree": [newick(tree) for tree in verdict.trees[:count]],
-            "first": verdict.first[:count],
-            "second": verdict.second[:count],
+            "first": first,
+            "second": second,
         }
-    )
-    of_all = f"{len(verdict.trees):,}{'' if verdict.error is None else ' simulated'}"
-    scope = f"All {of_all}" if count == len(verdict.trees) else f"{count} of {of_all}"
-    top = max(verdict.first[:count].max(), verdict.second[:count].max())
-    plot = blank_plot(
-        x_label=f"{scope} gene trees, by how much they differ",
-        y_label="NCM probability",
-        height=height,
-        x_range=(0.4, count + 0.6),
-        y_range=(0, 1.1 * top),
-    )
-    plot.xgrid.visible = False
-    plot.xaxis.ticker = _whole_ticks(count)
-    plot.segment("place", "first", "place", "second", source=source, color=FAINT, line_width=3)
-    marks = [
-        plot.scatter("place", "first", source=source, size=6, color=INK, legend_label=NAMES[0]),
-        plot.scatter(
-            "place", "second", source=source, size=13, marker="diamond", color=HIGHLIGHT,
-            fill_alpha=0, line_width=1.5, legend_label=NAMES[1],
-        ),
-    ]  # fmt: skip
-    if tooltips:
-        tips = [("Tree", "@tree"), (NAMES[0], "@first"), (NAMES[1], "@second")]
-        plot.add_tools(HoverTool(renderers=[*marks], tooltips=tips))
-    key_above(plot)
-    return plot
+        of_all = f"{len(verdict.trees):,}{'' if verdict.error is None else ' simulated'}"
+        scope = f"All {of_all}" if count == len(verdict.trees) else f"{count} of {of_all}"
+        self.figure.xaxis.axis_label = f"{scope} gene trees, widest gap first"
+        self.figure.x_range.update(start=0.4, end=count + 0.6)
+        self.figure.y_range.update(end=1.1 * max(first.max(), second.max()))
 
 
 def direction_map_plot(zones: DirectionMap, *, height: int = 360) -> figure:
@@ -142,11 +149,7 @@ def direction_map_plot(zones: DirectionMap, *, height: int = 360) -> figure:
     >>> pair = "((A,((B,C))#H1),(#H1,D));", "((A,((B,C),#H1)),(D)#H1);"
     >>> plot = direction_map_plot(direction_map(*pair, against="tau"))
     """
-    return winner_map_plot(zones.winners, wrong="errs", height=height)
-
-
-def _whole_ticks(count: int) -> Sequence[float]:
-    return list(range(1, count + 1)) if count <= 15 else [1, *range(5, count + 1, 5)]
+    return winner_map_plot(zones.winners, wrong="prefers the second", height=height)
 
 
 def _placed(drawing: Svg, x: float, y: float) -> str:

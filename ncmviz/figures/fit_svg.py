@@ -16,7 +16,7 @@ def draw_fit(fit: Fit, *, width: float | None = None, height: float | None = Non
     """
     labels = {edge: length_text(fit, edge) for edge in fit.network.edges}
     for edge in fit.network.gammas:
-        labels[edge] += f", γ {gamma_text(fit, edge)}"
+        labels[edge] += f" · γ {gamma_text(fit, edge)}"
     # An unidentified γ is arbitrary, so it must not shape the layout.
     return draw_network(fit.identified, width=width, height=height, labels=labels)
 

@@ -111,7 +111,7 @@ def compare_distributions(
     """Do two networks give every gene tree the same probability under NCM?
 
     >>> print(compare_distributions("((A,B),C);", "(A,(B,C));"))
-    No. The total variation is 0.5, so 50% of the probability lies on other gene trees.
+    No. The total variation is 0.5: 50% of the probability lies on other gene trees.
     """
     pair = read_pair(first, second)
     species_of = sample_individuals(pair[0], individuals)

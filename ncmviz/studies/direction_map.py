@@ -18,7 +18,7 @@ from ncmviz.progress import Progress, silent
 from ncmviz.studies.direction import read_pair, with_defaults
 from ncmviz.studies.direction_preference import Preference, preferences
 from ncmviz.studies.direction_reversals import arrow_name, arrows, turned_arrows
-from ncmviz.studies.winner_map import Axis, WinnerMap, truth_grid, winner_map
+from ncmviz.studies.winner_map import Axis, TruthGrid, WinnerMap, truth_grid, winner_map
 
 LONGEST_EDGE = 4.0
 MOST_POINTS = 60
@@ -30,10 +30,17 @@ class DirectionMap:
     """In the truth every reticulation edge has length 0 and every other edge t, as in the paper."""
 
     winners: WinnerMap
+    grid: TruthGrid
     arrow: Edge | None
     """The arrow whose γ is the second axis, or None if that axis is τ."""
     tau: float
     individuals: Individuals
+
+    def with_tau(self, tau: float) -> "DirectionMap":
+        """The same map at another τ, at almost no cost. One drawn against τ does not change."""
+        if self.arrow is None:
+            return self
+        return replace(self, winners=winner_map(self.grid, self.winners.networks, tau=tau), tau=tau)
 
     def truth_at(self, t: float, y: float) -> Network:
         return _truth_at(self.winners.networks[0], self.arrow, t, y)
@@ -44,18 +51,20 @@ class DirectionMap:
         genes = expected_gene_trees(self.truth_at(t, y), individuals=self.individuals)
         return preferences(truth, other, genes, tau=self.tau if self.arrow else y)
 
-    def borders(self, y: float, criterion: str = "ncm") -> list[float]:
+    def borders(
+        self, y: float, criterion: str = "ncm", *, progress: Progress = silent
+    ) -> list[float]:
         """The lengths t on the map at which the winner changes, at one γ or τ."""
         from scipy.optimize import brentq
 
         if criterion not in self.winners.scores:
             raise InputError(f"The criterion is 'ncm' or 'mdc', not {criterion!r}.")
         lengths = self.winners.x.values
-        scores = self.at(lengths[0], y)[criterion]
         # Every gene tree is possible at a finite t, so the same trees come in the same order.
-        gaps = scores.scores[0] - scores.scores[1]
+        gaps = np.subtract(*self.at(lengths[0], y)[criterion].scores)
 
         def lead(t: float) -> float:
+            progress(t / LONGEST_EDGE)
             genes = expected_gene_trees(self.truth_at(t, y), individuals=self.individuals)
             return round(float(gaps @ genes.weights), 12)
 
@@ -102,7 +111,7 @@ def direction_map(
     truth_at = partial(_truth_at, truth, arrow)
     grid = replace(truth_grid(truth_at, x, rows, individuals=individuals, progress=progress), y=y)
     winners = winner_map(grid, [truth, other], tau=tau if arrow else y.values)
-    return DirectionMap(winners, arrow, tau, individuals)
+    return DirectionMap(winners, grid, arrow, tau, individuals)
 
 
 def _chosen_arrow(truth: Network, other: Network, arrow: Edge | None) -> Edge:

@@ -38,6 +38,16 @@ class Preference:
         lead = float(self.pulls.sum())
         return lead if abs(lead) > tie_margin(self.scores[0] @ self.genes.weights) else 0.0
 
+    def tipping(self, count: int = 3) -> list[int]:
+        """The topologies that pull hardest to the second network, and then to the first."""
+        pulls = self.pulls.round(12)
+        return [
+            int(topology)
+            for towards in (-pulls, pulls)
+            for topology in np.argsort(-towards, kind="stable")[:count]
+            if towards[topology] > 0
+        ]
+
     @cached_property
     def support(self) -> float:
         """How often the first network wins when the loci are resampled; a tie counts one half."""

@@ -46,7 +46,13 @@ def arrows(network: Network) -> list[Edge]:
 
 
 def arrow_name(network: Network, edge: Edge) -> str:
-    """An arrow by the species beside its tail and those below its head."""
+    """An arrow by the species beside its tail and those below its head; numbered if need be."""
+    name = _by_species(network, edge)
+    namesakes = [arrow for arrow in arrows(network) if _by_species(network, arrow) == name]
+    return f"{name} ({namesakes.index(edge) + 1})" if namesakes[1:] else name
+
+
+def _by_species(network: Network, edge: Edge) -> str:
     tail, head = edge
     receivers = network.clusters[head]
     donors = listed(sorted(network.clusters[tail] - receivers), most=3)
@@ -55,8 +61,7 @@ def arrow_name(network: Network, edge: Edge) -> str:
     elif tail in network.reticulations:
         donors = "a reticulation"
     elif not donors:
-        other_parent = sum(network.parents[head]) - tail
-        donors = "an older ancestor" if tail > other_parent else "an ancestor"
+        donors = "an ancestor"
     return f"{donors} → {listed(sorted(receivers), most=3)}"
 
 

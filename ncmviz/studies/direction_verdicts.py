@@ -54,9 +54,12 @@ class DistributionVerdict:
         if self.same:
             trees = "Every" if self.error is None else "Every simulated"
             return f"Yes. {trees} gene tree is as likely under one network as under the other."
+        share = f"{100 * self.total_variation:.3g}%"
+        if self.error is not None:
+            share = f"about {float(f'{100 * self.total_variation:.2g}'):g}%"
         return (
-            f"No. The total variation is {_estimate(self.total_variation, self.error)}, so "
-            f"{100 * self.total_variation:.2g}% of the probability lies on other gene trees."
+            f"No. The total variation is {_estimate(self.total_variation, self.error)}: {share} of "
+            "the probability lies on other gene trees."
         )
 
     def __repr__(self) -> str:
@@ -99,7 +102,7 @@ class MimicryVerdict:
 
 
 def _estimate(value: float, error: float | None) -> str:
-    if error is None:
-        return f"{value:.3g}"
-    decimals = int(np.clip(1 - np.floor(np.log10(error or 1)), 0, 9))
+    if not error:
+        return f"{value:.3g}{'' if error is None else ' (simulated)'}"
+    decimals = int(np.clip(1 - np.floor(np.log10(error)), 0, 9))
     return f"{value:.{decimals}f} ± {error:.{decimals}f} (simulated)"
