@@ -58,3 +58,14 @@ from .studies.tau_curves import tau_curves as tau_curves
 from .inference.exhaustive import search_many as search_many
 from .inference.effort import search_effort as search_effort
 from .inference.start_tree import good_tree as good_tree
+from .app.lesson_script import answer_key as answer_key
+from .app.lessons import read_lesson as read_lesson
+from .coalescent.distribution import ncm_expected_gene_trees as ncm_expected_gene_trees
+from .studies.direction import compare as compare
+from .studies.direction import compare_displayed as compare_displayed
+from .studies.direction import compare_distributions as compare_distributions
+from .studies.direction import mimicry as mimicry
+from .studies.direction_look_alikes import look_alikes as look_alikes
+from .studies.direction_map import direction_map as direction_map
+from .studies.direction_preference import preferences as preferences
+from .studies.direction_reversals import list_reversals as list_reversals

@@ -21,3 +21,8 @@ from .topology_cards import gene_tree_cards as gene_tree_cards
 from .pulls import pulls_plot as pulls_plot
 from .tau_curves import tau_plot as tau_plot
 from .tau_curves import edge_law_plot as edge_law_plot
+from .direction import direction_map_plot as direction_map_plot
+from .direction import distribution_plot as distribution_plot
+from .direction import draw_displayed_trees as draw_displayed_trees
+from .direction import draw_pair as draw_pair
+from .fit_svg import draw_fit as draw_fit
