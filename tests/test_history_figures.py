@@ -8,7 +8,6 @@ from bokeh.embed import json_item
 from bokeh.models import ColumnDataSource
 
 from ncmviz.coalescent.histories import histories
-from ncmviz.coalescent.history_averages import expected_extra_lineages
 from ncmviz.errors import InputError
 from ncmviz.examples.networks import scenario
 from ncmviz.figures.history_bars import HistoryPage, history_plot
@@ -57,7 +56,7 @@ def test_every_tube_has_a_row():
 def test_no_two_rows_have_the_same_name():
     network = "(((((A)#H1,B),C),#H1),D);"
     genes = read_gene_trees("((A,D),(B,C));")
-    html = explain_extra_lineages(network, genes, expected_extra_lineages(network, genes))
+    html = explain_extra_lineages(network, genes)
     assert sorted(row[0] for row in rows(html, "tbody")) == ["A, B", "A, B, C (1)", "A, B, C (2)"]
 
 
@@ -66,7 +65,7 @@ def test_names_stay_text():
     network, genes = f"(('{name}',B),C);", read_gene_trees(f"(('{name}',C),B);")
     for html in (
         explain_history(histories(network, genes)[0]),
-        explain_extra_lineages(network, genes, expected_extra_lineages(network, genes)),
+        explain_extra_lineages(network, genes),
         gene_tree_cards(topology_scores(network, genes)),
     ):
         assert "<img" not in html

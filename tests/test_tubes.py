@@ -21,6 +21,7 @@ from ncmviz.figures.tube_lanes import crossings, order_lanes
 from ncmviz.figures.tube_lineages import trace_lineages
 from ncmviz.formats.networks import read_network
 from ncmviz.phylo.displayed import displayed_trees
+from ncmviz.phylo.move_rules import all_edges
 from tests import naive
 from tests.generated import random_network, random_tree
 
@@ -139,7 +140,7 @@ def test_each_extra_lineage_is_marked_on_its_edge(seed):
     history = random_history(seed)
     root = ElementTree.fromstring(draw_history(history))
     marks = {
-        tuple(map(int, badge.get("data-edge").split(":"))): int(badge.find("{*}text").text)
+        all_edges(history.network)[int(badge.get("data-edge"))]: int(badge.find("{*}text").text)
         for badge in root.iterfind(".//{*}g[@class='ncm-badge']")
     }
     assert marks == {edge: count for edge, count in history.extra_by_edge.items() if count}
@@ -147,13 +148,14 @@ def test_each_extra_lineage_is_marked_on_its_edge(seed):
 
 def test_the_more_crowded_an_edge_the_darker_it_is():
     network = read_network("(((A,B),C),D);")
-    extra = expected_extra_lineages(network, "((A,B),(C,D)); (((A,B),D),C);")
-    root = ElementTree.fromstring(draw_extra_lineages(network, extra))
+    genes = "((A,B),(C,D)); (((A,B),D),C);"
+    extra = expected_extra_lineages(network, genes)
+    root = ElementTree.fromstring(draw_extra_lineages(network, genes))
     blue = {
         t.get("data-edge"): int(t.get("fill")[5:], 16)
         for t in root.iterfind(".//*[@class='ncm-tube']")
     }
-    ranked = [blue[f"{parent}:{child}"] for parent, child in sorted(extra, key=extra.get)]
+    ranked = [blue[str(all_edges(network).index(edge))] for edge in sorted(extra, key=extra.get)]
     assert ranked[-1] < ranked[-2] < ranked[-3] == ranked[0]
 
 
@@ -163,5 +165,3 @@ def test_impossible_drawings_are_refused():
         draw_history(history, width=10)
     with pytest.raises(InputError, match="another network"):
         draw_history(history, layout=lay_out(scenario("I")))
-    with pytest.raises(InputError, match="no edge"):
-        draw_extra_lineages(history.network, {(9, 8): 1.0})

@@ -1,6 +1,6 @@
 """The ways through a trellis, cheapest first, found only as they are asked for.
 
-This is the lazy k-best algorithm of Huang and Chiang (2005). The next best way to make a state
+This is the lazy k-best algorithm of Huang and Chiang. The next best way to make a state
 differs from one already found in a single choice, so only those neighbours wait in its heap.
 """
 

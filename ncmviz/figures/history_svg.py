@@ -1,13 +1,14 @@
 """Draw what happens inside a network: one history, or the extra lineages of them all."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import cycle
 
 import numpy as np
 
 from ncmviz.coalescent.history import History
-from ncmviz.errors import InputError
+from ncmviz.coalescent.history_averages import expected_extra_lineages
 from ncmviz.figures.layout import Layout
 from ncmviz.figures.network_svg_frame import shorten, species_names
 from ncmviz.figures.page import amount
@@ -17,14 +18,16 @@ from ncmviz.figures.tube_fitting import build_tubes, sample_gap
 from ncmviz.figures.tube_lineages import Strands, trace_lineages
 from ncmviz.figures.tube_svg import FILL, badges, line, tube_shapes
 from ncmviz.figures.tubes import Tubes
+from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.edge_names import edge_name
+from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.move_rules import all_edges
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.trees import Tree, leaves, newick
 
 _CROWDED, _MOST_CROWDED = "#fce8d9", "#e8853f"
-_NAME_SIZE, _LONGEST_NAME = 10, 44
+_NAME_SIZE, _LONGEST_NAME = 10, 52
 """In pixels, for the names of individuals."""
 
 
@@ -47,14 +50,16 @@ def draw_history(
     """
     network, names = history.network, list(leaves(history.gene_tree))
     sampled = Counter(history.species_of[name] for name in names)
+    alone = max(sampled.values()) == 1
+    room = 0.8 * width / len(network.species) if alone else _LONGEST_NAME
     labels = {
-        name: shorten(name, _LONGEST_NAME / _NAME_SIZE)
+        name: shorten(name, room / _NAME_SIZE)
         for name in names
         if name != history.species_of[name] or sampled[name] > 1
     }
     longest = max((text_width(label, _NAME_SIZE) for label in labels.values()), default=0)
     gap = sample_gap(network, sampled, width)
-    upright = longest + 1 < gap or max(sampled.values()) == 1
+    upright = alone or longest + 1 < gap
     footer = 0 if not labels or gap < 7 else 14 if upright else longest + 6
     tubes = build_tubes(network, sampled, layout=layout, width=width, height=height, footer=footer)
     strands = trace_lineages(tubes, history.passages)
@@ -120,26 +125,32 @@ def _individuals(
 
 def draw_extra_lineages(
     network: NetworkLike,
-    extra: Mapping[Edge, float],
+    genes: GenesLike,
     *,
-    individuals: Iterable[str] | None = None,
+    tau: float = math.inf,
     width: float = 460,
     height: float = 380,
-    layout: Layout | None = None,
 ) -> Svg:
     """Colour a network's tubes by `expected_extra_lineages`, and write the amounts beside them.
 
-    `individuals` gives the species of each one sampled, which sets the widths of the tubes.
-
-    >>> from ncmviz.coalescent.history_averages import expected_extra_lineages
-    >>> extra = expected_extra_lineages("((A,B),C);", "((A,B),C);")
-    >>> ">0.25<" in draw_extra_lineages("((A,B),C);", extra)
+    >>> ">0.25<" in draw_extra_lineages("((A,B),C);", "((A,B),C);")
     True
     """
-    network = read_network(network)
-    if strangers := extra.keys() - set(network.edges):
-        raise InputError(f"The network has no edge {min(strangers)}; choose from its `edges`.")
-    sampled = Counter(network.species if individuals is None else individuals)
+    network, genes = read_network(network), read_gene_trees(genes)
+    extra = expected_extra_lineages(network, genes, tau=tau)
+    return crowded_tubes(network, genes, extra, width=width, height=height)
+
+
+def crowded_tubes(
+    network: Network,
+    genes: GeneTrees,
+    extra: Mapping[Edge, float],
+    *,
+    width: float,
+    height: float,
+    layout: Layout | None = None,
+) -> Svg:
+    sampled = Counter(genes.species_of.values())
     tubes = build_tubes(network, sampled, layout=layout, width=width, height=height)
     most = max(extra.values(), default=0) or 1
     fills = {edge: _crowding_colour(value / most) for edge, value in extra.items()}

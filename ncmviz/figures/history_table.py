@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from ncmviz.coalescent.history import EdgeFactor, History, SplitFactor
-from ncmviz.figures.history_svg import draw_extra_lineages, draw_history
+from ncmviz.coalescent.history_averages import expected_extra_lineages
+from ncmviz.figures.history_svg import crowded_tubes, draw_history
 from ncmviz.figures.layout import Layout
 from ncmviz.figures.page import Html, amount, chance, explained, is_short, stylesheet, tag
 from ncmviz.figures.svg import plain
 from ncmviz.figures.tube_svg import edge_key
+from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.edge_names import cluster_name, edge_name
 from ncmviz.phylo.gene_trees import GeneTrees
@@ -60,11 +62,14 @@ def explain_history(
             idle.append(factor.edge)
     if idle:
         words = f"{len(idle)} other edge{'s' * (len(idle) > 1)}: at most one lineage"
-        rows.append(_row(idle, _cell(words, span=4), _cell("1"), _cell(""), kind="ncm-idle"))
+        rows.append(
+            _row(network, idle, _cell(words, span=4), _cell("1"), _cell(""), kind="ncm-idle")
+        )
     exact = history.fraction
     decimal = f" ≈ {chance(history.probability)}" * is_short(exact)
     totals = [
         _row(
+            network,
             [],
             _cell(f"Product{decimal}", span=4),
             _cell(chance(exact or history.probability), "ncm-factor"),
@@ -76,25 +81,26 @@ def explain_history(
 
 
 def explain_extra_lineages(
-    network: NetworkLike,
-    genes: GeneTrees,
-    extra: Mapping[Edge, float],
-    *,
-    width: float = 440,
-    height: float = 380,
-    layout: Layout | None = None,
+    network: NetworkLike, genes: GenesLike, *, tau: float = math.inf
 ) -> Html:
-    """The network coloured by `expected_extra_lineages`, beside a table of the crowded edges."""
-    network = read_network(network)
+    """The network coloured by `expected_extra_lineages`, beside a table of the crowded edges.
 
+    >>> ">0.25</td>" in explain_extra_lineages("((A,B),C);", "((A,B),C);")
+    True
+    """
+    network, genes = read_network(network), read_gene_trees(genes)
+    return crowded_edges(network, genes, expected_extra_lineages(network, genes, tau=tau))
+
+
+def crowded_edges(
+    network: Network, genes: GeneTrees, extra: Mapping[Edge, float], layout: Layout | None = None
+) -> Html:
     def row(edges: list[Edge], name: str, total: float) -> str:
         numbers = _cell(amount(total / genes.loci)), _cell(amount(total), "ncm-extra")
-        return _row(edges, _cell(plain(name)), *numbers)
+        return _row(network, edges, _cell(plain(name)), *numbers)
 
-    drawing = draw_extra_lineages(
-        network, extra, individuals=genes.species_of.values(), width=width, height=height,
-        layout=layout,
-    )  # fmt: skip
+    height = 470
+    drawing = crowded_tubes(network, genes, extra, width=490, height=height, layout=layout)
     crowded = sorted(filter(extra.get, extra), key=lambda edge: -extra[edge])
     rows = [row([edge], _below(network, edge), extra[edge]) for edge in crowded]
     totals = [row([], "All edges", math.fsum(extra.values()))]
@@ -105,6 +111,7 @@ def explain_extra_lineages(
 def _edge_row(network: Network, factor: EdgeFactor) -> str:
     orders = f"{factor.w}/{factor.d}"
     return _row(
+        network,
         [factor.edge],
         _cell(plain(_below(network, factor.edge))),
         _cell(f"{factor.u} → {factor.v}"),
@@ -117,6 +124,7 @@ def _edge_row(network: Network, factor: EdgeFactor) -> str:
 
 def _split_row(network: Network, factor: SplitFactor) -> str:
     return _row(
+        network,
         [(parent, factor.node) for parent in network.parents[factor.node]],
         _cell(plain(f"parents of {cluster_name(network, factor.node)}")),
         _cell(f"{factor.a} and {factor.b}"),
@@ -135,8 +143,8 @@ def _cell(markup: str, kind: str | None = None, *, span: int | None = None) -> s
     return tag("td", markup, class_=kind, colspan=span)
 
 
-def _row(edges: Iterable[Edge], *cells: str, kind: str | None = None) -> str:
-    keys = " ".join(map(edge_key, edges)) or None
+def _row(network: Network, edges: Iterable[Edge], *cells: str, kind: str | None = None) -> str:
+    keys = " ".join(edge_key(network, edge) for edge in edges) or None
     return tag("tr", *cells, class_=kind, data_edge=keys, tabindex=keys and "0")
 
 
@@ -146,7 +154,7 @@ def _table(columns: Sequence[str], rows: Sequence[str], totals: Sequence[str]) -
 
 
 def _linked(network: Network, drawing: str, height: float, table: str) -> Html:
-    edges = (f'[data-edge~="{edge_key(edge)}"]' for edge in all_edges(network))
+    edges = (f'[data-edge~="{edge_key(network, edge)}"]' for edge in all_edges(network))
     lit = ",".join(
         f".ncm-history:has({edge}:is(:hover,:focus-visible)) :is(tr,.ncm-tube){edge}"
         for edge in edges

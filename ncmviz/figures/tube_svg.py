@@ -8,8 +8,8 @@ import numpy as np
 from ncmviz.figures.svg import element, path_data, plain, text_width
 from ncmviz.figures.tube_spines import Points
 from ncmviz.figures.tubes import SAMPLE, Tubes
-from ncmviz.phylo.move_rules import is_reticulation_edge
-from ncmviz.phylo.network import Edge
+from ncmviz.phylo.move_rules import all_edges, is_reticulation_edge
+from ncmviz.phylo.network import Edge, Network
 
 FILL, _WALL = "#eff2f6", "#a9b3c0"
 _ARROW_FILL, _ARROW_WALL = "#e2f3eb", "#58aa8f"
@@ -19,9 +19,9 @@ _ALONG = np.array([0.5, 0.7, 0.3, 0.9, 0.1])
 """How far along its tube a badge may go, best first."""
 
 
-def edge_key(edge: Edge) -> str:
-    """What `data-edge` holds on everything that belongs to an edge."""
-    return f"{edge[0]}:{edge[1]}"
+def edge_key(network: Network, edge: Edge) -> str:
+    """What `data-edge` holds on everything that belongs to an edge: its place in `all_edges`."""
+    return str(all_edges(network).index(edge))
 
 
 def line(*pieces: Points) -> str:
@@ -36,7 +36,7 @@ def tube_shapes(tubes: Tubes, fills: Mapping[Edge, str], titles: Mapping[Edge, s
         fill = fills.get(owner, _ARROW_FILL if head else FILL)
         shape = element(
             "path", element("title", plain(titles[owner])), d=body, fill=fill, stroke=fill,
-            stroke_width=0.6, class_="ncm-tube", data_edge=edge_key(owner),
+            stroke_width=0.6, class_="ncm-tube", data_edge=edge_key(tubes.network, owner),
         )  # fmt: skip
         if head:
             rails = element("path", d=sides, fill="none", stroke=_ARROW_WALL, stroke_width=1.2)
@@ -85,5 +85,6 @@ def badges(tubes: Tubes, texts: Mapping[Edge, str], colour: str) -> str:
             height=_BADGE_HEIGHT, rx=_BADGE_HEIGHT / 2, fill=colour, stroke="#fff",
         )  # fmt: skip
         text = element("text", plain(texts[edge]), x=place.real, y=place.imag + 4, fill="#fff")
-        marks.append(element("g", pill, text, class_="ncm-badge", data_edge=edge_key(edge)))
+        key = edge_key(tubes.network, edge)
+        marks.append(element("g", pill, text, class_="ncm-badge", data_edge=key))
     return element("g", *marks, font_size=_BADGE_FONT, font_weight=600, text_anchor="middle")

@@ -80,6 +80,7 @@ def tau_curves(
     >>> [round(crossing.tau, 4) for crossing in curves.crossings]
     [1.1668, 0.3089]
     """
+    networks = [networks] if isinstance(networks, str | Network) else networks
     genes, given = read_gene_trees(genes), [read_network(network) for network in networks]
     if reticulations is None:
         if not given:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ncmviz.app.markup import Markup, box, select, term
 from ncmviz.app.panel import Panel
-from ncmviz.app.panels.histories_controls import stepper
+from ncmviz.app.panels.histories_controls import StyledFigure, stepper
 from ncmviz.app.panels.histories_words import MDC, NCM
 from ncmviz.app.scene import Scene
 from ncmviz.app.state import State
@@ -42,8 +42,8 @@ class GeneTreesPanel(Panel):
         # The fields are apart from the pager, so that a repaint cannot interrupt typing.
         self._fields = Markup(on_action=self._act, classes="ncm-row")
         self._pager = Markup(on_action=self._act, classes="ncm-pushed")
-        self._cards = Markup(on_action=self._act)
-        self.body.children = (box(self._fields, self._pager, classes="ncm-row"), self._cards)
+        self._cards = StyledFigure(self._act)
+        self.body.children = (box(self._fields, self._pager, classes="ncm-row"), self._cards.widget)
 
     def refresh(self, scene: Scene) -> None:
         known = self._shown.scores if self._shown else None
@@ -78,7 +78,7 @@ class GeneTreesPanel(Panel):
         first = shown.page * _page_size(len(genes.individuals))
         last = first + len(shown.topologies)
         self.sentence.html = _sentence(shown, self._wish.locus)
-        self._cards.html = shown.cards
+        self._cards.show(shown.cards)
         finder = tag(
             "input", type="text", data_action="locus", value=self._wish.locus,
             placeholder="Find a locus by name", aria_label="Find a locus by name",

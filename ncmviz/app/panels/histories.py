@@ -11,7 +11,7 @@ import numpy as np
 from ncmviz.app.markup import Markup, box, button
 from ncmviz.app.panel import Panel
 from ncmviz.app.panels import histories_words as words
-from ncmviz.app.panels.histories_controls import ArrowKeys
+from ncmviz.app.panels.histories_controls import ArrowKeys, StyledFigure
 from ncmviz.app.plot import Plot, Pointer
 from ncmviz.app.remembered import scored
 from ncmviz.app.scene import Scene
@@ -23,13 +23,14 @@ from ncmviz.coalescent.history_narrowing import narrowed
 from ncmviz.errors import InputError
 from ncmviz.figures.history_bars import HistoryBars, HistoryPage
 from ncmviz.figures.history_svg import species_colours
-from ncmviz.figures.history_table import explain_extra_lineages, explain_history
+from ncmviz.figures.history_table import crowded_edges, explain_history
 from ncmviz.figures.tree_svg import draw_tree
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.trees import Tree
 from ncmviz.progress import Progress, part
 
 _PAGE = 50
+_TOP_HEIGHT = 134
 _KEYS = {
     "ArrowLeft": ("step", "-1"),
     "ArrowRight": ("step", "1"),
@@ -64,17 +65,18 @@ class HistoriesPanel(Panel):
         super().__init__(state)
         self._choice, self._averaged = _Choice(), False
         self._subject: object = None
+        self._drawn: object = None
         self._shown: _Shown | None = None
         self._drawing_tree = state.new_job()
-        self._bars = HistoryBars(height=134)
+        self._bars = HistoryBars(height=_TOP_HEIGHT)
         self._controls = Markup(on_action=self._act, classes="ncm-row")
         self._tree = Markup(classes="ncm-gene-tree")
         self._steps = Markup(on_action=self._act, classes="ncm-row ncm-history-steps")
-        self._figure = Markup()
+        self._figure = StyledFigure()
         plot = Plot(self._bars.figure, description="The histories' shares", click=self._click)
         self._ranks = box(self._tree, plot, classes="ncm-history-ranks")
         keys = ArrowKeys(lambda key: None if self._averaged else self._act(*_KEYS[key]))
-        self.body.children = (self._controls, self._ranks, self._steps, self._figure, keys)
+        self.body.children = (self._controls, self._ranks, self._steps, self._figure.widget, keys)
         state.watch(["view"], self._reopen)
 
     def refresh(self, scene: Scene) -> None:
@@ -108,9 +110,7 @@ class HistoriesPanel(Panel):
             cost = scored(network, genes, scene.tau, part(progress, 0, 0.3)).mdc_cost
             stage = part(progress, 0.3, 1)
             extra = expected_extra_lineages(network, genes, tau=scene.tau, progress=stage)
-            figure = explain_extra_lineages(
-                network, genes, extra, width=490, height=470, layout=layout
-            )
+            figure = crowded_edges(network, genes, extra, layout)
             return words.averages(sum(extra.values()), cost), figure
 
         def explain(progress: Progress) -> _Shown:
@@ -142,11 +142,16 @@ class HistoriesPanel(Panel):
         self._bars.choose(shown.page.places[shown.index])
         self._shown, self._choice = shown, replace(self._choice, index=shown.index, wanted=None)
         self._lay_out(shown.sentence, shown.figure, words.steps(shown.page, shown.index))
-        # toytree takes a while to load, and the rest need not wait for it.
-        tree = self._history.gene_tree if self._choice.resolution else shown.whole.gene_tree
-        colours = species_colours(shown.whole.network, shown.whole.species_of)
+        found = shown.page.found
+        self._show_tree(found.gene_tree, species_colours(found.network, found.species_of))
+
+    def _show_tree(self, tree: Tree, colours: dict[str, str]) -> None:
+        """toytree takes a while to load, and the rest need not wait for it."""
+        if (tree, colours) == self._drawn:
+            return
+        self._drawn, height = (tree, colours), min(22 * len(colours), _TOP_HEIGHT)
         self._drawing_tree.start(
-            lambda _: draw_tree(tree, width=112, height=_tree_height(colours), colours=colours),
+            lambda _: draw_tree(tree, width=112, height=height, colours=colours),
             lambda drawing: setattr(self._tree, "html", drawing),
         )
 
@@ -159,7 +164,8 @@ class HistoriesPanel(Panel):
 
     def _lay_out(self, sentence: str, figure: str, steps: str) -> None:
         scene = self.state.scene
-        self.sentence.html, self._figure.html, self._steps.html = sentence, figure, steps
+        self.sentence.html, self._steps.html = sentence, steps
+        self._figure.show(figure)
         self._ranks.layout.display = None if steps else "none"
         if self._averaged:
             self._controls.html = button("‹ Back to one history", "average")
@@ -213,10 +219,6 @@ def _open(scene: Scene, tree: Tree, progress: Progress) -> Histories:
     except TooManyResolutions:
         likely = narrowed(network, tree, species_of, tau=scene.tau, progress=progress)
         return histories_of(network, likely, species_of, progress=progress)
-
-
-def _tree_height(colours: dict[str, str]) -> int:
-    return min(22 * len(colours), 134)
 
 
 @lru_cache(maxsize=2)

@@ -1,10 +1,10 @@
-"""Ways to step through things: the arrow keys, and buttons on either side of a label."""
+"""What the views that open a score share: ways to step through things, and a figure's host."""
 
 from collections.abc import Callable
 
 import anywidget
 
-from ncmviz.app.markup import STATIC
+from ncmviz.app.markup import STATIC, Markup, box
 from ncmviz.figures.page import tag
 
 
@@ -16,6 +16,18 @@ class ArrowKeys(anywidget.AnyWidget):
     def __init__(self, on_key: Callable[[str], None]) -> None:
         super().__init__(_dom_classes=("ncm-arrow-keys",))
         self.on_msg(lambda _, message, __: on_key(message["key"]))
+
+
+class StyledFigure:
+    """Holds an `Html` figure with its styles apart, since putting them in restyles the page."""
+
+    def __init__(self, on_action: Callable[[str, str], None] | None = None) -> None:
+        self._styles, self._body = Markup(), Markup(on_action=on_action)
+        self.widget = box(self._styles, self._body, classes="ncm-styled")
+
+    def show(self, figure: str) -> None:
+        styles, end, self._body.html = figure.rpartition("</style>")
+        self._styles.html = styles + end
 
 
 def stepper(markup: str, action: str, noun: str, *, back: bool, forward: bool) -> str:
