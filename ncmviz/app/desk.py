@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from weakref import WeakValueDictionary
 
+from ncmviz.app.lessons import Lessons
 from ncmviz.app.state import State
 from ncmviz.app.workspaces import KEPT_FIELDS, scene_of, show_scene, workspace_of
 from ncmviz.formats.workspace import Workspace
@@ -15,6 +17,7 @@ _desks: WeakValueDictionary[State, Desk] = WeakValueDictionary()
 class Desk:
     def __init__(self, state: State) -> None:
         self.state = state
+        self.lessons = Lessons(state)
         _desks[state] = self
 
     @staticmethod
@@ -24,13 +27,21 @@ class Desk:
 
     @property
     def workspace(self) -> Workspace:
-        return workspace_of(self.state.scene)
+        return replace(workspace_of(self.state.scene), lesson=self.lessons.stored)
 
     def watch(self, callback: Callable[[], None]) -> None:
         """Call back whenever `workspace` changes."""
         self.state.watch(KEPT_FIELDS, lambda _: callback())
+        self.lessons.observe(lambda _: callback(), "stored")
 
     def prepare(self, workspace: Workspace) -> Callable[[], None]:
         """In a job, do all that may be slow or refused. The result shows the workspace."""
+        if workspace.lesson:
+            return self.lessons.prepare(workspace)
         scene = scene_of(workspace)
-        return lambda: show_scene(self.state, scene)
+
+        def show() -> None:
+            self.lessons.close()
+            show_scene(self.state, scene)
+
+        return show

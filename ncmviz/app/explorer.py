@@ -56,6 +56,7 @@ class Explorer(ipywidgets.Box):
         self._header = Header(self._desk)
         self._keeper = Keeper(self._desk, start, header=self._header.job)
         left = box(
+            self._desk.lessons.widget,
             _editor(state),
             NewickBox(state),
             ScoreCard(state).widget,

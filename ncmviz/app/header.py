@@ -4,6 +4,7 @@ from ncmviz.app.desk import Desk
 from ncmviz.app.examples import EXAMPLES, open_example
 from ncmviz.app.export_menu import ExportMenu
 from ncmviz.app.job_bar import JobBar
+from ncmviz.app.lessons import LESSONS
 from ncmviz.app.markup import Markup, box, menu
 from ncmviz.app.opening import open_files
 from ncmviz.app.scene import NO_DATA, Scene
@@ -16,10 +17,18 @@ class Header:
         state = desk.state
         self.job = state.new_job()
         self._label = Markup(classes="ncm-data-label")
+
+        def choose(action: str, name: str) -> None:
+            if action == "lesson":
+                desk.lessons.start(name, self.job)
+            else:
+                open_example(state, self.job, name)
+
         start = Markup(
             '<h1 class="ncm-brand"><span>ncm</span>viz</h1>'
-            + menu("Examples", "example", EXAMPLES.items()),
-            on_action=lambda _, name: open_example(state, self.job, name),
+            + menu("Examples", "example", EXAMPLES.items())
+            + menu("Lessons", "lesson", LESSONS.items()),
+            on_action=choose,
             classes="ncm-row ncm-header",
         )
         tools = (

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ncmviz.app.desk import Desk
 from ncmviz.app.inbox import deliver
 from ncmviz.app.jobs import Job
+from ncmviz.app.lessons import is_lesson_name, lesson_workspace
 from ncmviz.app.state import State
 from ncmviz.app.upload import Uploads
 from ncmviz.errors import InputError
@@ -14,17 +15,19 @@ from ncmviz.progress import Progress
 
 
 def open_files(state: State, job: Job, files: Uploads) -> None:
-    """One file may be a workspace or hold a link. All else goes to the Data panel."""
+    """One file may be a lesson or a workspace, or hold a link. All else goes to the Data panel."""
     name, content = next(iter(files.items()), ("", b""))
     beginning = content[: 2 * LONGEST_LINK].decode(errors="replace")
-    if len(files) != 1 or not (is_workspace(content) or is_link(beginning)):
+    if len(files) != 1 or not (is_lesson_name(name) or is_workspace(content) or is_link(beginning)):
         job.cancel()
         deliver(state, files)
         return
 
     def prepare(progress: Progress) -> Callable[[], None]:
         try:
-            if is_workspace(content):
+            if is_lesson_name(name):
+                workspace = lesson_workspace(content.decode("utf-8-sig"))
+            elif is_workspace(content):
                 workspace = parse_workspace(content.decode("utf-8-sig"), progress=progress)
             else:
                 workspace = read_link(beginning)

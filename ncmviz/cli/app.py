@@ -82,11 +82,14 @@ def _starting_workspace(arguments: Namespace) -> Workspace | None:
 
 
 def _stored_workspace(source: str) -> Workspace | None:
+    from ncmviz.app.lessons import is_lesson_name, read_lesson
     from ncmviz.formats.link import is_link, read_link
     from ncmviz.formats.workspace import is_workspace_file, read_workspace
 
     if is_link(source):
         return read_link(source)
+    if is_lesson_name(source):
+        return read_lesson(source)
     return read_workspace(source) if is_workspace_file(source) else None
 
 

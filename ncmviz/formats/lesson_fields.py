@@ -1,0 +1,120 @@
+"""A lesson file's values: each is checked as it is taken, and a fault names the step and field."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ncmviz.errors import InputError
+from ncmviz.phylo.names import require_known
+
+Parsed = TypeVar("Parsed")
+
+LONGEST_FILE = 200_000
+"""In characters. The whole file travels in saved work and in links."""
+
+
+class LessonError(InputError):
+    """A fault that already names its place."""
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Put a place, such as "Step 2, network", before any complaint that has none."""
+    try:
+        yield
+    except LessonError:
+        raise
+    except InputError as error:
+        raise LessonError(f"{place}: {error}") from None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A TOML value, which is None if it is absent.
+
+    >>> Entry({"then": {"tau": "low"}}, "Step 2")["then"]["tau"].number()
+    Traceback (most recent call last):
+    ncmviz.formats.lesson_fields.LessonError: Step 2, then.tau: It must be a number, not 'low'.
+    """
+
+    value: Any
+    owner: str
+    path: str = ""
+
+    @property
+    def place(self) -> str:
+        return f"{self.owner}, {self.path}" if self.path else self.owner
+
+    @property
+    def given(self) -> bool:
+        return self.value is not None
+
+    def __getitem__(self, key: str) -> Entry:
+        path = f"{self.path}.{key[:60]}".removeprefix(".")
+        return Entry(self._table().get(key), self.owner, path)
+
+    def members(self, *, most: int) -> dict[str, Entry]:
+        if len(self._table()) > most:
+            raise self.refusal(f"a table of at most {most} entries")
+        return {key: self[key] for key in self._table()}
+
+    def allow_only(self, *keys: str) -> None:
+        with blaming(self.place):
+            require_known((key[:60] for key in self._table()), keys, role="among its fields")
+
+    def items(self, *, least: int, most: int) -> list[Entry]:
+        if not isinstance(self.value, list) or not least <= len(self.value) <= most:
+            raise self.refusal(f"a list of {least} to {most} entries")
+        return [Entry(item, self.owner, self.path) for item in self.value]
+
+    def text(self, *, most: int = 1000) -> str:
+        if not isinstance(self.value, str) or not 0 < len(self.value.strip()) <= most:
+            raise self.refusal(f"a text in quotes, of 1 to {most:,} characters")
+        return self.value.strip()
+
+    def word(self, *options: str) -> str:
+        if self.value not in options:
+            raise self.refusal(f"one of {', '.join(map(repr, options))}")
+        return self.value
+
+    def flag(self) -> bool:
+        if not isinstance(self.value, bool):
+            raise self.refusal("true or false")
+        return self.value
+
+    def whole(self, *, least: int, most: int) -> int:
+        if type(self.value) is not int or not least <= self.value <= most:
+            raise self.refusal(f"a whole number from {least} to {most:,}")
+        return self.value
+
+    def number(self) -> float:
+        is_whole = type(self.value) is int and abs(self.value) < 2**63
+        if not (is_whole or (type(self.value) is float and self.value == self.value)):
+            raise self.refusal("a number")
+        return float(self.value)
+
+    def parsed(self, parse: Callable[[str], Parsed]) -> Parsed:
+        with blaming(self.place):
+            return parse(self.text(most=LONGEST_FILE))
+
+    def refusal(self, rule: str) -> LessonError:
+        found = f"not {_sketch(self.value)}" if self.given else "and is missing"
+        return self.fault(f"It must be {rule}, {found}.")
+
+    def fault(self, sentence: str) -> LessonError:
+        return LessonError(f"{self.place}: {sentence}")
+
+    def _table(self) -> dict[str, Any]:
+        if self.given and not isinstance(self.value, dict):
+            raise self.refusal(f"a table, written as {self.path or 'step'}.NAME = VALUE")
+        return self.value or {}
+
+
+def _sketch(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return f"{'a list' if isinstance(value, list) else 'a table'} of {len(value):,}"
+    text = repr(value) if isinstance(value, str) else str(value).lower()
+    return text if len(text) <= 60 else text[:59] + "…"
