@@ -11,6 +11,7 @@ import numpy as np
 from ncmviz.app.examples import EXAMPLES, example, first_network, starting_network
 from ncmviz.app.scene import MOST_RETICULATIONS, DataSet, Pin, Scene
 from ncmviz.app.views import VIEWS
+from ncmviz.errors import InputError
 from ncmviz.formats.networks import read_network
 from ncmviz.formats.workspace import EXAMPLE_NAMES, Workspace
 from ncmviz.phylo.trees import leaves
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from ncmviz.app.state import State
     from ncmviz.formats.gene_trees import GenesLike
     from ncmviz.formats.networks import NetworkLike
+    from ncmviz.phylo.gene_trees import GeneTrees
+    from ncmviz.phylo.network import Network
 
 KEPT_FIELDS = ("network", "data", "tau", "pinned", "reticulations", "view", "gene_tree")
 """The fields of the scene that a workspace holds."""
@@ -33,9 +36,23 @@ def starting_workspace(network: NetworkLike | None, genes: GenesLike | None) -> 
         from ncmviz.formats.gene_trees import read_gene_trees
 
         genes = read_gene_trees(genes)
-        network = starting_network(genes) if network is None else read_network(network)
+        network = _good_start(genes) if network is None else read_network(network)
         workspace = Workspace(network, genes)
     return replace(workspace, reticulations=max(len(network.reticulations), 1))
+
+
+def _good_start(genes: GeneTrees) -> Network:
+    from ncmviz.coalescent.grammars import MAX_LEAVES
+
+    if len(genes.individuals) > MAX_LEAVES:
+        most = max(len(list(leaves(tree))) for tree in genes.topologies)
+        if most > MAX_LEAVES:
+            raise InputError(
+                f"A gene tree may have at most {MAX_LEAVES} leaves to be scored, and one has "
+                f"{most}. Choose some species with --keep (keep= in Python), or open the file "
+                "from inside the app, which lists them."
+            )
+    return starting_network(genes)
 
 
 def workspace_of(scene: Scene) -> Workspace:

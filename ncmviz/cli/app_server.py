@@ -13,6 +13,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+import zmq
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from tornado.web import RequestHandler
 from traitlets.config import Config
@@ -36,6 +37,9 @@ def serve(notebook: Path, *, ip: str, port: int, token: bool, cull: int, browser
     )
     # After a restart a kernel would have none of the page's widgets.
     config.KernelManager.autorestart = False
+    if zmq.has("curve"):
+        # Or other users of this machine could listen in on a kernel's ports.
+        config.KernelManager.transport_encryption = "auto"
     server = _Server(
         config=config,
         notebook_path=str(notebook),
