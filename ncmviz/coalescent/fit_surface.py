@@ -7,6 +7,7 @@ import numpy as np
 
 from ncmviz.coalescent.edge_laws import Floats, death_rates, edge_laws
 from ncmviz.coalescent.factors import SITES, SPLIT_SITE, edge_site, parameter_factors
+from ncmviz.coalescent.gene_trellises import gene_trellises
 from ncmviz.coalescent.grammars import Keys
 from ncmviz.coalescent.packing import pack_genes
 from ncmviz.coalescent.sweep import PROBABILITY
@@ -22,7 +23,7 @@ MAX_FIT_ARCS = 20_000_000
 
 _ARCS_A_BUNDLE = 500_000
 _TINY = 1e-200
-_DECIMALS = 7
+_DECIMALS = 6
 """Further digits of a fitted value are the optimiser's noise."""
 
 
@@ -93,23 +94,20 @@ def _record(
     network: Network, genes: GeneTrees, progress: Progress
 ) -> Iterator[tuple[Trellis, Keys]]:
     """Trellises of many gene trees each, with the topology of each final state."""
-    packed = pack_genes(genes)
-    if len(packed.together):
-        whole = Trellis.of_all_trees(network, [genes.species_of[n] for n in genes.individuals])
-        yield replace(whole, finals=whole.finals[packed.columns]), packed.together
-    parts, arcs, bundled = [], 0, 0
-    for done, topology in enumerate(packed.singly, 1):
-        parts.append(Trellis.of_tree(network, genes.topologies[topology], genes.species_of))
-        arcs += len(parts[-1].arcs)
+    parts, covered = [], []
+    arcs, bundled, done, total = 0, 0, 0, len(genes.topologies)
+    for trellis, topologies in gene_trellises(network, genes, progress):
+        parts.append(trellis)
+        covered.append(topologies)
+        arcs, done = arcs + len(trellis.arcs), done + len(topologies)
         if arcs > MAX_FIT_ARCS:
             raise InputError(
-                f"A fit would keep about {arcs * len(packed.singly) / done:.1e} steps in memory, "
-                f"and the limit is {MAX_FIT_ARCS:.0e}. {TOO_MUCH_WORK}"
+                f"A fit would keep about {arcs * total / done:.1e} steps in memory, and the limit "
+                f"is {MAX_FIT_ARCS:.0e}. {TOO_MUCH_WORK}"
             )
-        if arcs - bundled > _ARCS_A_BUNDLE or done == len(packed.singly):
-            yield _side_by_side(parts, packed.most_leaves), packed.singly[done - len(parts) : done]
-            parts, bundled = [], arcs
-        progress(done / len(packed.singly))
+        if arcs - bundled > _ARCS_A_BUNDLE or done == total:
+            yield _side_by_side(parts, pack_genes(genes).most_leaves), np.concatenate(covered)
+            parts, covered, bundled = [], [], arcs
 
 
 def _side_by_side(parts: Sequence[Trellis], lineages: int) -> Trellis:

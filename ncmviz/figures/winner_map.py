@@ -24,7 +24,7 @@ def winner_map_plot(
 
     `wrong` completes "NCM …" in the key.
     """
-    from bokeh.models import PlainText
+    from bokeh.models import BasicTickFormatter, PlainText
 
     x, y = winners.x, winners.y
     plot = blank_plot(
@@ -36,6 +36,7 @@ def winner_map_plot(
         y_axis_type="log" if y.log else "linear",
     )
     plot.yaxis.axis_label = PlainText(text=y.label)  # species names in it are never TeX
+    plot.axis.formatter = BasicTickFormatter()  # 0.1, not 10⁻¹
     for criterion, look in LOOKS.items():
         lead = winners.lead(criterion)
         note = "" if (lead < 0).any() else ": nowhere" if lead.any() else ": always a tie"

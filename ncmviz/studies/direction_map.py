@@ -100,7 +100,7 @@ def direction_map(
     lengths[0] = 0.02  # at 0 itself the truth has no direction to find
     x = Axis("t", "True length t of every tree edge (coalescent units)", lengths)
     if against == "tau":
-        y = Axis("τ", "τ", np.geomspace(*_TAUS, points), log=True)
+        y = Axis("τ", "τ, the longest edge that NCM allows", np.geomspace(*_TAUS, points), log=True)
         arrow, rows = None, replace(y, values=y.values[:1])
     elif against == "gamma":
         arrow = _chosen_arrow(truth, other, arrow)

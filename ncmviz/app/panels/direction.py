@@ -34,6 +34,20 @@ _HINT = "Click a verdict for its evidence."
 _TREES, _DISTRIBUTIONS, _MIMICRY = range(3)
 
 
+class _Slot:
+    """HTML in a box of its own, which can fade while its successor is worked out."""
+
+    def __init__(
+        self, *, on_action: Callable[[str, str], None] | None = None, classes: str = ""
+    ) -> None:
+        self.markup = Markup(on_action=on_action)
+        self.box = box(self.markup, classes=f"ncm-slot {classes}")
+
+    def fill(self, html: str) -> None:
+        self.markup.html = html
+        self.box.remove_class("ncm-stale")
+
+
 class DirectionPanel(Panel):
     depends_on = (*CHOICE_FIELDS, "genes", "tau")
 
@@ -43,12 +57,12 @@ class DirectionPanel(Panel):
         self._latest: dict[str, tuple[Hashable, Any]] = {}
         self._plotted: DistributionVerdict | None = None
         self._rivals = RivalList(state)
-        self._pair, self._data = Markup(), Markup(classes="ncm-preference")
+        self._pair, self._data = _Slot(), _Slot(classes="ncm-preference")
         self._sample = Markup(
             on_action=lambda action, value: set_individuals(state, action, value),
             classes="ncm-row ncm-sample",
         )
-        self._cards = [Markup(on_action=self._choose) for _ in _QUESTIONS]
+        self._cards = [_Slot(on_action=self._choose) for _ in _QUESTIONS]
         self._answers = ["", "", ""]
         self._figure = DistributionFigure(height=240)
         self._plot = Plot(
@@ -59,9 +73,9 @@ class DirectionPanel(Panel):
         self._details = Markup(classes="ncm-details")
         self._evidence = box(self._plot, self._details, classes="ncm-evidence")
         self._results = box(
-            box(self._pair, self._data, classes="ncm-pair"),
+            box(self._pair.box, self._data.box, classes="ncm-two-networks"),
             self._sample,
-            box(*self._cards, classes="ncm-verdicts"),
+            box(*(card.box for card in self._cards), classes="ncm-verdicts"),
             self._evidence,
             classes="ncm-column",
         )
@@ -82,8 +96,9 @@ class DirectionPanel(Panel):
         )
         self._sample.html = individuals_control(scene)
         self._show_cards()
-        for widget in (self._pair, self._data, self._evidence, *self._cards):
-            widget.add_class("ncm-stale")
+        self._evidence.add_class("ncm-stale")
+        for slot in (self._pair, self._data, *self._cards):
+            slot.box.add_class("ncm-stale")
         opened = self._open
         self.job.start(
             lambda progress: self._work(scene, other, opened, progress),
@@ -101,9 +116,9 @@ class DirectionPanel(Panel):
             if card == opened:
                 post(self._show_evidence, verdict, details(verdict))
 
-        width, height = (390, 185) if len(other.species) <= 6 else (660, 230)
+        width, height = (390, 166) if len(other.species) <= 6 else (660, 230)
         drawing = self._kept("pair", pair, lambda: draw_pair(*pair, width=width, height=height))
-        post(_fill, self._pair, drawing)
+        post(self._pair.fill, drawing)
         displayed = self._kept("displayed", pair, lambda: compare_displayed(*pair))
         answer(_TREES, displayed, evidence.displayed_evidence)
         distributions = self._kept(
@@ -121,7 +136,7 @@ class DirectionPanel(Panel):
                 preferences(*pair, scene.genes, tau=scene.tau, progress=part(progress, 0.1, 0.2))
             ),
         )
-        post(_fill, self._data, table)
+        post(self._data.fill, table)
         imitation = self._kept(
             "mimicry",
             (sample, str(scene.network)),
@@ -138,12 +153,12 @@ class DirectionPanel(Panel):
     def _answer(self, card: int, text: str) -> None:
         word, _, reason = text.partition(" ")
         self._answers[card] = f"<b>{word}</b> {plain(reason)}"
-        self._cards[card].remove_class("ncm-stale")
+        self._cards[card].box.remove_class("ncm-stale")
         self._show_cards()
 
     def _show_cards(self) -> None:
         for card, (question, answer) in enumerate(zip(_QUESTIONS, self._answers, strict=True)):
-            self._cards[card].html = (
+            self._cards[card].markup.html = (
                 f'<button type="button" class="ncm-tile" data-action="verdict" data-value="{card}" '
                 f'aria-pressed="{str(card == self._open).lower()}">'
                 f"<strong>{card + 1}. {question}</strong><span>{answer or '…'}</span></button>"
@@ -168,8 +183,3 @@ class DirectionPanel(Panel):
         chances = zip(NAMES, (verdict.first[place], verdict.second[place]), strict=True)
         lines = "".join(f"<div>{name}: {chance:.4g}</div>" for name, chance in chances)
         return evidence.small_tree(verdict.trees[place]) + lines
-
-
-def _fill(markup: Markup, html: str) -> None:
-    markup.html = html
-    markup.remove_class("ncm-stale")
