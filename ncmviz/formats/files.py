@@ -18,6 +18,7 @@ from ncmviz.formats.limits import ON_DISK, Limits, check_file_count
 from ncmviz.progress import Progress, silent
 
 _MAX_WRAPPINGS = 3
+_LONGEST_NAME = 500
 _CHUNK = 1 << 22
 _DAMAGED = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -77,7 +78,7 @@ class Files:
 
     def add_stream(self, name: str, stream: IO[bytes], wrappings: int = 0) -> None:
         """Add a file that may be gzipped, or a zip or tar archive."""
-        data = io.BytesIO()
+        name, data = name[-_LONGEST_NAME:], io.BytesIO()
         while chunk := stream.read(_CHUNK):
             self._bytes += data.write(chunk)
             self.limits.check_bytes(self._bytes, name)

@@ -1,6 +1,8 @@
 """From skeletons to topologies: check rootedness, root, collapse, drop the outgroup, keep."""
 
-from collections.abc import Callable, Iterable, Mapping
+import gc
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -29,6 +31,19 @@ _UNROOTED_REMEDY = (
 )
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Trees have no cycles, and searching millions of tuples for some takes quadratic time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 def prepare(
     skeletons: Skeletons,
     loci: Loci,
