@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import PurePosixPath
 
+from ncmviz.formats.limits import MAX_FILES
 from ncmviz.formats.tree_file import TreeFile
 from ncmviz.phylo.names import require_known
 from ncmviz.phylo.report import Report, counted
@@ -90,6 +92,7 @@ def choose_kind(files: Sequence[TreeFile], wanted: str | None, report: Report) -
     return kinds[chosen]
 
 
+@lru_cache(maxsize=MAX_FILES)
 def _kind_by_name(name: str) -> str:
     base = PurePosixPath(name).name
     if _MRBAYES_FILE.search(base):
