@@ -1,6 +1,7 @@
 """Scores that several parts of the page want, computed once."""
 
 from collections import OrderedDict
+from dataclasses import replace
 from threading import Lock
 
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
@@ -25,4 +26,5 @@ def scored(network: Network, genes: GeneTrees, tau: float, progress: Progress) -
         _scores.move_to_end(key)
         if len(_scores) > _KEPT:
             _scores.popitem(last=False)
-        return _scores[key]
+        # The one remembered may have other lengths and γ.
+        return replace(_scores[key], network=network)

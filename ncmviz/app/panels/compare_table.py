@@ -50,6 +50,7 @@ class LeaderTable:
         self._source: tuple[Ranking, Scored, Mapping[str, Scored]] | None = None
         self._rows: list[_Row] = []
         self._fitted: dict[Network, float] = {}
+        self._fitted_to: GeneTrees | None = None
 
     def clear(self) -> None:
         self._job.cancel()
@@ -60,6 +61,10 @@ class LeaderTable:
     def show(self, ranking: Ranking, current: Scored, pinned: Mapping[str, Scored]) -> None:
         self._source = (ranking, current, pinned)
         criterion, genes = self._criterion, self._state.scene.genes
+        # The data may have changed while the table was out of sight, and so not cleared.
+        if genes is not self._fitted_to:
+            self._fitting.cancel()
+            self._fitted, self._fitted_to = {}, genes
 
         def done(leaders: tuple[_Row, ...]) -> None:
             self._rows = [*(_Row(name, scored) for name, scored in pinned.items()), *leaders]
@@ -194,8 +199,13 @@ def _leaders(ranking: Ranking, criterion: Criterion, genes: GeneTrees) -> tuple[
     return tuple(map(_Row, map(str, ranks), leaders, shares))
 
 
-@lru_cache(maxsize=512)
 def thumbnail(network: Network, width: int, height: int) -> str:
+    # Equal networks may differ in γ, which decides which of two edges is drawn as the arrow.
+    return _thumbnail(network, tuple(network.gammas.items()), width, height)
+
+
+@lru_cache(maxsize=512)
+def _thumbnail(network: Network, _gammas: object, width: int, height: int) -> str:
     idle = idle_reticulations(network)
     drawing = draw_network(network, compact=True, width=width, height=height, hollow=idle)
     return drawing + '<span class="ncm-note">○ length, not gene flow</span>' * bool(idle)
