@@ -32,10 +32,7 @@ def _ranking(scene: Scene, progress: Progress) -> str:
 def _histories(scene: Scene, progress: Progress) -> str:
     from ncmviz.coalescent.histories import histories_of
 
-    genes = scene.genes
-    tree = scene.gene_tree
-    if tree is None or tree not in genes.topologies:
-        tree = genes.topologies[genes.weights.argmax()]
+    genes, tree = scene.genes, scene.open_gene_tree
     found = histories_of(scene.network, tree, genes.species_of, tau=scene.tau, progress=progress)
     return ncmviz.histories_csv(found, progress=progress)
 

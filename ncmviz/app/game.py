@@ -55,7 +55,7 @@ def standing(criterion: Criterion, opening: Facts, scene: Scene) -> Standing:
     played = as_played(opening, scene)
     if scene.network.species != rules.network.species:
         return replace(so_far, note="The species must stay as they were. Undo your edit.")
-    if not played.is_candidate:
+    if not played.scene.is_candidate:
         limit = rules.reticulations
         allowed = f"at most {counted(limit, 'reticulation')}" if limit else "no reticulation"
         return replace(so_far, note=f"This round allows {allowed}, and only two-way splits.")

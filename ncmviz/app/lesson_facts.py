@@ -27,7 +27,7 @@ from ncmviz.inference.landscape import Landscape, landscape
 from ncmviz.phylo.displayed import count_displayed_trees, displayed_trees, idle_reticulations
 from ncmviz.phylo.names import require_known
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.trees import Tree, newick, relabel
+from ncmviz.phylo.trees import newick, relabel
 from ncmviz.progress import Progress
 from ncmviz.studies.direction import compare_displayed, compare_distributions
 from ncmviz.studies.reticulations import reticulation_test
@@ -94,30 +94,19 @@ class Facts:
     def board(self) -> Landscape:
         return self.boards.of(self.scene, self.progress)
 
-    @property
-    def gene_tree(self) -> Tree:
-        genes = self.scene.genes
-        return self.scene.gene_tree or genes.topologies[genes.weights.round(9).argmax()]
-
     @cached_property
     def histories(self) -> Histories:
-        scene, tree = self.scene, self.gene_tree
+        scene, tree = self.scene, self.scene.open_gene_tree
         return histories_of(
             scene.network, tree, scene.genes.species_of, tau=scene.tau, progress=self.progress
         )
-
-    @property
-    def is_candidate(self) -> bool:
-        network = self.scene.network
-        is_binary = all(len(below) <= 2 for below in network.children)
-        return is_binary and len(network.reticulations) <= self.scene.reticulations
 
     def score(self, criterion: Criterion) -> float:
         scene = self.scene
         return scored(scene.network, scene.genes, scene.tau, self.progress).score(criterion)
 
     def rank(self, criterion: Criterion) -> Value:
-        if not self.is_candidate:
+        if not self.scene.is_candidate:
             return "unranked"
         return self.board.rank(criterion, self.score(criterion))
 
@@ -245,7 +234,7 @@ PLACEHOLDERS: dict[str, tuple[Callable[[Facts], Value], Callable[[Any], str]]] =
     "mdc_change": (lambda f: f.change("mdc"), str),
     "ncm_prefers": (partial(_preferred, "ncm"), str),
     "mdc_prefers": (partial(_preferred, "mdc"), str),
-    "gene_tree": (lambda f: newick(f.gene_tree)[:-1], str),
+    "gene_tree": (lambda f: newick(f.scene.open_gene_tree)[:-1], str),
     "histories": (lambda f: f.histories.count, _count),
     "extra_lineages": (lambda f: f.histories.mdc_cost, _count),
     "probability": (_probability, chance),

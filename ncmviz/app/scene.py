@@ -79,6 +79,20 @@ class Scene:
         """The pinned networks that have the current species, and so can be compared."""
         return tuple(pin for pin in self.pinned if pin.network.species == self.network.species)
 
+    @property
+    def open_gene_tree(self) -> Tree:
+        """The chosen gene tree, or else the commonest. Rounding error does not break a tie."""
+        genes = self.genes
+        if self.gene_tree is not None and self.gene_tree in genes.topologies:
+            return self.gene_tree
+        return genes.topologies[genes.weights.round(9).argmax()]
+
+    @property
+    def is_candidate(self) -> bool:
+        """Whether the network is one of those that a complete ranking holds."""
+        is_binary = all(len(below) <= 2 for below in self.network.children)
+        return is_binary and len(self.network.reticulations) <= self.reticulations
+
     def changes_from(self, other: Scene) -> set[str]:
         """The names of the fields that differ; "genes" stands for the data or the species."""
         names = {

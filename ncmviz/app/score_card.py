@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ncmviz.app.job_bar import JobBar
@@ -114,11 +114,7 @@ def _rank(criterion: Criterion, score: float, scored: Scene, scene: Scene) -> st
     place, count = ranking.board.rank(criterion, score), len(ranking.board)
     if not ranking.proved:
         return f"{term('rank')} {place:,} of {count:,} nearby"
-    network = scored.network
-    is_candidate = len(network.reticulations) <= scene.reticulations and all(
-        len(below) <= 2 for below in network.children
-    )
-    if is_candidate:
+    if replace(scene, network=scored.network).is_candidate:
         return f"{term('rank')} {place:,} of {count:,}"
     why = "The candidates are binary, and have no more reticulations than is set under Compare."
     return f"{term('would rank', why)} {place:,} beside {count:,}"
