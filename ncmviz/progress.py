@@ -17,3 +17,8 @@ def silent(fraction: float) -> None:
 def part(progress: Progress, start: float, stop: float) -> Progress:
     """The callback for a stage that covers `start` to `stop` of the whole work."""
     return lambda fraction: progress(start + fraction * (stop - start))
+
+
+def nth_part(progress: Progress, index: int, count: int) -> Progress:
+    """The callback for one of `count` equal stages, counted from 0."""
+    return part(progress, index / count, (index + 1) / count)

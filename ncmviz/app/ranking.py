@@ -17,7 +17,7 @@ from ncmviz.inference.scoreboard import Scoreboard
 from ncmviz.inference.search import search
 from ncmviz.phylo.moves import legal_moves, neighbours
 from ncmviz.phylo.network import Network
-from ncmviz.progress import Progress, part, silent
+from ncmviz.progress import Progress, nth_part, part, silent
 
 # Forecast seconds under one criterion: what keeps up with the slider, and what starts unasked.
 _INSTANT, _UNASKED = 0.04, 1.5
@@ -92,7 +92,7 @@ def find_best(
             tau=scene.tau,
             species=species,
             exhaustive=False,
-            progress=part(progress, stage / 2, (stage + 1) / 2),
+            progress=nth_part(progress, stage, 2),
             report=found,
         )
         found(result)

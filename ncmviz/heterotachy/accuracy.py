@@ -12,7 +12,7 @@ from ncmviz.heterotachy.design import DesignLike, HeterotachyDesign, as_design, 
 from ncmviz.heterotachy.infinite_sites import Thresholds, heterotachy_thresholds
 from ncmviz.heterotachy.methods import STANDARD_METHODS, credit, read_methods, tree_scores
 from ncmviz.heterotachy.patterns import Floats
-from ncmviz.progress import Progress, part, silent
+from ncmviz.progress import Progress, nth_part, part, silent
 
 INNER_LENGTHS = (0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4)
 SITES = 10_000
@@ -70,7 +70,7 @@ def heterotachy_accuracy(
     slowest = "mixture" if "mixture" in methods else "likelihood"
     correct = {method: np.empty(len(lengths)) for method in methods}
     for index, length in enumerate(lengths):
-        stage = part(progress, index / len(lengths), (index + 1) / len(lengths))
+        stage = nth_part(progress, index, len(lengths))
         stage(0)
         counts = simulate_counts(design, length, sites=sites, replicates=replicates, seed=seed)
         for method in methods:

@@ -14,7 +14,7 @@ from ncmviz.heterotachy.accuracy import (
 )
 from ncmviz.heterotachy.design import MODELS, PARTITIONS, HeterotachyDesign
 from ncmviz.heterotachy.methods import METHODS, STANDARD_METHODS
-from ncmviz.progress import Progress, part, silent
+from ncmviz.progress import Progress, nth_part, silent
 
 
 class PaperFigure(NamedTuple):
@@ -66,7 +66,7 @@ def heterotachy_figure(
             replicates=replicates,
             methods=methods,
             seed=seed,
-            progress=part(progress, index / len(designs), (index + 1) / len(designs)),
+            progress=nth_part(progress, index, len(designs)),
         )
         for index, design in enumerate(designs)
     ]

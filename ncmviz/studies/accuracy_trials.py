@@ -19,7 +19,7 @@ from ncmviz.inference.shapes import Ints
 from ncmviz.phylo.distance import distance
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
-from ncmviz.progress import Progress, part, silent
+from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.studies.data_sets import stack_counts
 
 PAPER_LOCI = (10, 25, 50, 100, 500, 1000, 2000)
@@ -107,7 +107,7 @@ def run_replicates(
             tau=experiment.tau,
             species=experiment.truth.species,
             threads=threads,
-            progress=part(progress, stage / 2, (stage + 1) / 2),
+            progress=nth_part(progress, stage, 2),
         )
         idle = part(progress, (stage + 1) / 2, (stage + 1) / 2)
         for (loci, number), optima in zip(cells, found, strict=True):

@@ -8,7 +8,7 @@ from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.inference.criteria import CRITERIA, Criterion
 from ncmviz.inference.exhaustive import Optima, search_many
 from ncmviz.phylo.gene_trees import GeneTrees
-from ncmviz.progress import Progress, part, silent
+from ncmviz.progress import Progress, nth_part, silent
 
 
 def both_optima(
@@ -26,7 +26,7 @@ def both_optima(
             criterion=criterion,
             tau=tau,
             species=species,
-            progress=part(progress, stage / 2, (stage + 1) / 2),
+            progress=nth_part(progress, stage, 2),
         )[0]
         for stage, criterion in enumerate(CRITERIA)
     }

@@ -25,7 +25,7 @@ from ncmviz.phylo.move_rules import is_reticulation_edge
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.report import listed
 from ncmviz.phylo.trees import Tree
-from ncmviz.progress import Progress, part, silent
+from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.studies.direction_reversals import arrows
 from ncmviz.studies.direction_verdicts import (
     NEGLIGIBLE,
@@ -129,7 +129,7 @@ def compare_distributions(
                 network, loci=loci, seed=(seed, side), individuals=individuals,
                 mechanism="prior", tau=tau,
             )  # fmt: skip
-            stage = part(progress, side / 2, (side + 1) / 2)
+            stage = nth_part(progress, side, 2)
             p, q = ncm_probabilities(pair, genes, tau=tau, progress=stage)
             seen |= dict(zip(genes.topologies, zip(p, q, strict=True), strict=True))
             # Over loci drawn from both networks alike, this ratio's mean is the total variation.

@@ -25,7 +25,7 @@ from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import MAX_RETICULATIONS, Network
 from ncmviz.phylo.report import counted
 from ncmviz.phylo.trees import is_binary, leaves
-from ncmviz.progress import Progress, part, silent
+from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.ties import tie_margin
 
 MAX_REPLICATES = 10_000
@@ -49,7 +49,7 @@ def reticulation_curves(
             reticulations=reticulations,
             criterion=criterion,
             tau=tau,
-            progress=part(progress, stage / 2, (stage + 1) / 2),
+            progress=nth_part(progress, stage, 2),
         )
         for stage, criterion in enumerate(CRITERIA)
     }
@@ -167,7 +167,7 @@ def _null_network(genes: GeneTrees, reticulations: int, tau: float, progress: Pr
     )
     leaders = dict.fromkeys(s.network for c in curves.values() for s in c.best[:_SHORTLIST])
     fits = (
-        fit(network, genes, progress=part(progress, i / len(leaders), (i + 1) / len(leaders)))
+        fit(network, genes, progress=nth_part(progress, i, len(leaders)))
         for i, network in enumerate(leaders)
     )
     return max(fits, key=lambda fitted: fitted.log_likelihood).network

@@ -19,7 +19,7 @@ from ncmviz.inference.effort import search_effort
 from ncmviz.inference.landscape import Landscape, landscape
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
-from ncmviz.progress import Progress, part, silent
+from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.ties import tie_margin
 
 TAUS = np.append(np.geomspace(0.01, 10, 37), math.inf)
@@ -123,7 +123,7 @@ def scores_over(
     networks: Sequence[Network], genes: GeneTrees, taus: Floats, progress: Progress = silent
 ) -> Floats:
     """log L[network, τ]"""
-    stages = (part(progress, i / len(taus), (i + 1) / len(taus)) for i in range(len(taus)))
+    stages = (nth_part(progress, i, len(taus)) for i in range(len(taus)))
     columns = [
         log_likelihoods(networks, genes, tau=tau, progress=stage)
         for tau, stage in zip(taus.tolist(), stages, strict=True)

@@ -25,7 +25,7 @@ from ncmviz.inference.effort import approximate_count
 from ncmviz.inference.enumeration import tree_count
 from ncmviz.phylo.report import counted
 from ncmviz.phylo.trees import Tree
-from ncmviz.progress import Progress, part
+from ncmviz.progress import Progress, nth_part
 from ncmviz.studies.agreement import Agreement, Counterexample, agreement, can_compare
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 20, 50)
@@ -69,7 +69,7 @@ class AgreementPanel(Panel):
                     tau=scene.tau,
                     repeats=repeats,
                     most_sets=int(min(max(sets / size, _FEWEST_SETS), _MOST_SETS)),
-                    progress=part(progress, done / len(sizes), (done + 1) / len(sizes)),
+                    progress=nth_part(progress, done, len(sizes)),
                 )
                 for done, size in enumerate(sizes)
             ]

@@ -24,7 +24,7 @@ from ncmviz.inference.results import Scored
 from ncmviz.phylo.displayed import idle_reticulations
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
-from ncmviz.progress import Progress, part
+from ncmviz.progress import Progress, nth_part
 
 _LEADERS = 10
 _REPLICATES = 400
@@ -115,7 +115,7 @@ class LeaderTable:
             from ncmviz.coalescent.fit import fit
 
             for done, network in enumerate(networks):
-                stage = part(progress, done / len(networks), (done + 1) / len(networks))
+                stage = nth_part(progress, done, len(networks))
                 self._fitting.post(
                     note, network, fit(network, genes, progress=stage).log_likelihood
                 )

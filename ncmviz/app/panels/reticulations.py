@@ -20,7 +20,7 @@ from ncmviz.figures.reticulations import reticulation_plot
 from ncmviz.formats.networks import parse_network
 from ncmviz.inference.criteria import CRITERIA
 from ncmviz.inference.effort import search_effort
-from ncmviz.progress import Progress, part
+from ncmviz.progress import Progress, nth_part, part
 from ncmviz.studies.reticulations import (
     Curves,
     ReticulationTest,
@@ -107,7 +107,7 @@ class ReticulationsPanel(Panel):
                 reticulations=count,
                 replicates=replicates,
                 tau=found.scene.tau,
-                progress=part(progress, done / len(counts), (done + 1) / len(counts)),
+                progress=nth_part(progress, done, len(counts)),
             )
             found = replace(found, tests={**found.tests, count: test})
             self._post(found)
