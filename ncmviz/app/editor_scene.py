@@ -5,7 +5,6 @@ that a drag gives feedback without waiting for Python, and JavaScript holds no r
 """
 
 import math
-from collections.abc import Collection
 from functools import lru_cache
 from typing import Any
 
@@ -16,7 +15,9 @@ from ncmviz.figures.svg import Point
 from ncmviz.phylo import move_rules as rules
 from ncmviz.phylo.classes import describe
 from ncmviz.phylo.displayed import count_displayed_trees, idle_reticulations
+from ncmviz.phylo.edge_names import listed
 from ncmviz.phylo.network import Edge, Network
+from ncmviz.phylo.report import counted
 
 WIDTH, HEIGHT = 440, 290
 
@@ -87,7 +88,7 @@ def _summary(network: Network) -> tuple[str, tuple[int, ...]]:
     if not network.reticulations:
         return f"{describe(network)} · {len(network.species)} species", ()
     trees = count_displayed_trees(network)
-    summary = f"{describe(network)} · displays {trees:,} tree{'s' * (trees > 1)}"
+    summary = f"{describe(network)} · displays {counted(trees, 'tree')}"
     return summary, idle_reticulations(network)
 
 
@@ -119,15 +120,10 @@ def _edge_name(network: Network, edge: Edge) -> str:
     if parent == rules.ABOVE_ROOT:
         return "Edge above the root"
     if not rules.is_reticulation_edge(network, edge):
-        return f"Edge {'to' if network.names[child] else 'above'} {_listed(below)}"
+        return f"Edge {'to' if network.names[child] else 'above'} {listed(below)}"
     donors = network.clusters[parent] - below
-    source = f" from the lineage of {_listed(donors)}" if donors else ""
-    return f"Arrow{source} into {_listed(below)}"
-
-
-def _listed(species: Collection[str]) -> str:
-    names = sorted(species)
-    return ", ".join(names) if len(names) <= 4 else f"{names[0]} and {len(names) - 1} others"
+    source = f" from the lineage of {listed(donors)}" if donors else ""
+    return f"Arrow{source} into {listed(below)}"
 
 
 def _unused_name(network: Network) -> str:

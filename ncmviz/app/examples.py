@@ -54,8 +54,7 @@ def example(name: str) -> Example:
         )
         return Example(DataSet(genes, f"Scenario {name}", credit), first_network(name))
     if name == "figure_7":
-        credit = "The three gene trees of Fig. 7 in Tidwell & Nakhleh (2020)."
-        data = DataSet(data_sets.figure_7(), "Fig. 7", credit)
+        data = DataSet(data_sets.figure_7(), "Fig. 7", data_sets.FIGURE_7_CREDIT)
         return Example(data, Network.from_tree((("A", "B"), ("C", "D"))), reticulations=0)
     pinned: tuple[Pin, ...] = ()
     if name == "mosquitoes":

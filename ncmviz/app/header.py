@@ -10,6 +10,7 @@ from ncmviz.app.opening import open_files
 from ncmviz.app.scene import NO_DATA, Scene
 from ncmviz.app.upload import Upload
 from ncmviz.figures.svg import plain
+from ncmviz.phylo.report import counted
 
 
 class Header:
@@ -51,5 +52,5 @@ class Header:
             genes = scene.data.genes
             self._label.html = (
                 f'<span title="{plain(scene.data.credit)}"><b>{plain(scene.data.label)}</b> · '
-                f"{genes.loci:,.10g} loci · {len(genes.species)} species</span>"
+                f"{counted(genes.loci, 'locus', 'loci')} · {len(genes.species)} species</span>"
             )

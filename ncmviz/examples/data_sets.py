@@ -19,7 +19,7 @@ YEAST_CREDIT = (
     "Five Saccharomyces species at 106 loci (Rokas et al. 2003, Nature 425:798), counted from "
     "the gene trees in John A. Rhodes's MSCquartets."
 )
-FIGURE_7_CREDIT = "The three gene trees of Tidwell & Nakhleh (2020), Fig. 7."
+FIGURE_7_CREDIT = "The three gene trees of Fig. 7 in Tidwell & Nakhleh (2020)."
 
 
 @cache

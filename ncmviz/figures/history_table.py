@@ -17,6 +17,7 @@ from ncmviz.phylo.edge_names import cluster_name, edge_name
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.move_rules import all_edges
 from ncmviz.phylo.network import Edge, Network
+from ncmviz.phylo.report import counted
 
 _LIT = "fill:#ffe27a;stroke:#ffe27a;background:#fff3c4!important"
 _FACTOR_COLUMNS = (
@@ -61,7 +62,7 @@ def explain_history(
         else:
             idle.append(factor.edge)
     if idle:
-        words = f"{len(idle)} other edge{'s' * (len(idle) > 1)}: at most one lineage"
+        words = f"{counted(len(idle), 'other edge')}: at most one lineage"
         rows.append(
             _row(network, idle, _cell(words, span=4), _cell("1"), _cell(""), kind="ncm-idle")
         )

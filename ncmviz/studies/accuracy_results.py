@@ -35,7 +35,7 @@ class WrongNetwork:
     @property
     def fault(self) -> str:
         if self.reversals:
-            return f"a mere reversal of {self.reversals} arrow{'s' * (self.reversals > 1)}"
+            return f"a mere reversal of {counted(self.reversals, 'arrow')}"
         return f"no reversal, and {'the same' if self.same_displayed_trees else 'other'} trees"
 
     def __str__(self) -> str:
