@@ -12,6 +12,7 @@ from ncmviz.app.panels.study_parts import NAMES, Follower, load_simulated
 from ncmviz.app.plot import Plot, Pointer
 from ncmviz.app.scene import DataSet, Scene
 from ncmviz.app.state import State
+from ncmviz.app.tau_control import tau_text
 from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.figures.consistency import consistency_plot
 from ncmviz.figures.network_svg import draw_network
@@ -110,7 +111,7 @@ def _refilled(shown: Any, fresh: Any) -> figure:
 
 
 def _sentence(result: Consistency) -> str:
-    tau = f"{result.tau:.3g}".replace("inf", "∞")
+    tau = tau_text(result.tau)
     wrong = [NAMES[name] for name in ("ncm", "mdc") if (result.map.lead(name) < 0).any()]
     if not wrong:
         return (

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ncmviz.app.markup import button, select, term
 from ncmviz.app.panels.data_reading import Reading, with_map
+from ncmviz.app.typed import typed_number
 from ncmviz.coalescent.grammars import MAX_LEAVES
-from ncmviz.errors import InputError
 from ncmviz.figures.svg import plain
 from ncmviz.formats.inventory import Inventory
 from ncmviz.formats.refusals import ChoiceNeededError, LocusChoiceError, UnrootedError
@@ -47,7 +47,9 @@ def changed(reading: Reading, action: str, value: str) -> Reading:
             keep = [name for names in groups for name in names[: int(value) or None]]
             options = replace(options, keep=keep)
         case "collapse":
-            options = replace(options, collapse=_number(value) if value else None)
+            options = replace(
+                options, collapse=typed_number(value, "The support") if value else None
+            )
         case "support":
             options = replace(options, support=int(value) or None)
         case "rooted":
@@ -55,7 +57,7 @@ def changed(reading: Reading, action: str, value: str) -> Reading:
         case "locus_per":
             options = replace(options, locus_per=value or None)
         case "burn_in":
-            options = replace(options, burn_in=_number(value) / 100)
+            options = replace(options, burn_in=typed_number(value, "The burn-in") / 100)
         case "kind":
             options = replace(options, kind=value)
         case "propose":
@@ -225,10 +227,3 @@ def _number_field(label: str, action: str, value: str, attributes: str = "") -> 
         f'<label class="ncm-field">{label} <input type="number" min="0" step="any" '
         f'data-action="{action}" value="{value}"{attributes}></label>'
     )
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise InputError(f"A number is needed here, not {text!r}.") from None

@@ -6,6 +6,7 @@ from typing import Any
 import ipywidgets
 
 from ncmviz.app.markup import Markup, box, button, select, term
+from ncmviz.app.typed import typed_number, typed_whole
 from ncmviz.errors import InputError
 from ncmviz.figures.heterotachy_trees import partition_svg
 from ncmviz.figures.svg import plain
@@ -73,21 +74,21 @@ class LabControls:
             partitions,
             long=self._long.value,
             short=self._short.value,
-            proportions=[self._number(pair, f"The share of {pair}") for pair in partitions],
+            proportions=[
+                typed_number(self._typed[pair], f"The share of {pair}") for pair in partitions
+            ],
             model=self._typed["model"],
         )
 
     def longest(self) -> float:
-        longest = check_length("The longest r", self._number("longest", "The longest r"))
+        name = "The longest r"
+        longest = check_length(name, typed_number(self._typed["longest"], name))
         if longest < _SHORTEST_AXIS:
             raise InputError(f"The longest r must be at least {_SHORTEST_AXIS}, not {longest:g}.")
         return longest
 
     def count(self, name: str) -> int:
-        value = self._number(name, f"The number of {name}")
-        if not value.is_integer():
-            raise InputError(f"The number of {name} must be a whole number, not {value:g}.")
-        return int(value)
+        return typed_whole(self._typed[name], f"The number of {name}")
 
     def methods(self) -> tuple[str, ...]:
         return tuple(method for method in METHODS if method in self._chosen)
@@ -125,14 +126,6 @@ class LabControls:
             f'<label class="ncm-field">{label} <input type="text" inputmode="decimal" '
             f'data-action="{name}" value="{plain(self._typed[name])}"></label>'
         )
-
-    def _number(self, name: str, what: str) -> float:
-        try:
-            return float(self._typed[name])
-        except ValueError:
-            raise InputError(
-                f"{what} must be a number without commas, not “{self._typed[name]}”."
-            ) from None
 
     def _show_model(self) -> None:
         chooser = select("Model", "model", MODELS.items(), self._typed["model"])

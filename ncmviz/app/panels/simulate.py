@@ -9,6 +9,8 @@ from ncmviz.app.panel import Panel
 from ncmviz.app.panels.study_parts import MECHANISM_TEXTS, load_simulated
 from ncmviz.app.scene import DataSet, Scene
 from ncmviz.app.state import State
+from ncmviz.app.tau_control import tau_text
+from ncmviz.app.typed import typed_number, typed_whole
 from ncmviz.coalescent.distribution import sample_individuals
 from ncmviz.coalescent.grammars import MAX_LEAVES
 from ncmviz.coalescent.simulate import simulate
@@ -80,7 +82,7 @@ class SimulatePanel(Panel):
     def _run(self, scene: Scene, reseed: bool) -> None:
         try:
             if reseed:
-                self._typed["seed"] = str(_whole(self._typed["seed"], "The seed") + 1)
+                self._typed["seed"] = str(typed_whole(self._typed["seed"], "The seed") + 1)
             truth, options = self._options(scene)
         except InputError as error:
             self.job.cancel()
@@ -101,25 +103,27 @@ class SimulatePanel(Panel):
     def _options(self, scene: Scene) -> tuple[Network, dict[str, Any]]:
         source, network = self._typed["source"], scene.network
         individuals = {
-            name: _whole(self._individuals.get(name, "1"), f"The number of individuals of {name}")
+            name: typed_whole(
+                self._individuals.get(name, "1"), f"The number of individuals of {name}"
+            )
             for name in network.species
         }
         sampled = list(sample_individuals(network, individuals).values())
         check_count(len(sampled), "The number of individuals in all", least=2, most=MAX_LEAVES)
         if len(set(sampled)) < 2:
             raise InputError("Sample individuals from at least two species, not from one.")
-        loci = _whole(self._typed["loci"], "The number of loci")
+        loci = typed_whole(self._typed["loci"], "The number of loci")
         check_count(loci, "The number of loci", least=1, most=_MOST_LOCI)
         options: dict[str, Any] = {
             "loci": loci,
-            "seed": _whole(self._typed["seed"], "The seed"),
+            "seed": typed_whole(self._typed["seed"], "The seed"),
             "individuals": individuals,
             "mechanism": "common" if source == "mixture" else source,
             "tau": scene.tau,
         }
         if source == "mixture":
             options["second"] = with_defaults(parse_network(self._second_text(network)), sampled)
-            options["second_share"] = _number(self._typed["share"], "The second set's share")
+            options["second_share"] = typed_number(self._typed["share"], "The second set's share")
         return (network if source == "prior" else with_defaults(network, sampled)), options
 
     def _second_text(self, network: Network) -> str:
@@ -145,7 +149,7 @@ class SimulatePanel(Panel):
             f"</textarea></label>{_field('Its share of the loci', 'share', typed['share'])}"
         )
         times = "each edge" if epoch_spans(truth) is None else "each time between two nodes"
-        note = _NOTES[source].format(times=times, tau=f"{scene.tau:g}".replace("inf", "∞"))
+        note = _NOTES[source].format(times=times, tau=tau_text(scene.tau))
         rows = (
             _field(term("loci"), "loci", typed["loci"]) + _field("seed", "seed", typed["seed"]),
             f"individuals {samples}",
@@ -169,19 +173,6 @@ def _field(label: str, action: str, value: str, classes: str = "") -> str:
         f'<label class="ncm-field {classes}">{label} <input type="text" inputmode="decimal" '
         f'data-action="{action}" value="{plain(value)}"></label>'
     )
-
-
-def _number(text: str, name: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise InputError(f"{name} must be a number without commas, not “{text}”.") from None
-
-
-def _whole(text: str, name: str) -> int:
-    if not _number(text, name).is_integer():
-        raise InputError(f"{name} must be a whole number, not {text}.")
-    return int(float(text))
 
 
 def _summary(data: DataSet) -> str:
