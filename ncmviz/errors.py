@@ -10,3 +10,7 @@ class InputError(ValueError):
 def check_count(value: int, name: str, *, least: int, most: int) -> None:
     if not isinstance(value, Integral) or not least <= value <= most:
         raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+
+
+def check_seed(seed: int) -> None:
+    check_count(seed, "The seed", least=0, most=2**64)

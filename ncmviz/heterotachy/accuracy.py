@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from statistics import NormalDist
 
 import numpy as np
 
-from ncmviz.errors import InputError
+from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.heterotachy.design import DesignLike, HeterotachyDesign, as_design, check_length
 from ncmviz.heterotachy.infinite_sites import Thresholds, heterotachy_thresholds
 from ncmviz.heterotachy.methods import STANDARD_METHODS, credit, read_methods, tree_scores
@@ -64,9 +63,9 @@ def heterotachy_accuracy(
     """
     design, methods = as_design(design), read_methods(methods)
     lengths = _read_inner_lengths(inner)
-    _check_count("The number of sites", sites, len(design.partitions), MOST_SITES)
-    _check_count("The number of replicates", replicates, 1, MOST_REPLICATES)
-    _check_count("The seed", seed, 0, 2**64 - 1)
+    check_count(sites, "The number of sites", least=len(design.partitions), most=MOST_SITES)
+    check_count(replicates, "The number of replicates", least=1, most=MOST_REPLICATES)
+    check_seed(seed)
     slowest = "mixture" if "mixture" in methods else "likelihood"
     correct = {method: np.empty(len(lengths)) for method in methods}
     for index, length in enumerate(lengths):
@@ -101,8 +100,3 @@ def _read_inner_lengths(inner: float | Sequence[float]) -> Floats:
     if not 1 <= len(given) <= MOST_INNER_LENGTHS:
         raise InputError(f"Give 1 to {MOST_INNER_LENGTHS} inner lengths, not {len(given):,}.")
     return np.unique([check_length("The inner length r", length) for length in given])
-
-
-def _check_count(what: str, value: int, least: int, most: int) -> None:
-    if not isinstance(value, Integral) or not least <= value <= most:
-        raise InputError(f"{what} must be a whole number from {least} to {most:,}, not {value}.")

@@ -10,7 +10,7 @@ from ncmviz.coalescent.distribution import Individuals, sample_individuals
 from ncmviz.coalescent.edge_laws import check_tau
 from ncmviz.coalescent.grammars import MAX_COMPLETE
 from ncmviz.coalescent.simulation_mechanisms import Mechanism, check_mechanism
-from ncmviz.errors import InputError, check_count
+from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.examples.networks import SCENARIOS, scenario
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.criteria import Criterion
@@ -170,7 +170,7 @@ def _run_on(
 
 def check_experiment(experiment: Experiment) -> None:
     check_count(experiment.replicates, "The number of replicates", least=1, most=MAX_REPLICATES)
-    check_count(experiment.seed, "The seed", least=0, most=2**63 - 1)
+    check_seed(experiment.seed)
     check_count(len(experiment.loci), "The count of sample sizes", least=1, most=_MOST_SIZES)
     for loci in experiment.loci:
         check_count(loci, "The number of loci", least=1, most=MAX_LOCI)

@@ -18,7 +18,7 @@ from ncmviz.coalescent.fit import fit
 from ncmviz.coalescent.grammars import MAX_COMPLETE, all_gene_trees
 from ncmviz.coalescent.scores import common_probabilities, ncm_probabilities
 from ncmviz.coalescent.simulate import simulate
-from ncmviz.errors import InputError, check_count
+from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.displayed import displayed_trees
 from ncmviz.phylo.move_rules import is_reticulation_edge
@@ -115,7 +115,7 @@ def compare_distributions(
     """
     pair = read_pair(first, second)
     species_of = sample_individuals(pair[0], individuals)
-    _check_loci(loci)
+    _check_sample(loci, seed)
     if len(species_of) <= MAX_COMPLETE:
         table = ncm_factors(len(species_of), tau)
         trees = all_gene_trees(tuple(species_of))
@@ -158,7 +158,7 @@ def mimicry(
     given, other = read_pair(truth, other)
     sampled = sample_individuals(given, individuals).values()
     truth = with_defaults(given, sampled)
-    _check_loci(loci)
+    _check_sample(loci, seed)
     if len(sampled) <= MAX_COMPLETE:
         genes = expected_gene_trees(truth, individuals=individuals)
         best = fit(other, genes, progress=progress)
@@ -202,7 +202,8 @@ def with_defaults(network: Network, sampled: Collection[str]) -> Network:
     )
 
 
-def _check_loci(loci: int) -> None:
+def _check_sample(loci: int, seed: int) -> None:
+    check_seed(seed)
     check_count(loci, "The number of loci to simulate", least=100, most=MOST_SIMULATED_LOCI)
 
 

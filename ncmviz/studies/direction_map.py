@@ -11,6 +11,7 @@ from ncmviz.coalescent.distribution import Individuals, expected_gene_trees
 from ncmviz.coalescent.edge_laws import check_tau
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.networks import NetworkLike
+from ncmviz.inference.criteria import check_criterion
 from ncmviz.phylo.move_rules import is_reticulation_edge
 from ncmviz.phylo.moves import set_parameters
 from ncmviz.phylo.network import Edge, Network
@@ -57,8 +58,7 @@ class DirectionMap:
         """The lengths t on the map at which the winner changes, at one γ or τ."""
         from scipy.optimize import brentq
 
-        if criterion not in self.winners.scores:
-            raise InputError(f"The criterion is 'ncm' or 'mdc', not {criterion!r}.")
+        check_criterion(criterion)
         lengths = self.winners.x.values
         # Every gene tree is possible at a finite t, so the same trees come in the same order.
         gaps = np.subtract(*self.at(lengths[0], y)[criterion].scores)

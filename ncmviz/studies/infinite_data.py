@@ -12,7 +12,7 @@ from ncmviz.coalescent.scores import log_likelihood, mdc_cost
 from ncmviz.coalescent.simulation_mechanisms import Mechanism
 from ncmviz.errors import InputError
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.inference.criteria import Criterion
+from ncmviz.inference.criteria import Criterion, check_criterion
 from ncmviz.inference.exhaustive import Optima
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
@@ -32,6 +32,7 @@ class InfiniteData:
 
     def winners(self, criterion: Criterion) -> list[Network]:
         """All the networks that tie for the best score."""
+        check_criterion(criterion)
         return self.optima[criterion].networks
 
     def truth_wins(self, criterion: Criterion) -> bool:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.resampling import resampled_totals
 from ncmviz.coalescent.scores import extra_lineages, ncm_probabilities
-from ncmviz.errors import check_count
+from ncmviz.errors import check_count, check_seed
 from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees
@@ -96,7 +96,7 @@ def gene_tree_pulls(
     (1.25, -1.0, False)
     """
     check_count(replicates, "The number of replicates", least=40, most=1_000_000)
-    check_count(seed, "The seed", least=0, most=2**63)
+    check_seed(seed)
     pair, genes = [read_network(first), read_network(second)], read_gene_trees(genes)
     logs = np.log(ncm_probabilities(pair, genes, tau=tau, progress=part(progress, 0, 0.8)))
     costs = extra_lineages(pair, genes, progress=part(progress, 0.8, 0.9))
