@@ -1,6 +1,9 @@
 from . import figures as figures
+from . import moves as moves
+from .api import describe as describe
 from .api import displayed_trees as displayed_trees
 from .api import distance as distance
+from .api import idle_reticulations as idle_reticulations
 from .app.explorer import explore as explore
 from .coalescent.distribution import expected_gene_trees as expected_gene_trees
 from .coalescent.fit import fit as fit

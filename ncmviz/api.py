@@ -1,7 +1,7 @@
 """Questions about networks that take Newick text too, which the `phylo` layer cannot read."""
 
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.phylo import displayed
+from ncmviz.phylo import classes, displayed
 from ncmviz.phylo import distance as nakhleh
 from ncmviz.phylo.network import Network
 
@@ -22,3 +22,21 @@ def distance(first: NetworkLike, second: NetworkLike) -> float:
     2.0
     """
     return nakhleh.distance(read_network(first), read_network(second))
+
+
+def describe(network: NetworkLike) -> str:
+    """The network's class in a few words.
+
+    >>> describe("((A,(B)#H1),(#H1,C));")
+    'Level-1 tree-child network'
+    """
+    return classes.describe(read_network(network))
+
+
+def idle_reticulations(network: NetworkLike) -> tuple[int, ...]:
+    """The reticulations that add no displayed tree: they buy branch length, not gene flow.
+
+    >>> len(idle_reticulations("(((A,(B)#H1),#H1),C);"))
+    1
+    """
+    return displayed.idle_reticulations(read_network(network))

@@ -51,7 +51,7 @@ def test_the_reference_names_everything_public():
     for module in (ncmviz, ncmviz.figures):
         for name in module.__all__:
             assert re.search(rf"`(ncmviz\.)?{name}\b", reference), name
-            assert name == "figures" or callable(getattr(module, name)), name
+            assert name in ("figures", "moves") or callable(getattr(module, name)), name
     assert [name for name in COMMANDS if f"`ncmviz {name}" not in reference] == []
 
 
