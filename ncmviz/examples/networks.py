@@ -1,7 +1,9 @@
 """The networks of Tidwell & Nakhleh (2020), Fig. 2, 4 and 6."""
 
+import math
 import re
 from collections.abc import Sequence
+from numbers import Real
 
 from ncmviz.errors import InputError
 from ncmviz.formats.networks import parse_network
@@ -35,6 +37,8 @@ def scenario(name: str, *, times: Sequence[float] = (1, 1, 1, 1)) -> Network:
     """
     if name not in SCENARIOS:
         raise InputError(f"The scenarios are {', '.join(SCENARIOS)}, not {name!r}.")
+    if len(times) != 4 or not all(isinstance(t, Real) and 0 <= t < math.inf for t in times):
+        raise InputError(f"The times t1 to t4 are four finite numbers, 0 or more, not {times!r}.")
 
     def total(terms: re.Match[str]) -> str:
         return str(float(sum(times[int(term[1]) - 1] for term in terms[0].split("+"))))

@@ -47,7 +47,7 @@ def accuracy(
     *,
     mechanism: Mechanism = "common",
     replicates: int | None = None,
-    loci: Iterable[int] = PAPER_LOCI,
+    loci: int | Iterable[int] = PAPER_LOCI,
     tau: float = math.inf,
     individuals: Individuals = None,
     seed: int = 0,
@@ -66,7 +66,7 @@ def accuracy(
     """
     check_mechanism(mechanism)
     count = PAPER_REPLICATES[mechanism] if replicates is None else replicates
-    sizes = tuple(sorted(set(loci)))
+    sizes = _sizes(loci)
     experiment = Experiment(read_network(truth), mechanism, count, sizes, tau, individuals, seed)
     return run_experiments([experiment], executor=executor, report=report, progress=progress)[0]
 
@@ -77,7 +77,7 @@ def paper_experiments(
     settings: Iterable[int] = (1, 2),
     mechanisms: Iterable[Mechanism] = ("common", "uniform"),
     replicates: int | None = None,
-    loci: Iterable[int] = PAPER_LOCI,
+    loci: int | Iterable[int] = PAPER_LOCI,
     tau: float = math.inf,
     seed: int = 0,
 ) -> list[Experiment]:
@@ -86,7 +86,7 @@ def paper_experiments(
     >>> sum(len(panel.loci) * panel.replicates for panel in paper_experiments())
     6720
     """
-    scenarios, settings, sizes = list(scenarios), list(settings), tuple(sorted(set(loci)))
+    scenarios, settings, sizes = list(scenarios), list(settings), _sizes(loci)
     experiments = []
     for mechanism in mechanisms:
         check_mechanism(mechanism)
@@ -99,6 +99,10 @@ def paper_experiments(
                     Experiment(truth, mechanism, count, sizes, tau, None, seed, name, setting)
                 )
     return experiments
+
+
+def _sizes(loci: int | Iterable[int]) -> tuple[int, ...]:
+    return tuple(sorted(set(loci))) if isinstance(loci, Iterable) else (loci,)
 
 
 def run_experiments(

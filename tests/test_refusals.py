@@ -1,0 +1,25 @@
+"""Public functions refuse nonsense, rather than compute with it or fail inside."""
+
+import math
+
+import pytest
+
+import ncmviz
+
+TREE = "((A,B):1,C);"
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: ncmviz.scenario("I", times=(1,)), "four finite numbers"),
+        (lambda: ncmviz.scenario("I", times=(-1, 1, 1, 1)), "four finite numbers"),
+        (lambda: ncmviz.scenario("I", times=(math.nan, 1, 1, 1)), "four finite numbers"),
+        (lambda: ncmviz.compare(TREE, TREE, seed=-1), "seed"),
+        (lambda: ncmviz.accuracy(TREE, loci=2.5), "whole number"),
+        (lambda: ncmviz.infinite_data(TREE).winners("ml"), "criterion"),
+    ],
+)
+def test_nonsense_is_refused(call, words):
+    with pytest.raises(ncmviz.InputError, match=words):
+        call()
