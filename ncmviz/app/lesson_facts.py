@@ -30,14 +30,13 @@ from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import newick, relabel
 from ncmviz.progress import Progress
 from ncmviz.studies.direction import compare_displayed, compare_distributions
-from ncmviz.studies.reticulations import reticulation_test
+from ncmviz.studies.reticulations import LEVEL, reticulation_test
 from ncmviz.studies.tau_curves import leading_curves
 from ncmviz.ties import tie_margin
 
 Value = float | Fraction | str
 
 _BESTS: dict[str, Criterion] = {"NCM best": "ncm", "MDC best": "mdc"}
-_LEVEL = 0.05
 
 
 @dataclass
@@ -192,7 +191,7 @@ def _distributions(facts: Facts) -> Any:
 
 def _is_real(facts: Facts) -> str:
     test = reticulation_test(facts.scene.genes, tau=facts.scene.tau, progress=facts.progress)
-    return _yes(test.p_value("ncm") <= _LEVEL)
+    return _yes(test.p_value("ncm") <= LEVEL)
 
 
 def _lab(facts: Facts) -> tuple[HeterotachyDesign, float]:

@@ -29,6 +29,8 @@ from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.ties import tie_margin
 
 MAX_REPLICATES = 10_000
+LEVEL = 0.05
+"""The largest p-value at which a reticulation is called real."""
 _SHORTLIST = 3
 
 Curves = Mapping[Criterion, SearchResult]

@@ -22,6 +22,7 @@ from ncmviz.inference.criteria import CRITERIA
 from ncmviz.inference.effort import search_effort
 from ncmviz.progress import Progress, nth_part, part
 from ncmviz.studies.reticulations import (
+    LEVEL,
     Curves,
     ReticulationTest,
     best_up_to,
@@ -33,7 +34,6 @@ from ncmviz.studies.reticulations import (
 
 _UNASKED_SECONDS = 8
 """Work forecast to take longer than this waits for a click."""
-_LEVEL = 0.05
 _NOTHING = (
     "The best network with one reticulation fewer is fitted under the common mechanism. Data sets "
     "like yours are simulated from it and searched in the same way. The band holds the middle 90% "
@@ -161,7 +161,7 @@ def _sentence(found: _Found | None) -> str:
     if found is None or 1 not in found.tests:
         return warning
     real = 0
-    while (test := found.tests.get(real + 1)) and test.p_value("ncm") <= _LEVEL:
+    while (test := found.tests.get(real + 1)) and test.p_value("ncm") <= LEVEL:
         real += 1
     if real == 0:
         return f"{warning} Here even the first gains no more under NCM than a tree's data would."
@@ -193,7 +193,7 @@ def _verdict(found: _Found, count: int) -> str:
         return term("cannot be tested", found.refusals[count])
     if not (test := found.tests.get(count)):
         return button("Test it", "test", count, classes="ncm-quiet")
-    passed = [criterion.upper() for criterion in CRITERIA if test.p_value(criterion) <= _LEVEL]
+    passed = [criterion.upper() for criterion in CRITERIA if test.p_value(criterion) <= LEVEL]
     verdict = ("no evidence", f"by {''.join(passed)} only", "yes, by both")[len(passed)]
     gains = (
         f"{name.upper()} gains {gain:,.1f}, against {low:,.1f} to {high:,.1f} from nothing."
