@@ -1,13 +1,12 @@
 """`ncmviz compare`: three verdicts on whether gene trees can tell two networks apart."""
 
 import json
-import math
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from ncmviz.cli.options import add_tau_option, sample
 from ncmviz.cli.progress_bar import progress_bar
-from ncmviz.cli.simulate import sample
 
 if TYPE_CHECKING:
     from ncmviz.studies.direction import Comparison
@@ -19,13 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("truth", metavar="TRUTH", help="a file or Newick text; verdict 3 uses its lengths and γ")
     add("other", metavar="OTHER", help="a network on the same species, such as a reversal")
-    add(
-        "--tau",
-        metavar="T",
-        type=float,
-        default=math.inf,
-        help="the longest edge that the prior allows, in coalescent units (default: inf)",
-    )
+    add_tau_option(parser)
     add("--individuals", type=sample, metavar="N|A=2,B=3", help="from each species (default: 1)")
     add(
         "--loci",

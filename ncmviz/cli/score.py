@@ -1,12 +1,12 @@
 """`ncmviz score`: both scores of one network."""
 
 import json
-import math
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from ncmviz.cli.gene_options import add_gene_options, read_genes
+from ncmviz.cli.options import add_tau_option
 from ncmviz.cli.progress_bar import progress_bar
 from ncmviz.progress import part
 
@@ -18,13 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("network", metavar="NETWORK", help="a file, or extended Newick text")
     add("genes", metavar="GENES", nargs="+", help="files, folders or archives of gene trees")
-    add(
-        "--tau",
-        metavar="T",
-        type=float,
-        default=math.inf,
-        help="the longest edge that the prior allows, in coalescent units (default: inf)",
-    )
+    add_tau_option(parser)
     add(
         "--network-outgroup",
         metavar="O1,O2",

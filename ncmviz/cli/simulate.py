@@ -6,19 +6,9 @@ import secrets
 import sys
 from pathlib import Path
 
+from ncmviz.cli.options import sample
 from ncmviz.cli.progress_bar import progress_bar
 from ncmviz.errors import InputError
-
-
-def sample(text: str) -> int | dict[str, int]:
-    """
-    >>> sample("2"), sample("A=2,B=0")
-    (2, {'A': 2, 'B': 0})
-    """
-    if "=" not in text:
-        return int(text)
-    pairs = (item.rpartition("=") for item in text.split(","))
-    return {species.strip(): int(count) for species, _, count in pairs}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

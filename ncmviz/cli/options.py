@@ -1,0 +1,26 @@
+"""Options that several commands have."""
+
+import math
+from argparse import ArgumentParser
+
+
+def add_tau_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--tau",
+        metavar="T",
+        type=float,
+        default=math.inf,
+        help="the longest edge that the prior allows, in coalescent units (default: inf)",
+    )
+
+
+def sample(text: str) -> int | dict[str, int]:
+    """The value of `--individuals`.
+
+    >>> sample("2"), sample("A=2,B=0")
+    (2, {'A': 2, 'B': 0})
+    """
+    if "=" not in text:
+        return int(text)
+    pairs = (item.rpartition("=") for item in text.split(","))
+    return {species.strip(): int(count) for species, _, count in pairs}
