@@ -32,3 +32,9 @@ GLOSSARY = {
     "Pareto front": "The candidates that no other beats under one criterion without losing "
     "under the other.",
 }
+
+TABLE_RESAMPLING = (
+    "The frequencies are resampled multinomially, which overstates the noise if they pool "
+    "bootstrap trees."
+)
+"""What goes beside any resampled result, when the data do not say which locus has which tree."""

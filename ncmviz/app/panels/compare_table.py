@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ncmviz.app.glossary import TABLE_RESAMPLING
 from ncmviz.app.job_bar import JobBar
 from ncmviz.app.markup import Markup, box, button, number, term
 from ncmviz.app.ranking import Ranking
@@ -124,16 +125,9 @@ class LeaderTable:
 
     def _draw(self) -> None:
         genes = self._state.scene.genes
-        drawn = (
-            "loci are resampled"
-            if genes.by_locus
-            else (
-                "the frequencies are resampled multinomially, which overstates the noise if they "
-                "pool bootstrap trees"
-            )
-        )
         wins = (
-            f"How often each of these leaders comes first under the sorted criterion when {drawn}."
+            "How often each of these leaders comes first under the sorted criterion when the loci "
+            "are drawn again." + f" {TABLE_RESAMPLING}" * (genes.by_locus is None)
         )
         fitted = "The common-mechanism log-likelihood, with lengths and γ fitted to the data."
         head = "".join(

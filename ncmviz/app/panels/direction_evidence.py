@@ -2,6 +2,7 @@
 
 import math
 
+from ncmviz.app.glossary import TABLE_RESAMPLING
 from ncmviz.app.markup import number, table, term
 from ncmviz.figures.direction import NAMES, draw_displayed_trees
 from ncmviz.figures.fit_svg import draw_fit
@@ -70,10 +71,7 @@ def preference_table(found: dict[str, Preference]) -> str:
         else:
             rows.append((CRITERION_NAMES[criterion], "Neither", "a tie", f"{support:.0%} first"))
     meaning = f"How often it wins in {REPLICATES:,} redraws of the loci. A tie counts one half."
-    note = (
-        '<p class="ncm-note">A frequency table, so it is resampled multinomially. That overstates '
-        "the noise if it pools bootstrap trees.</p>"
-    )
+    note = f'<p class="ncm-note">{TABLE_RESAMPLING}</p>'
     header = ("", "Prefers", "By", term("Resampled", meaning))
     is_table = found["ncm"].genes.by_locus is None
     return f"<h3>On the loaded data</h3>{table(header, rows)}{note * is_table}"

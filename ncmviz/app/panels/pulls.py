@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ncmviz.app.glossary import TABLE_RESAMPLING
 from ncmviz.app.markup import Markup, box, button, select, table, term
 from ncmviz.app.panel import Panel
 from ncmviz.app.panels.compare_table import thumbnail
@@ -163,8 +164,7 @@ def _noise(pulls: Pulls) -> str:
 
     note = "Whole loci are resampled, 1,000 times."
     if pulls.genes.by_locus is None:
-        note = "The frequencies are resampled multinomially, which overstates the noise if they "
-        note += "pool bootstrap trees."
+        note = TABLE_RESAMPLING
     if pulls.genes.loci < FEWEST_LOCI:
         note += f" Fewer than {FEWEST_LOCI} loci cannot show more than noise."
     header = [
