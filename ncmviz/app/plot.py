@@ -14,6 +14,7 @@ from bokeh.core.serialization import Serializer
 from bokeh.document import Document
 from bokeh.document.events import DocumentChangedEvent, DocumentPatchedEvent
 from bokeh.models import LayoutDOM
+from bokeh.plotting import figure as Figure
 from bokeh.util.paths import static_path
 
 from ncmviz.app.markup import STATIC
@@ -34,7 +35,7 @@ class Plot(anywidget.AnyWidget):
 
     Changing a data source repaints in a few milliseconds; `show` rebuilds everything, and is
     for rare changes. Selections come back to Python, so `source.selected.on_change` works.
-    `hover` returns the HTML of a tooltip, or "" for none.
+    `hover` returns the HTML of a tooltip, or "" for none. The keyboard can hover and click too.
     """
 
     _esm = STATIC / "plot.js"
@@ -68,6 +69,7 @@ class Plot(anywidget.AnyWidget):
         if self._document is not None:
             self._document.callbacks.remove_on_change(self._note)
             self._document.clear()
+        _let_grow(figure)
         self._document = Document()
         self._document.add_root(figure)
         self._document.callbacks.on_change(self._note)
@@ -115,3 +117,10 @@ class Plot(anywidget.AnyWidget):
                 self.send({"kind": "tooltip", "html": html})
             case "click" if self._click:
                 self._click(Pointer(*message["at"]))
+
+
+def _let_grow(layout: LayoutDOM) -> None:
+    """Heights are chosen for a laptop; the style sheet says how much taller a window allows."""
+    for plot in layout.references():
+        if isinstance(plot, Figure) and plot.sizing_mode == "stretch_width":
+            plot.styles = {"min-height": f"calc({plot.height}px * var(--ncm-plot-growth))"}

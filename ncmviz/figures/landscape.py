@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from bokeh.core.properties import value
-from bokeh.models import ColumnDataSource, LogColorMapper, NumeralTickFormatter
+from bokeh.models import ColumnDataSource, DataRange1d, LogColorMapper, NumeralTickFormatter
 from bokeh.models.annotations.legends import Legend, LegendItem
 from bokeh.palettes import interp_palette
 from bokeh.plotting import figure
 
+from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.figures.style import FAINT, FONT, HIGHLIGHT, INK, MDC, MUTED, NCM, blank_plot
 from ncmviz.inference.criteria import CRITERIA
 from ncmviz.inference.results import Scored
@@ -20,6 +21,7 @@ from ncmviz.inference.shapes import Ints
 
 _MOST_POINTS = 3000
 _LEADING_POINTS = 600
+_IN_CORNER = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,10 @@ class Picture:
         points = np.unique(np.concatenate([*leaders, board.pareto_front]))
         return cls(board, points, optima[0], optima[1], board.pareto_front, board.density())
 
+    def corner(self) -> Ints:
+        """The few leaders under each criterion."""
+        return np.concatenate([self.board.top(criterion, _IN_CORNER) for criterion in CRITERIA])
+
 
 class LandscapeFigure:
     """A figure whose data can be replaced, which is much quicker than drawing a new one."""
@@ -57,7 +63,7 @@ class LandscapeFigure:
         plot.toolbar.autohide = True
         plot.toolbar_inner = True
         plot.axis.formatter = NumeralTickFormatter(format="0,0.[00]")
-        names = ("all", "front", "mdc", "ncm", "pinned", "current")
+        names = ("all", "front", "mdc", "ncm", "pinned", "current", "frame")
         sources = self._sources = {
             n: ColumnDataSource({"x": [], "y": [], "name": []}) for n in names
         }
@@ -67,6 +73,9 @@ class LandscapeFigure:
         )
         plot.image(source=self._density).glyph.color_mapper = shades
         plot.scatter(source=sources["all"], size=5, color=MUTED, fill_alpha=0.4, line_color=None)
+        # Unseen points set the ranges, which leaves the zoom and reset tools working.
+        frame = plot.scatter(source=sources["frame"], size=0, alpha=0)
+        plot.x_range, plot.y_range = (DataRange1d(renderers=[frame]) for _ in "xy")
         marks = {
             "Pareto front": [
                 plot.step(source=sources["front"], mode="after", color=INK, line_dash="dotted"),
@@ -154,10 +163,25 @@ class LandscapeFigure:
                 "name": list(named),
             }
 
+    def frame(self, picture: Picture, own: Sequence[Scored], *, corner: bool = False) -> None:
+        """Fit the axes to all the candidates or to the leaders, and to the user's networks."""
+        board, shown = picture.board, picture.corner() if corner else slice(None)
+        costs, likelihoods = board.mdc_costs[shown], board.log_likelihoods[shown]
+        self._sources["frame"].data = {
+            "x": _extent(np.append(costs, [scored.mdc_cost for scored in own])),
+            "y": _extent(np.append(likelihoods, [scored.log_likelihood for scored in own])),
+        }
+
+
+def _extent(values: Floats) -> list[float]:
+    finite = values[np.isfinite(values)]
+    return [finite.min(), finite.max()] if len(finite) else [0, 0]
+
 
 def landscape_plot(board: Scoreboard, *, current: Scored | None = None) -> figure:
     """Plot a `landscape`, with each criterion's optima and the Pareto front marked."""
-    drawing = LandscapeFigure()
-    drawing.show_candidates(Picture.of(board))
+    drawing, picture = LandscapeFigure(), Picture.of(board)
+    drawing.show_candidates(picture)
     drawing.show_own(current, {})
+    drawing.frame(picture, [current] if current else [])
     return drawing.figure

@@ -138,10 +138,17 @@ class TauFigure(_OverTau):
             "middle": [math.sqrt(right * left) for right, left in reigns],
             "colour": [colours[winner] for winner in winners],
             "name": [
-                names[winner] + " wins" * bool(right > 1.8 * left)
+                _reign_label(names[winner], right / left)
                 for winner, (right, left) in zip(winners, reigns, strict=True)
             ],
         }
+
+
+def _reign_label(name: str, ratio: float) -> str:
+    """As much of "network 3 wins" as fits in a band whose ends are in that ratio."""
+    if ratio > 2.8:
+        return f"network {name} wins"
+    return f"network {name}" if ratio > 1.9 else name
 
 
 def _lifts(taus: Floats) -> list[int]:

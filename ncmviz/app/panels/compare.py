@@ -37,6 +37,7 @@ class ComparePanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._shown: _Shown | None = None
+        self._part = "all"
         self._figure = LandscapeFigure()
         self._figure.figure.sizing_mode = "stretch_both"
         self._controls = Markup(on_action=self._act, classes="ncm-row")
@@ -76,9 +77,15 @@ class ComparePanel(Panel):
             self._figure.show_candidates(shown.picture)
         self._figure.show_own(shown.current, shown.pinned)
         self._shown = shown
+        self._frame()
         self._results.remove_class("ncm-stale")
         self.sentence.html = _sentence(shown.ranking, shown.picture)
         self._table.show(shown.ranking, shown.current, shown.pinned)
+
+    def _frame(self) -> None:
+        if shown := self._shown:
+            own = [shown.current, *shown.pinned.values()]
+            self._figure.frame(shown.picture, own, corner=self._part == "leaders")
 
     def _show_controls(self, scene: Scene) -> None:
         counts = ((count, str(count)) for count in range(MOST_RETICULATIONS + 1))
@@ -87,6 +94,7 @@ class ComparePanel(Panel):
         self._controls.html = (
             f"<span>{select(label, 'reticulations', counts, scene.reticulations)} "
             f"{term('reticulations')}</span>"
+            + select("Plot", "part", ((part, part) for part in ("all", "leaders")), self._part)
             + button("Find best", "search", classes="ncm-primary") * unproved
             + button("Pin this network", "pin", hint="Keep it on the plot while you edit")
             + '<input type="text" data-action="paste" placeholder="or paste networks to pin" '
@@ -96,6 +104,10 @@ class ComparePanel(Panel):
     def _act(self, action: str, value: str) -> None:
         if action == "reticulations":
             self.state.update(reticulations=int(value))
+        elif action == "part":
+            self._part = value
+            self._frame()
+            self._show_controls(self.state.scene)
         elif action == "search":
             self.state.ranker.find_best()
         elif action == "pin":

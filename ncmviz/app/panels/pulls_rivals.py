@@ -9,7 +9,7 @@ from ncmviz.app.scene import Scene
 from ncmviz.phylo.network import Network
 
 CURRENT = "Your network"
-_NCM_BEST, _MDC_BEST, _RUNNER_UP = "NCM's best", "MDC's best", "NCM's runner-up"
+_NCM_BEST, _MDC_BEST, _RUNNER_UP = "NCM's best", "MDC's best", "NCM's second"
 _TIES_SEARCHED = 50
 
 

@@ -1,16 +1,27 @@
 // Shows HTML from Python, and reports clicks and changes on elements that have a data-action.
 
 const FIELD = "input, select, textarea";
+const FOCUSABLE = `:is(${FIELD}, button, summary, a[href], [tabindex]):not(:disabled)`;
+
+// The same control if it is still there, then one like it, then whatever took its place.
+function successor(el, { action, value }, place) {
+  const controls = [...el.querySelectorAll(FOCUSABLE)];
+  const alike = controls.filter(({ dataset }) => action && dataset.action === action);
+  return alike.find(({ dataset }) => dataset.value === value)
+    ?? alike[0]
+    ?? controls[Math.min(place, controls.length - 1)]
+    ?? el.closest(".ncm-panel, .ncm-app");
+}
 
 function render({ model, el }) {
   function show() {
-    const focused = el.contains(document.activeElement) && document.activeElement.dataset;
+    const focused = document.activeElement;
+    const place = [...el.querySelectorAll(FOCUSABLE)].indexOf(focused);
     el.innerHTML = model.get("html");
-    if (!focused?.action) return;
-    const alike = [...el.querySelectorAll("[data-action]")]
-      .filter(({ dataset }) => dataset.action === focused.action);
-    (alike.find(({ dataset }) => dataset.value === focused.value) ?? alike[0])
-      ?.focus({ preventScroll: true });
+    if (place < 0) return;
+    const next = successor(el, focused.dataset, place);
+    if (!next.matches(FOCUSABLE)) next.tabIndex = -1;
+    next.focus({ preventScroll: true });
   }
 
   function report(target, value) {
@@ -20,7 +31,9 @@ function render({ model, el }) {
   el.addEventListener("click", (event) => {
     const target = event.target.closest("[data-action]");
     if (!target || target.matches(FIELD)) return;
-    target.closest(".ncm-menu")?.removeAttribute("open");
+    const menu = target.closest(".ncm-menu");
+    menu?.removeAttribute("open");
+    menu?.querySelector("summary").focus();
     report(target, target.dataset.value);
   });
   el.addEventListener("change", ({ target }) => {

@@ -17,8 +17,48 @@ function loadLibrary(model) {
   return globalThis.ncmvizBokeh;
 }
 
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const KEYS_HINT = "Arrow keys move the cross (with Shift, faster). Enter clicks.";
+
+// A cross that the keys steer, and that stands in for the mouse.
+function followKeys(stage, cross, currentView, { point, click }) {
+  let share = [0.5, 0.5];
+
+  function move([right, down], pixels) {
+    const view = currentView();
+    if (!view?.frame) return null;
+    const { left, top, width, height } = view.frame.bbox;
+    const inside = (value) => Math.max(0.002, Math.min(value, 0.998));
+    share = [share[0] + right * pixels / width, share[1] + down * pixels / height].map(inside);
+    const [canvas, box] = [view.canvas_view.el, stage].map((el) => el.getBoundingClientRect());
+    const clientX = canvas.left + left + share[0] * width;
+    const clientY = canvas.top + top + share[1] * height;
+    cross.style.translate = `${clientX - box.left}px ${clientY - box.top}px`;
+    point({ clientX, clientY });
+    return { clientX, clientY };
+  }
+
+  stage.tabIndex = 0;
+  stage.ariaDescription = cross.parentElement.dataset.keys = KEYS_HINT;
+  stage.addEventListener("focus", () => {
+    cross.hidden = !stage.matches(":focus-visible") || !move([0, 0], 0);
+  });
+  stage.addEventListener("blur", () => {
+    cross.hidden = true;
+    point(null);
+  });
+  stage.addEventListener("keydown", (event) => {
+    const { key, shiftKey, altKey, ctrlKey, metaKey } = event;
+    if (cross.hidden || altKey || ctrlKey || metaKey || !(key in ARROWS || key === "Enter")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const place = move(ARROWS[key] ?? [0, 0], shiftKey ? 48 : 6);
+    if (place && key === "Enter") click(place);
+  });
+}
+
 // Reports the pointer in data units, one question at a time, and shows the answer beside it.
-function followPointer(model, stage, tooltip, currentView) {
+function followPointer(model, [stage, tooltip, cross], currentView) {
   let latest = null;
   let waiting = false;
   let pressed = null;
@@ -43,13 +83,23 @@ function followPointer(model, stage, tooltip, currentView) {
     model.send({ kind: "hover", at });
   }
 
-  stage.addEventListener("pointermove", (event) => { latest = event; ask(); });
-  stage.addEventListener("pointerleave", () => { latest = null; ask(); });
+  function point(place) {
+    latest = place;
+    ask();
+  }
+
+  function click(place) {
+    const at = locate(place);
+    if (at) model.send({ kind: "click", at });
+  }
+
+  followKeys(stage, cross, currentView, { point, click });
+  stage.addEventListener("pointermove", point);
+  stage.addEventListener("pointerleave", () => point(null));
   stage.addEventListener("pointerdown", (event) => { pressed = event; }, true);
   stage.addEventListener("pointerup", (event) => {
     const dragged = !pressed || Math.hypot(event.x - pressed.x, event.y - pressed.y) > 4;
-    const at = !dragged && event.button === 0 && locate(event);
-    if (at) model.send({ kind: "click", at });
+    if (!dragged && event.button === 0) click(event);
   }, true);
 
   return (html) => {
@@ -70,8 +120,9 @@ function followPointer(model, stage, tooltip, currentView) {
 }
 
 function render({ model, el }) {
-  el.innerHTML = '<div role="group"></div><div class="ncm-tooltip" hidden></div>';
-  const [stage, tooltip] = el.children;
+  el.innerHTML = '<div role="group"></div><div class="ncm-tooltip" hidden></div>'
+    + '<div class="ncm-cross" hidden></div>';
+  const [stage] = el.children;
   const describe = () => stage.setAttribute("aria-label", model.get("description"));
   describe();
   model.on("change:description", describe);
@@ -79,7 +130,7 @@ function render({ model, el }) {
   let shown = null;
   let queue = loadLibrary(model).then(() => model.send({ kind: "document" }));
   const showTooltip = model.get("follows_pointer")
-    && followPointer(model, stage, tooltip, () => shown?.views.roots[0]);
+    && followPointer(model, el.children, () => shown?.views.roots[0]);
 
   function discard() {
     if (!shown) return;
