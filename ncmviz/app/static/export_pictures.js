@@ -55,30 +55,25 @@ function drawingSvg(original) {
   return sized(svg, width, height);
 }
 
-/** The page paints plots on a canvas, so a twin is drawn out of sight with Bokeh's SVG backend. */
+/** Bokeh paints the plot once more, this time as vectors. */
 async function plotSvg(element) {
-  const { Document } = Bokeh.require("document");
-  const doc = Document.from_json(element.bokeh.doc.to_json(false));
-  for (const model of doc.all_models) {
-    if ("output_backend" in model.properties) model.output_backend = "svg";
-  }
-  const stage = document.body.appendChild(make("div"));
-  const { width, height } = element.firstChild.getBoundingClientRect();
-  stage.style.cssText = `position: fixed; top: 0; left: 0; width: ${width}px; height: ${height}px;
-    opacity: 0; pointer-events: none`;
-  let views = null;
+  const [view] = element.bokeh.views.roots;
+  await view.ready;
+  const legends = [...element.bokeh.views.all_views()].filter(({ model }) => model.type === "Legend");
+  const entries = legends.flatMap((legend) => legend.entries);
+  const swatches = entries.map(({ glyph }) => glyph);
   try {
-    views = await Bokeh.embed.add_document_standalone(doc, stage);
-    if (!doc.is_idle) await new Promise((resolve) => doc.idle.connect(resolve));
-    const [view] = views.roots;
-    await view.ready;
-    const svg = view.export("svg").ctx.get_svg().cloneNode(true);
-    return sized(svg, view.bbox.width, view.bbox.height);
+    // Left alone, Bokeh pastes in a legend's swatches as pixels, and at twice the size on a
+    // dense screen. So vector layers stand in for them, in the same places.
+    for (const entry of entries) {
+      const { canvas } = entry.glyph;
+      entry.glyph = new entry.glyph.constructor("svg", false);
+      entry.glyph.canvas.getBoundingClientRect = () => canvas.getBoundingClientRect();
+    }
+    for (const legend of legends) legend._paint_glyphs();
+    return sized(view.export("svg").ctx.get_svg(), view.bbox.width, view.bbox.height);
   } finally {
-    views?.clear();
-    stage.remove();
-    const index = Bokeh.documents.indexOf(doc);
-    if (index >= 0) Bokeh.documents.splice(index, 1);
+    entries.forEach((entry, index) => { entry.glyph = swatches[index]; });
   }
 }
 

@@ -1,0 +1,90 @@
+import io
+import struct
+from xml.etree import ElementTree
+
+import pytest
+
+from ncmviz.app.views import VIEWS
+from ncmviz.coalescent.scores import log_likelihood
+from ncmviz.formats.gene_trees import read_gene_trees
+from ncmviz.formats.networks import parse_network, read_network
+from tests.browser.keeping_driver import export, open_file, picture, pictures
+from tests.hostile import IMAGE, NAMES, hostile_workspace
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def texts(content):
+    """The texts of an SVG file, which must be well formed and hold nothing that runs or loads."""
+    root = ElementTree.parse(io.BytesIO(content)).getroot()
+    assert root.tag == f"{SVG}svg"
+    for element in root.iter():
+        assert element.tag.removeprefix(SVG) not in ("script", "img", "foreignObject")
+        assert not any(name.startswith("on") for name in element.attrib)
+    return ["".join(element.itertext()) for element in root.iter(f"{SVG}text")]
+
+
+def test_pictures_and_files(app):
+    app.type_network("((A:1,((B,C))#H1:::0.3),(#H1,D));").type_tau(2)
+    app.page.wait_for_function("document.querySelector('.ncm-plot')?.bokeh")
+    drawing = picture(app, 0, "SVG")
+    assert sorted(texts(drawing))[:4] == ["A", "B", "C", "D"]
+    assert drawing.count(b"<circle") == 3, "the arrows' ends, and none of the editor's handles"
+
+    plot = next(n for n, title in enumerate(pictures(app)) if "against MDC cost" in title)
+    vector = picture(app, plot, "SVG")
+    assert "Pareto front" in texts(vector) and vector.count(b"<path") > 200
+    assert b"<image" not in vector
+    raster = picture(app, plot, "PNG")
+    width = app.page.locator(".ncm-plot").bounding_box()["width"]
+    assert struct.unpack(">I", raster[16:20])[0] == pytest.approx(4 * width, abs=4)
+    assert len(raster) > 50_000, "a blank picture would be tiny"
+
+    assert export(app, "Ranking of the candidates").count("\n") == 1 + 243
+    assert '"leaving above A"' in export(app, "Histories of the open")
+    assert export(app, "Scores of each locus").count("\n") == 1 + 15
+    assert export(app, "with γ") == "((A:1,((B,C))#H1:::0.3),(#H1:::0.7,D));\n"
+    assert export(app, "Without γ") == "((A:1,((B,C))#H1),(#H1,D));\n"
+    nexus = export(app, "NEXUS file")
+    score = log_likelihood(read_network(nexus), read_gene_trees(nexus), tau=2)
+    assert score == pytest.approx(app.score("ncm"), abs=0.05)
+    assert "TAU = 2.0\n" in export(app, "Python script")
+
+
+def test_hostile_names_stay_text_in_every_view(app):
+    page = app.page
+    page.on("dialog", lambda dialog: (app.faults.append("a script ran"), dialog.dismiss()))
+    page.evaluate(
+        """() => new MutationObserver(() => {
+            if (document.querySelector('[onerror]')) console.error('a name became markup');
+        }).observe(document.body, {subtree: true, childList: true})"""
+    )
+    open_file(app, b'{"', IMAGE)
+    assert IMAGE in page.inner_text(".ncm-top .ncm-problem:visible")
+    work = hostile_workspace()
+    open_file(app, work)
+    assert parse_network(app.newick) == work.network
+    assert IMAGE in page.inner_text(".ncm-data-label")
+    assert "=1+1" in texts(picture(app, 0, "SVG"))
+    assert '\n"\'=1+1 1",' in export(app, "Scores of each locus")
+    assert repr(NAMES["D"]) in export(app, "Python script")
+
+    for view in VIEWS:
+        panel = app.view(view)
+        assert "fault of its own" not in page.inner_text(".ncm-app"), view
+        for plot in panel.locator(".ncm-plot:visible").all():
+            sweep_pointer(app, plot)
+        for tip in panel.locator("[data-tip]:visible").all()[:4]:
+            tip.focus()
+        for number in range(2, min(len(pictures(app)), 4)):
+            texts(picture(app, number, "SVG"))
+        assert app.faults == [], view
+
+
+def sweep_pointer(app, plot):
+    """Rest on a grid of points, to bring up the tooltips."""
+    box = plot.bounding_box()
+    for across in (0.22, 0.3, 0.6, 0.9):
+        for down in (0.08, 0.4, 0.75):
+            app.page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
+    app.settle()
