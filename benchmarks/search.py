@@ -34,12 +34,14 @@ from ncmviz.formats.gene_trees import read_gene_trees
 from ncmviz.inference.criteria import CRITERIA, Criterion, as_loss
 from ncmviz.inference.exhaustive import search_many
 from ncmviz.inference.landscape import landscape
+from ncmviz.inference.results import SearchResult
 from ncmviz.inference.search import search
 from ncmviz.inference.start_tree import good_tree
 from ncmviz.inference.threads import available_cores
 from ncmviz.inference.warm_search import warm
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.trees import newick
+from ncmviz.progress import Cancelled
 from ncmviz.ties import tie_margin
 from tests.generated import random_network
 from tests.search_data import drawn_genes
@@ -79,6 +81,8 @@ def time_size(species: int, reticulations: int, criterion: Criterion) -> Row:
     warm_scores()
     warm()
     data = [drawn_genes(seed, NAMES[:species], reticulations, loci=1000) for seed in range(4)]
+    if species == 6:
+        data[0] = mosquitoes()
     run = partial(search, reticulations=reticulations, criterion=criterion)
     with empty_cache():
         first, found = timed(partial(run, data[0]))
@@ -87,7 +91,9 @@ def time_size(species: int, reticulations: int, criterion: Criterion) -> Row:
     peak = unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     targets = SIZES[species, reticulations]
     times = f"{first:.2f} ({targets[0]})", f"{later:.3f} ({targets[1]})"
-    return species, reticulations, criterion, f"{found.candidates:,}", *times, f"{peak / 1e6:.0f}"
+    optimum = f"{found.score:.6f}" if species == 6 else ""
+    size = species, reticulations, criterion, f"{found.candidates:,}"
+    return *size, *times, f"{peak / 1e6:.0f}", optimum
 
 
 def size_rows(full: bool) -> Iterator[Row]:
@@ -191,24 +197,33 @@ def other_rows(full: bool, yeast: Path | None) -> Iterator[Row]:
         )
 
 
+def finds_optimum(genes: GeneTrees, criterion: Criterion) -> bool:
+    """Whether a default local search reaches the proved optimum. It is stopped once it has."""
+    run = partial(search, genes, reticulations=2, criterion=criterion, top=1)
+    best = as_loss(run().score, criterion)
+
+    def stop_at_optimum(found: SearchResult) -> None:
+        if as_loss(found.score, criterion) <= best + tie_margin(best):
+            raise Cancelled
+
+    try:
+        stop_at_optimum(run(exhaustive=False, report=stop_at_optimum))
+    except Cancelled:
+        return True
+    return False
+
+
 def recovery_rows(sets: int) -> Iterator[Row]:
-    """How often local search finds the proved optimum of data from random networks."""
+    """Data come from random networks, with 25 to 2,000 loci."""
+    data = [drawn_genes(1000 + i, NAMES[:6], 2, (25, 100, 500, 2000)[i % 4]) for i in range(sets)]
     for criterion in CRITERIA:
-        hits, times = 0, []
-        for seed in range(1000, 1000 + sets):
-            genes = drawn_genes(seed, NAMES[:6], 2, loci=(25, 100, 500, 2000)[seed % 4])
-            run = partial(search, genes, reticulations=2, criterion=criterion)
-            seconds, found = timed(partial(run, exhaustive=False))
-            best = as_loss(run().score, criterion)
-            hits += as_loss(found.score, criterion) <= best + tie_margin(best)
-            times.append(seconds)
-        yield 6, 2, criterion, f"{hits} of {sets}", f"{statistics.median(times):.1f}"
+        yield 6, 2, criterion, f"{sum(finds_optimum(g, criterion) for g in data)} of {sets}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--full", action="store_true", help="add the slow rows (about half an hour)")
+    add("--full", action="store_true", help="add the slow rows (about a quarter of an hour)")
     add("--phylonet", metavar="COMMAND", help="time this, such as 'java -jar PhyloNet.jar'")
     add("--workloads", nargs="+", choices=RECORDED, help="compare with PhyloNet on these")
     add("--yeast", type=Path, metavar="FILE", help="Rokas's 106 gene trees on 8 species")
@@ -219,7 +234,7 @@ def main() -> None:
     tables = {
         "sizes": (
             "Species | Reticulations | Criterion | Networks | First time, s (target) | "
-            "New data, s (target) | Peak, MB",
+            "New data, s (target) | Peak, MB | Mosquito optimum",
             size_rows(options.full),
         ),
         "phylonet": (
@@ -228,8 +243,8 @@ def main() -> None:
         ),
         "other": ("Task | Seconds | Target", other_rows(options.full, options.yeast)),
         "recovery": (
-            "Species | Reticulations | Criterion | Optimum found locally | Median, s",
-            recovery_rows(100 if options.full else 2),
+            "Species | Reticulations | Criterion | Optimum found locally",
+            recovery_rows(100 if options.full else 4),
         ),
     }
     print(f"Wall-clock times on {available_cores()} cores.\n")

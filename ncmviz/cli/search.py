@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--start", metavar="NETWORK", help="climb from this network (a file or Newick text)")
     add("--backbone", metavar="TREE", help="allow only networks that display this tree")
     add("--hybrids", metavar="A,B", help="allow only these species below a reticulation")
-    add("--restarts", metavar="N", type=int, help="default: from 12 down to 4 for 12 species")
+    add("--restarts", metavar="N", type=int, help="default: 20, falling to 4 from 10 species")
     add("--seed", metavar="S", type=int, default=0, help="default: 0")
     add_gene_options(parser)
 

@@ -98,5 +98,5 @@ def search(
 
 
 def _default_restarts(species: Sequence[str]) -> int:
-    """Fewer for more species, whose neighbourhoods grow with their square."""
-    return min(12, round(520 / len(species) ** 2))
+    """Fewer for more species, which have more neighbours and take longer to score."""
+    return min(20, max(4, round(4300 / len(species) ** 3)))
