@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ncmviz.app.lesson_facts import Facts, score_text
-from ncmviz.app.markup import term
+from ncmviz.app.lesson_facts import Facts
+from ncmviz.app.markup import score_text, term
 from ncmviz.app.scene import Scene
 from ncmviz.app.tau_control import tau_text
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs

@@ -10,10 +10,9 @@ from functools import cached_property, partial
 from threading import Lock
 from typing import Any
 
-from ncmviz.app.markup import number
+from ncmviz.app.markup import score_text
 from ncmviz.app.remembered import scored
 from ncmviz.app.scene import Scene
-from ncmviz.app.score_card import decimals
 from ncmviz.app.tau_control import tau_text
 from ncmviz.coalescent.edge_laws import ncm_law
 from ncmviz.coalescent.histories import Histories, histories_of
@@ -122,11 +121,6 @@ def split_placeholder(placeholder: str, scene: Scene) -> tuple[str, str]:
         subjects = ["before", *_BESTS, *_named(scene)]
         require_known([subject], subjects, role="among the pins and other subjects")
     return name, subject
-
-
-def score_text(score: float) -> str:
-    """As the score card has it."""
-    return number(score, decimals(score))
 
 
 def _named(scene: Scene) -> dict[str, Network]:

@@ -9,9 +9,10 @@ import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from ncmviz.app.lesson_facts import Boards, Facts, score_text, split_placeholder
+from ncmviz.app.lesson_facts import Boards, Facts, split_placeholder
 from ncmviz.app.lesson_text import PLACEHOLDER, as_html
 from ncmviz.app.lessons import lesson_source
+from ncmviz.app.markup import score_text
 from ncmviz.app.scene import DataSet, LabPreset, Pin, Scene
 from ncmviz.app.views import VIEWS
 from ncmviz.app.workspaces import example_data

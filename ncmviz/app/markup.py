@@ -90,3 +90,17 @@ def number(value: float, decimals: int = 1, *, signed: bool = False) -> str:
     """
     text = f"{value:{'+' * signed}z,.{decimals}f}"
     return text.replace("-", "−").replace("inf", "∞")
+
+
+def decimals(score: float) -> int:
+    """Enough decimals to tell networks apart, and none for a whole number."""
+    return 0 if score.is_integer() else 1 if abs(score) >= 100 else 3
+
+
+def score_text(score: float) -> str:
+    return number(score, decimals(score))
+
+
+CRITERION_NAMES = {key: f'<b class="ncm-{key}">{term(key.upper())}</b>' for key in ("ncm", "mdc")}
+"""Each in its colour, and explained on hover."""
+NCM, MDC = CRITERION_NAMES.values()

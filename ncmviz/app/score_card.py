@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ncmviz.app.job_bar import JobBar
-from ncmviz.app.markup import Markup, box, number, term
+from ncmviz.app.markup import Markup, box, decimals, number, score_text, term
 from ncmviz.app.scene import NO_DATA, Scene
 from ncmviz.app.state import State
 from ncmviz.errors import InputError
@@ -78,7 +78,7 @@ class ScoreCard:
         value, change, rank = "–", "", ""
         if scores := self._scores:
             score = scores.now[criterion]
-            value = number(score, decimals(score))
+            value = score_text(score)
             if scores.before:
                 change = _change(criterion, score, scores.before[criterion])
             rank = _rank(criterion, score, scores.scene, scene)
@@ -87,11 +87,6 @@ class ScoreCard:
             f'<div><span class="ncm-score-value">{value}</span> {change}</div>'
             f'<div class="ncm-note ncm-score-rank">{rank}</div></div>'
         )
-
-
-def decimals(score: float) -> int:
-    """Enough decimals to tell networks apart, and none for a whole number."""
-    return 0 if score.is_integer() else 1 if abs(score) >= 100 else 3
 
 
 def _change(criterion: Criterion, score: float, before: float) -> str:

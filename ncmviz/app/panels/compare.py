@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ncmviz.app.markup import Markup, box, button, select, term
+from ncmviz.app.markup import MDC, NCM, Markup, box, button, select, term
 from ncmviz.app.panel import Panel
 from ncmviz.app.panels.compare_table import LeaderTable, scores_line, thumbnail
 from ncmviz.app.plot import Plot, Pointer
@@ -152,9 +152,8 @@ def _sentence(ranking: Ranking, picture: Picture) -> str:
     count = len(ranking.board)
     if ranking.kind == "leaders":
         return f"Only the {count} leaders are rescored at this τ; the full ranking is catching up."
-    ncm, mdc = (f'<b class="ncm-{name.lower()}">{term(name)}</b>' for name in ("NCM", "MDC"))
     agree = len(np.intersect1d(picture.ncm_optima, picture.mdc_optima)) > 0
-    verdict = f"{ncm} and {mdc} " + (
+    verdict = f"{NCM} and {MDC} " + (
         "agree on a best network" if agree else "choose different networks"
     )
     ties = [

@@ -10,9 +10,8 @@ import numpy as np
 
 from ncmviz.app.glossary import TABLE_RESAMPLING
 from ncmviz.app.job_bar import JobBar
-from ncmviz.app.markup import Markup, box, button, number, term
+from ncmviz.app.markup import Markup, box, button, score_text, term
 from ncmviz.app.ranking import Ranking
-from ncmviz.app.score_card import decimals
 from ncmviz.app.state import State
 from ncmviz.coalescent.resampling import resampled_totals, win_shares
 from ncmviz.coalescent.scores import extra_lineages, ncm_probabilities
@@ -170,10 +169,12 @@ class LeaderTable:
             f'<div class="ncm-leader"><div><b>{plain(row.label)}</b>{toggle}</div>'
             f'<button type="button" data-action="load" data-value="{plain(text)}" '
             f'title="Edit {plain(text)}">{thumbnail(network, 142, 78)}</button></div>',
-            _score(row.scored.log_likelihood),
-            _score(row.scored.mdc_cost),
+            score_text(row.scored.log_likelihood),
+            score_text(row.scored.mdc_cost),
             "" if row.wins is None else f"{row.wins:.0%}",
-            button("fit", "fit", text, classes="ncm-quiet") if fitted is None else _score(fitted),
+            button("fit", "fit", text, classes="ncm-quiet")
+            if fitted is None
+            else score_text(fitted),
         )
         current = ' aria-current="true"' * (network == scene.network)
         return f"<tr{current}>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
@@ -207,10 +208,6 @@ def _thumbnail(network: Network, _gammas: object, width: int, height: int) -> st
 
 def scores_line(scored: Scored) -> str:
     return (
-        f'<b class="ncm-ncm">NCM</b> {_score(scored.log_likelihood)} · '
-        f'<b class="ncm-mdc">MDC</b> {_score(scored.mdc_cost)}'
+        f'<b class="ncm-ncm">NCM</b> {score_text(scored.log_likelihood)} · '
+        f'<b class="ncm-mdc">MDC</b> {score_text(scored.mdc_cost)}'
     )
-
-
-def _score(score: float) -> str:
-    return number(score, decimals(score))

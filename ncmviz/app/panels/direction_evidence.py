@@ -3,7 +3,7 @@
 import math
 
 from ncmviz.app.glossary import TABLE_RESAMPLING
-from ncmviz.app.markup import number, table, term
+from ncmviz.app.markup import CRITERION_NAMES, number, table, term
 from ncmviz.figures.direction import NAMES, draw_displayed_trees
 from ncmviz.figures.fit_svg import draw_fit
 from ncmviz.figures.network_svg import draw_network
@@ -13,7 +13,6 @@ from ncmviz.studies.direction import DEFAULTS_NOTE
 from ncmviz.studies.direction_preference import REPLICATES, Preference
 from ncmviz.studies.direction_verdicts import DisplayedVerdict, DistributionVerdict, MimicryVerdict
 
-CRITERION_NAMES = {key: f'<b class="ncm-{key}">{term(key.upper())}</b>' for key in ("ncm", "mdc")}
 _SHOWN_TREES = 3
 _KL = (
     "Kullback–Leibler divergence: the log-likelihood that an average locus loses when the fitted "

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 from bokeh.models import ColumnDataSource
 
-from ncmviz.app.markup import Markup, box, button, select, table, term
+from ncmviz.app.markup import CRITERION_NAMES, Markup, box, button, select, table, term
 from ncmviz.app.panel import Panel
 from ncmviz.app.panels.direction_choice import (
     CHOICE_FIELDS,
@@ -19,7 +19,7 @@ from ncmviz.app.panels.direction_choice import (
     individuals_of,
     set_individuals,
 )
-from ncmviz.app.panels.direction_evidence import CRITERION_NAMES, small_tree
+from ncmviz.app.panels.direction_evidence import small_tree
 from ncmviz.app.plot import Plot, Pointer
 from ncmviz.app.scene import DataSet, Scene
 from ncmviz.app.state import State

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from ncmviz.app.markup import Markup, box, select, term
+from ncmviz.app.markup import MDC, NCM, Markup, box, select, term
 from ncmviz.app.panel import Panel
 from ncmviz.app.panels.histories_controls import StyledFigure, stepper
-from ncmviz.app.panels.histories_words import MDC, NCM
 from ncmviz.app.scene import Scene
 from ncmviz.app.state import State
 from ncmviz.coalescent.edge_laws import Floats

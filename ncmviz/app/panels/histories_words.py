@@ -1,6 +1,6 @@
 """What the Histories view says."""
 
-from ncmviz.app.markup import button, select, term
+from ncmviz.app.markup import MDC, NCM, button, select, term
 from ncmviz.app.panels.histories_controls import stepper
 from ncmviz.coalescent.histories import Histories
 from ncmviz.coalescent.scores import ncm_probabilities
@@ -12,7 +12,6 @@ from ncmviz.phylo.resolutions import count_resolutions
 from ncmviz.phylo.trees import Tree, newick
 from ncmviz.progress import Progress
 
-NCM, MDC = (f'<b class="ncm-{name.lower()}">{term(name)}</b>' for name in ("NCM", "MDC"))
 _MOST_OPTIONS = 100
 
 

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ncmviz.app.glossary import TABLE_RESAMPLING
-from ncmviz.app.markup import Markup, box, button, select, table, term
+from ncmviz.app.markup import MDC, NCM, Markup, box, button, select, table, term
 from ncmviz.app.panel import Panel
 from ncmviz.app.panels.compare_table import thumbnail
-from ncmviz.app.panels.histories_words import MDC, NCM
 from ncmviz.app.panels.pulls_rivals import CURRENT, contenders, pair_of
 from ncmviz.app.plot import Plot, Pointer
 from ncmviz.app.scene import Scene

@@ -6,10 +6,9 @@ import math
 from functools import lru_cache
 
 from ncmviz.app.job_bar import JobBar
-from ncmviz.app.markup import Markup, box, button, select, term
+from ncmviz.app.markup import MDC, NCM, Markup, box, button, select, term
 from ncmviz.app.panel import Panel
 from ncmviz.app.panels.compare_table import thumbnail
-from ncmviz.app.panels.histories_words import MDC, NCM
 from ncmviz.app.panels.tau_edge import EdgeLaw
 from ncmviz.app.plot import Plot, Pointer
 from ncmviz.app.ranking import Ranking
