@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import anywidget
+import numpy as np
 import traitlets
 from bokeh.core.serialization import Serializer
 from bokeh.document import Document
@@ -16,6 +17,7 @@ from bokeh.document.events import DocumentChangedEvent, DocumentPatchedEvent
 from bokeh.models import LayoutDOM
 from bokeh.plotting import figure as Figure
 from bokeh.util.paths import static_path
+from numpy.typing import ArrayLike, NDArray
 
 from ncmviz.app.markup import STATIC
 
@@ -28,6 +30,11 @@ class Pointer:
     y: float
     x_per_pixel: float
     y_per_pixel: float
+
+    def pixels_to(self, xs: ArrayLike, ys: ArrayLike) -> NDArray[np.float64]:
+        """How far away some points of the data are on screen."""
+        across, up = np.subtract(xs, self.x), np.subtract(ys, self.y)
+        return np.hypot(across / self.x_per_pixel, up / self.y_per_pixel)
 
 
 class Plot(anywidget.AnyWidget):

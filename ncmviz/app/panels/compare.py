@@ -123,10 +123,7 @@ class ComparePanel(Panel):
         own = list(self._shown.pinned.values())
         costs = np.append(board.mdc_costs[points], [s.mdc_cost for s in own])
         likelihoods = np.append(board.log_likelihoods[points], [s.log_likelihood for s in own])
-        pixels = np.hypot(
-            (costs - pointer.x) / pointer.x_per_pixel,
-            (likelihoods - pointer.y) / pointer.y_per_pixel,
-        )
+        pixels = pointer.pixels_to(costs, likelihoods)
         if not pixels.min() <= _REACH_PIXELS:
             return None
         here = np.flatnonzero(pixels <= pixels.min() + 1e-6)

@@ -94,8 +94,7 @@ class OrderingPanel(Panel):
         if self._shown is None:
             return None
         result = self._shown[0]
-        across = (spread_costs(result) - pointer.x) / pointer.x_per_pixel
-        pixels = np.hypot(across, (result.surprisals - pointer.y) / pointer.y_per_pixel)
+        pixels = pointer.pixels_to(spread_costs(result), result.surprisals)
         return int(pixels.argmin()) if pixels.min() <= _REACH_PIXELS else None
 
     def _hover(self, pointer: Pointer) -> str:

@@ -121,10 +121,7 @@ class PullsPanel(Panel):
         if self._shown is None:
             return
         pulls, points = self._shown.pulls, np.array(plotted(self._shown.pulls), np.intp)
-        pixels = np.hypot(
-            (pulls.mdc.pulls[points] - pointer.x) / pointer.x_per_pixel,
-            (pulls.ncm.pulls[points] - pointer.y) / pointer.y_per_pixel,
-        )
+        pixels = pointer.pixels_to(pulls.mdc.pulls[points], pulls.ncm.pulls[points])
         nearest = pixels.min(initial=_REACH_PIXELS)
         self._picked = points[pixels <= nearest + 1e-6].tolist()
         self._show_trees(pulls)
