@@ -8,6 +8,7 @@ from collections import deque
 from typing import TYPE_CHECKING, Any
 
 from ncmviz.cli.gene_options import add_gene_options, read_genes
+from ncmviz.cli.options import add_tau_option
 from ncmviz.cli.progress_bar import progress_bar
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("genes", metavar="GENES", help="a file or folder of gene trees")
     add("--reticulations", metavar="K", type=int, required=True, help="allow at most this many")
     add("--criterion", choices=("ncm", "mdc"), default="ncm", help="default: ncm")
-    add("--tau", metavar="T", type=float, default=math.inf, help="cut the prior off here (inf)")
+    add_tau_option(parser)
     add("--top", metavar="N", type=int, default=10, help="list this many networks (10)")
     add("--threads", metavar="N", type=int, help="default: one for each available core")
     add("--json", action="store_true", help="print JSON instead of a table")
