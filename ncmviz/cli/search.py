@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("genes", metavar="GENES", help="a file or folder of gene trees")
+    add("genes", metavar="GENES", nargs="+", help="files, folders or archives of gene trees")
     add("--reticulations", metavar="K", type=int, required=True, help="allow at most this many")
     add("--criterion", choices=("ncm", "mdc"), default="ncm", help="default: ncm")
     add_tau_option(parser)
