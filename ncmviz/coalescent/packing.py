@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ncmviz.coalescent.grammars import MAX_COMPLETE, MAX_LEAVES, Keys, all_gene_trees
 from ncmviz.errors import InputError
 from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.resolutions import tree_count
 from ncmviz.phylo.trees import Tree
 
 # One complete sweep costs about as much as sweeping this share of the trees singly.
@@ -45,7 +46,7 @@ def pack_genes(genes: GeneTrees) -> PackedGenes:
     if genes not in _packed:
         columns = np.full(len(genes.topologies), -1, np.int64)
         count = len(genes.individuals)
-        enough = _COMPLETE_SHARE * np.prod(np.arange(1.0, 2 * min(count, MAX_COMPLETE) - 2, 2))
+        enough = _COMPLETE_SHARE * tree_count(min(count, MAX_COMPLETE))
         if count <= MAX_COMPLETE and len(columns) > enough:
             column_of = {tree: i for i, tree in enumerate(all_gene_trees(genes.individuals))}
             found = np.array([column_of.get(tree, -1) for tree in genes.topologies], np.int64)

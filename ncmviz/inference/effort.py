@@ -13,13 +13,14 @@ from ncmviz.coalescent.packing import pack_genes
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
 from ncmviz.inference.criteria import Criterion, check_criterion
-from ncmviz.inference.enumeration import can_list, tree_count
+from ncmviz.inference.enumeration import can_list
 from ncmviz.inference.losses import network_losses, subset
 from ncmviz.inference.ranking import has_table
 from ncmviz.inference.scorer import is_dear, sample_sizes
 from ncmviz.inference.walks import random_network
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
+from ncmviz.phylo.resolutions import tree_count
 
 MAX_LOCAL_SPECIES = 12
 MAX_LOCAL_RETICULATIONS = 4

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ncmviz.coalescent.plan import Nodes
-from ncmviz.errors import InputError
+from ncmviz.errors import InputError, check_count
 from ncmviz.inference.cache import Arrays, stored
 from ncmviz.inference.shapes import MAX_TOKENS, Ints, describe, grow
 from ncmviz.phylo.draft import Draft
-from ncmviz.phylo.network import Network
+from ncmviz.phylo.network import MAX_RETICULATIONS, Network
 from ncmviz.progress import Progress, part, silent
 
 MAX_LISTED_SPECIES = 8
@@ -144,11 +144,6 @@ def shapes(species: int, reticulations: int, progress: Progress = silent) -> Sha
     return _shapes[species, reticulations]
 
 
-def tree_count(species: int) -> int:
-    """The number of rooted binary trees."""
-    return math.prod(range(1, 2 * species - 2, 2))
-
-
 def can_list(species: int, reticulations: int) -> bool:
     return (
         2 <= species <= MAX_LISTED_SPECIES
@@ -213,6 +208,7 @@ def candidates(
     >>> len(networks), len(networks[0].reticulations), len(networks[-1].reticulations)
     (243, 0, 1)
     """
+    check_count(reticulations, "The number of reticulations", least=0, most=MAX_RETICULATIONS)
     names = tuple(sorted(set(species)))
     if not can_list(len(names), reticulations):
         raise InputError(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from ncmviz.errors import InputError, check_count
+from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.criteria import Criterion
@@ -59,7 +59,7 @@ def search(
     restarts = _default_restarts(names) if restarts is None else restarts
     check_count(top, "The number of networks to list", least=1, most=MAX_TOP)
     check_count(restarts, "The number of restarts", least=0, most=10_000)
-    check_count(seed, "The seed", least=0, most=2**64)
+    check_seed(seed)
     if threads is not None:
         check_count(threads, "The number of threads", least=1, most=MAX_THREADS)
     reporter = Reporter(genes, criterion, tau, report, progress)

@@ -14,8 +14,9 @@ from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.inference.cache import Arrays, stored
 from ncmviz.inference.columns import Columns
 from ncmviz.inference.criteria import Criterion, factors, tree_losses
-from ncmviz.inference.enumeration import Shapes, tree_count
+from ncmviz.inference.enumeration import Shapes
 from ncmviz.inference.products import TILE, pool
+from ncmviz.phylo.resolutions import tree_count
 
 _CHUNK_ENTRIES = 2**18
 _MOST_CHUNK_SHAPES = 2048

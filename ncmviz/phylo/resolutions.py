@@ -7,6 +7,11 @@ from itertools import product
 from ncmviz.phylo.trees import Tree, join
 
 
+def tree_count(leaves: int) -> int:
+    """The number of rooted binary trees."""
+    return math.prod(range(1, 2 * leaves - 2, 2))
+
+
 def count_resolutions(tree: Tree) -> int:
     """
     >>> count_resolutions(("A", "B", "C", ("D", "E", "F")))
@@ -14,7 +19,7 @@ def count_resolutions(tree: Tree) -> int:
     """
     if isinstance(tree, str):
         return 1
-    return math.prod(range(1, 2 * len(tree) - 2, 2)) * math.prod(map(count_resolutions, tree))
+    return tree_count(len(tree)) * math.prod(map(count_resolutions, tree))
 
 
 def resolutions(tree: Tree) -> Iterator[Tree]:

@@ -14,12 +14,13 @@ from ncmviz.coalescent.simulate import random_numbers
 from ncmviz.errors import InputError, check_count
 from ncmviz.inference.criteria import CRITERIA, Criterion
 from ncmviz.inference.effort import approximate_count
-from ncmviz.inference.enumeration import Candidates, candidates, tree_count
+from ncmviz.inference.enumeration import Candidates, candidates
 from ncmviz.inference.exhaustive import Optima
 from ncmviz.inference.ranking import Ranking
 from ncmviz.inference.shapes import Ints
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.report import counted
+from ncmviz.phylo.resolutions import tree_count
 from ncmviz.progress import Progress, part, silent
 from ncmviz.studies.data_sets import both_optima
 from ncmviz.ties import tie_margin

@@ -22,8 +22,8 @@ from ncmviz.figures.agreement import agreement_plot
 from ncmviz.figures.tree_svg import draw_tree
 from ncmviz.inference.criteria import CRITERIA
 from ncmviz.inference.effort import approximate_count
-from ncmviz.inference.enumeration import tree_count
 from ncmviz.phylo.report import counted
+from ncmviz.phylo.resolutions import tree_count
 from ncmviz.phylo.trees import Tree
 from ncmviz.progress import Progress, nth_part
 from ncmviz.studies.agreement import Agreement, Counterexample, agreement, can_compare
