@@ -16,7 +16,7 @@ TREE = "((A,B):1,C);"
         (lambda: ncmviz.scenario("I", times=(-1, 1, 1, 1)), "four finite numbers"),
         (lambda: ncmviz.scenario("I", times=(math.nan, 1, 1, 1)), "four finite numbers"),
         (lambda: ncmviz.compare(TREE, TREE, seed=-1), "seed"),
-        (lambda: ncmviz.candidates("ABC", 1.5), "whole number"),
+        (lambda: ncmviz.candidates("ABC", 1.5), "can be listed"),
         (lambda: ncmviz.accuracy(TREE, loci=2.5), "whole number"),
         (lambda: ncmviz.infinite_data(TREE).winners("ml"), "criterion"),
     ],

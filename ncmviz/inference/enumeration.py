@@ -6,17 +6,18 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from numbers import Integral
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ncmviz.coalescent.plan import Nodes
-from ncmviz.errors import InputError, check_count
+from ncmviz.errors import InputError
 from ncmviz.inference.cache import Arrays, stored
 from ncmviz.inference.shapes import MAX_TOKENS, Ints, describe, grow
 from ncmviz.phylo.draft import Draft
-from ncmviz.phylo.network import MAX_RETICULATIONS, Network
+from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
 
 MAX_LISTED_SPECIES = 8
@@ -208,12 +209,11 @@ def candidates(
     >>> len(networks), len(networks[0].reticulations), len(networks[-1].reticulations)
     (243, 0, 1)
     """
-    check_count(reticulations, "The number of reticulations", least=0, most=MAX_RETICULATIONS)
     names = tuple(sorted(set(species)))
-    if not can_list(len(names), reticulations):
+    if not (isinstance(reticulations, Integral) and can_list(len(names), reticulations)):
         raise InputError(
             "Networks can be listed for 2 to 5 species with 0 to 4 reticulations, for 6 with up "
-            f"to 3, and for 7 or 8 with up to 2; not for {len(names)} with {reticulations}."
+            f"to 3, and for 7 or 8 with up to 2; not for {len(names)} with {reticulations!r}."
         )
     levels = (
         shapes(len(names), level, part(progress, 0, level == reticulations))
