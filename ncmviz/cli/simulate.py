@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ncmviz.coalescent.simulate import simulate
-    from ncmviz.formats.taxon_maps import write_taxon_map
+    from ncmviz.formats.taxon_maps import taxon_map_of, write_taxon_map
     from ncmviz.phylo.trees import newick
 
     if arguments.tau is not None and arguments.mechanism != "prior":
@@ -53,11 +53,9 @@ def run(arguments: argparse.Namespace) -> None:
             progress=progress,
         )
     if arguments.write_map:
-        members: dict[str, list[str]] = {}
-        for name, species in genes.species_of.items():
-            members.setdefault(species, []).append(name)
+        text = write_taxon_map(taxon_map_of(genes)) + "\n"
         try:
-            arguments.write_map.write_text(write_taxon_map(members) + "\n", encoding="utf-8")
+            arguments.write_map.write_text(text, encoding="utf-8")
         except OSError as error:
             raise InputError(f"Cannot write {arguments.write_map}: {error.strerror}.") from error
     if arguments.seed is None:

@@ -5,7 +5,7 @@ import numpy as np
 from ncmviz.errors import check_count
 from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.formats.workspace_genes import taxon_map_of
+from ncmviz.formats.taxon_maps import taxon_map_of
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import MAX_RETICULATIONS
 from ncmviz.phylo.trees import newick, quote

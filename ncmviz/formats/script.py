@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.formats.phylonet_writer import weighted_trees
-from ncmviz.formats.workspace_genes import taxon_map_of
+from ncmviz.formats.taxon_maps import taxon_map_of
 
 # The user's names enter only through repr, so they can be nothing but string literals.
 _SCRIPT = '''\

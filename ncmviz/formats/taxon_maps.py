@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from ncmviz.errors import InputError
 from ncmviz.formats.newick import QUOTED, unquote
 from ncmviz.formats.refusals import NotAMapError
+from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.names import nearest
 from ncmviz.phylo.trees import quote
 
@@ -83,6 +84,13 @@ def propose_taxon_map(labels: Iterable[str]) -> dict[str, list[str]] | None:
         if 1 < len(groups) < len(names):
             return groups
     return None
+
+
+def taxon_map_of(genes: GeneTrees) -> dict[str, list[str]]:
+    members: dict[str, list[str]] = {species: [] for species in genes.species}
+    for name in genes.individuals:
+        members[genes.species_of[name]].append(name)
+    return members
 
 
 def write_taxon_map(taxon_map: Mapping[str, Iterable[str]]) -> str:

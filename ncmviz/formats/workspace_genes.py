@@ -9,6 +9,7 @@ from ncmviz.errors import InputError
 from ncmviz.formats.json_fields import Field
 from ncmviz.formats.limits import MAX_INDIVIDUALS, Limits
 from ncmviz.formats.newick import Node, parse_newick
+from ncmviz.formats.taxon_maps import taxon_map_of
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
 from ncmviz.phylo.names import require_known
 from ncmviz.phylo.report import Report
@@ -64,13 +65,6 @@ def genes_from_json(data: Field, limits: Limits, progress: Progress = silent) ->
     if not totals.all():
         raise InputError(f"In the workspace, no locus has tree {totals.argmin()}. Remove the tree.")
     return GeneTrees(topologies, totals, species_of, loci, report)
-
-
-def taxon_map_of(genes: GeneTrees) -> dict[str, list[str]]:
-    members: dict[str, list[str]] = {species: [] for species in genes.species}
-    for name in genes.individuals:
-        members[genes.species_of[name]].append(name)
-    return members
 
 
 def parse_topology(text: str, names: set[str] | None = None) -> Tree:
