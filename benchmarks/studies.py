@@ -100,7 +100,7 @@ def calibration_rows() -> Iterator[tuple[object, ...]]:
             for number in range(count)
         ]
         rates = (sum(test.p_value(name) <= 0.05 for test in tests) / count for name in CRITERIA)
-        yield f"`{truth}`", loci, count, *(f"{rate:.1%}" for rate in rates)
+        yield f"`{truth}`", loci, count, *(f"{rate:.2%}" for rate in rates)
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ from ncmviz.studies.direction_reversals import turned_arrows
 from ncmviz.studies.infinite_data import expected_under
 
 REPLICATES = {str(count): f"{count} replicates" for count in (5, 20, 100, 500)}
-_SHOWN = 20
+_SHOWN, _IN_SIGHT = 20, 5
 _EXPECTED_LOCI = 1000
 _DISTANCE = (
     "Nakhleh's distance: half the number of nodes that have no equivalent in the other network. "
@@ -70,6 +70,7 @@ def _row(result: Accuracy, criterion: Criterion, loci: float) -> str:
     correct = np.mean([trial.correct for trial in result.trials(criterion, loci)])
     rest = 1 - correct - sum(found.share for found in wrong)
     others = f'<br><span class="ncm-note">not shown: {rest:.0%}</span>' * bool(rest >= 0.005)
+    others += '<br><span class="ncm-note">scroll for more →</span>' * (len(wrong) > _IN_SIGHT)
     cards = "".join(_card(result.experiment.truth, found) for found in wrong)
     cards = cards or '<span class="ncm-note">No wrong answers.</span>'
     return (
@@ -91,7 +92,7 @@ def _card(truth: Network, wrong: WrongNetwork) -> str:
 @lru_cache(maxsize=256)
 def _drawing(truth: Network, wrong: Network) -> str:
     turned = list(turned_arrows(truth, wrong).values())
-    return draw_network(wrong, compact=True, width=148, height=76, highlight=turned)
+    return draw_network(wrong, compact=True, width=140, height=76, highlight=turned)
 
 
 def data_set(experiment: Experiment, loci: float, replicate: int) -> DataSet:
