@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ncmviz.app.markup import select, term
-from ncmviz.app.panels.study_parts import MECHANISM_TEXTS, NAMES, picture_button
+from ncmviz.app.markup import CRITERION_NAMES, MDC, NCM, select, term
+from ncmviz.app.panels.study_parts import MECHANISM_TEXTS, picture_button
 from ncmviz.app.scene import DataSet
 from ncmviz.figures.accuracy import loci_places
 from ncmviz.figures.network_svg import draw_network
@@ -37,8 +37,8 @@ def sentence(result: Accuracy) -> str:
     ncm, mdc = (f"{result.correct(criterion)[-1]:.0%}" for criterion in CRITERIA)
     text = (
         f"Mean {term('distance', _DISTANCE)} to the truth in {f'{done} of ' * (done < wanted)}"
-        f"{wanted} replicates. With {result.experiment.loci[-1]:,} loci, {NAMES['ncm']} finds the "
-        f"truth in {ncm} and {NAMES['mdc']} in {mdc}."
+        f"{wanted} replicates. With {result.experiment.loci[-1]:,} loci, {NCM} finds the "
+        f"truth in {ncm} and {MDC} in {mdc}."
     )
     if not result.limit:
         return text
@@ -74,7 +74,7 @@ def _row(result: Accuracy, criterion: Criterion, loci: float) -> str:
     cards = "".join(_card(result.experiment.truth, found) for found in wrong)
     cards = cards or '<span class="ncm-note">No wrong answers.</span>'
     return (
-        f'<div class="ncm-wrong" data-criterion="{criterion}"><div>{NAMES[criterion]}<br>'
+        f'<div class="ncm-wrong" data-criterion="{criterion}"><div>{CRITERION_NAMES[criterion]}<br>'
         f"right: {correct:.0%}{others}</div><div>{cards}</div></div>"
     )
 

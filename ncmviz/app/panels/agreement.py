@@ -9,10 +9,9 @@ from functools import lru_cache
 from bokeh.plotting import figure
 
 from ncmviz.app.job_bar import JobBar
-from ncmviz.app.markup import Markup, box, button, select, table, term
+from ncmviz.app.markup import CRITERION_NAMES, MDC, NCM, Markup, box, button, select, table, term
 from ncmviz.app.panel import Panel
 from ncmviz.app.panels.compare_table import thumbnail
-from ncmviz.app.panels.study_parts import NAMES
 from ncmviz.app.plot import Plot, Pointer
 from ncmviz.app.scene import DataSet, Pin, Scene
 from ncmviz.app.state import State
@@ -155,7 +154,7 @@ def _sentence(bar: Agreement) -> str:
     sets = f"all {bar.sets:,}" if bar.exhaustive else f"{bar.sets:,} random"
     return (
         f"On {bar.disjoint:,} of {sets} sets of {counted(bar.gene_trees, 'gene tree')} "
-        f"({bar.disjoint / bar.sets:.1%}), {NAMES['ncm']} and {NAMES['mdc']} have no optimum in "
+        f"({bar.disjoint / bar.sets:.1%}), {NCM} and {MDC} have no optimum in "
         f"common. On {bar.overlapping:,} more, one of them has an optimum that the other lacks."
     )
 
@@ -189,5 +188,5 @@ def _table(listed: list[Counterexample]) -> str:
             cells.append(thumbnail(optima.candidates[optima.indices[0]], 110, 74) + tied)
         name = "Load Fig. 7" if _is_figure_7(trees) else "Load"
         rows.append([*cells, button(name, "load", number)])
-    header = ("Gene trees", *(f"{NAMES[criterion]} picks" for criterion in CRITERIA), "")
+    header = ("Gene trees", *(f"{CRITERION_NAMES[criterion]} picks" for criterion in CRITERIA), "")
     return table(header, rows) if rows else ""

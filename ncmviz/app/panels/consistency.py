@@ -6,9 +6,9 @@ from typing import Any
 
 from bokeh.plotting import figure
 
-from ncmviz.app.markup import Markup, box, select, table, term
+from ncmviz.app.markup import CRITERION_NAMES, Markup, box, select, table, term
 from ncmviz.app.panel import Panel
-from ncmviz.app.panels.study_parts import NAMES, Follower, load_simulated
+from ncmviz.app.panels.study_parts import Follower, load_simulated
 from ncmviz.app.plot import Plot, Pointer
 from ncmviz.app.scene import DataSet, Scene
 from ncmviz.app.state import State
@@ -30,7 +30,7 @@ _TREES = (
 )
 _LOCI = 1000
 _ANOMALY = "The anomaly zone: where the likeliest gene tree is not the species tree."
-_JUDGE_NAMES = NAMES | {"commonest": term("Commonest gene tree", _ANOMALY)}
+_JUDGE_NAMES = CRITERION_NAMES | {"commonest": term("Commonest gene tree", _ANOMALY)}
 
 
 class ConsistencyPanel(Panel):
@@ -112,7 +112,7 @@ def _refilled(shown: Any, fresh: Any) -> figure:
 
 def _sentence(result: Consistency) -> str:
     tau = tau_text(result.tau)
-    wrong = [NAMES[name] for name in ("ncm", "mdc") if (result.map.lead(name) < 0).any()]
+    wrong = [CRITERION_NAMES[name] for name in ("ncm", "mdc") if (result.map.lead(name) < 0).any()]
     if not wrong:
         return (
             f"With infinitely many loci and τ = {tau}, both criteria find this tree all over the "

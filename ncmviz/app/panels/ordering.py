@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from bokeh.plotting import figure
 
-from ncmviz.app.markup import Markup, box, term
+from ncmviz.app.markup import MDC, NCM, Markup, box, term
 from ncmviz.app.panel import Panel
-from ncmviz.app.panels.study_parts import NAMES, Follower
+from ncmviz.app.panels.study_parts import Follower
 from ncmviz.app.plot import Plot, Pointer
 from ncmviz.app.scene import Scene
 from ncmviz.app.state import State
@@ -144,15 +144,12 @@ def _sentence(result: Ordering, curve: OrderingCurve) -> str:
     if result.inverted_pairs:
         return (
             f"{start} {result.inverted_pairs:,} pairs ({result.inverted_pairs / result.pairs:.1%} "
-            f"of those that differ in cost) are {term('inverted', _INVERTED)}: {NAMES['ncm']} "
-            f"favours the tree that {NAMES['mdc']} charges more. No rescaled cost would do that."
+            f"of those that differ in cost) are {term('inverted', _INVERTED)}: {NCM} "
+            f"favours the tree that {MDC} charges more. No rescaled cost would do that."
         )
     hint = (
         f"Drag τ below {curve.breaks_below:.3g} and that order breaks."
         if 0 < curve.breaks_below < result.tau
         else "Add a species, or move τ, and see whether that lasts."
     )
-    return (
-        f"{start} one with a higher {NAMES['mdc']} cost is never likelier under {NAMES['ncm']} at "
-        f"this τ. {hint}"
-    )
+    return f"{start} one with a higher {MDC} cost is never likelier under {NCM} at this τ. {hint}"

@@ -8,10 +8,10 @@ from functools import partial
 
 from bokeh.models import Row
 
-from ncmviz.app.markup import Markup, box, button, select, table, term
+from ncmviz.app.markup import CRITERION_NAMES, MDC, NCM, Markup, box, button, select, table, term
 from ncmviz.app.panel import Panel
 from ncmviz.app.panels.compare_table import thumbnail
-from ncmviz.app.panels.study_parts import NAMES, picture_button
+from ncmviz.app.panels.study_parts import picture_button
 from ncmviz.app.plot import Plot
 from ncmviz.app.scene import MOST_RETICULATIONS, Scene
 from ncmviz.app.state import State
@@ -155,7 +155,7 @@ def _quick_most(scene: Scene) -> int:
 
 def _sentence(found: _Found | None) -> str:
     warning = (
-        f"Neither {NAMES['ncm']} nor {NAMES['mdc']} can choose the number of reticulations: both "
+        f"Neither {NCM} nor {MDC} can choose the number of reticulations: both "
         "reward them even on data from a tree."
     )
     if found is None or 1 not in found.tests:
@@ -174,7 +174,7 @@ def _table(found: _Found) -> str:
     counts = range(found.most + 1)
     width = min(160, 700 // len(counts) - 14)
     rows = [
-        [NAMES[criterion]]
+        [CRITERION_NAMES[criterion]]
         + [
             picture_button(thumbnail(s.network, width, 76), "load", s.network, f"Edit {s.network}")
             for s in best_up_to(found.curves[criterion])

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ncmviz.app.jobs import Job
-from ncmviz.app.markup import term
 from ncmviz.app.scene import MOST_RETICULATIONS, DataSet, Pin
 from ncmviz.app.state import State
 from ncmviz.figures.svg import plain
@@ -15,7 +14,6 @@ from ncmviz.progress import Progress
 
 Result = TypeVar("Result")
 
-NAMES = {name.lower(): f'<b class="ncm-{name.lower()}">{term(name)}</b>' for name in ("NCM", "MDC")}
 MECHANISM_TEXTS = {
     "common": "a common mechanism",
     "uniform": "fresh t and γ for each locus",
