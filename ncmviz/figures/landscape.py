@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from bokeh.core.properties import value
@@ -76,7 +77,7 @@ class LandscapeFigure:
         # Unseen points set the ranges, which leaves the zoom and reset tools working.
         frame = plot.scatter(source=sources["frame"], size=0, alpha=0)
         plot.x_range, plot.y_range = (DataRange1d(renderers=[frame]) for _ in "xy")
-        marks = {
+        marks: dict[str, list[Any]] = {
             "Pareto front": [
                 plot.step(source=sources["front"], mode="after", color=INK, line_dash="dotted"),
                 plot.scatter(source=sources["front"], size=5, color=INK),
@@ -127,7 +128,7 @@ class LandscapeFigure:
                 label_text_font_size="12px",
                 label_text_color=INK,
                 spacing=0,
-                padding=6,
+                padding=6,  # type: ignore[arg-type]
             )
         )
 
