@@ -75,6 +75,12 @@ def test_version_1_still_opens(opened):
     assert "Rooted on O" in genes.summary()
 
 
+def test_version_1_keeps_what_the_direction_tab_compares():
+    scene = scene_of(parse_workspace(changed(rival="((A,B),(C,'D d'));", individuals={"B": 2})))
+    again = scene_of(parse_workspace(workspace_bytes(workspace_of(scene)).decode()))
+    assert (str(again.rival), again.individuals) == ("((A,B),(C,'D d'));", (("B", 2),))
+
+
 # Nor these: links name the examples. Other data needs another name.
 EXAMPLE_MARKS = {
     "I": (15, 1000, 452.62889825),
@@ -169,6 +175,7 @@ def test_what_is_not_to_be_had_falls_back():
         (changed(tau="1"), 'or "infinity"'),
         (changed(pins=[{"name": "\ud800", "network": "(A,B);"}]), r"pins\[0\].name must be"),
         (changed(pins=SAMPLE["pins"] * 1001), "at most 1,000 entries"),
+        (changed(individuals={"A": 99}), "individuals.A must be a whole number from 0 to 32"),
         (changed(lesson=[]), "lesson must be an object"),
         (changed(data={"example": "../I"}), "data.example must be one of I, II"),
         (with_data(example="I"), "There is no 'label' in data"),

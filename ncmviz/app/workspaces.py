@@ -23,7 +23,17 @@ if TYPE_CHECKING:
     from ncmviz.phylo.gene_trees import GeneTrees
     from ncmviz.phylo.network import Network
 
-KEPT_FIELDS = ("network", "data", "tau", "pinned", "reticulations", "view", "gene_tree")
+KEPT_FIELDS = (
+    "network",
+    "data",
+    "tau",
+    "pinned",
+    "reticulations",
+    "view",
+    "gene_tree",
+    "rival",
+    "individuals",
+)
 """The fields of the scene that a workspace holds."""
 
 
@@ -67,6 +77,8 @@ def workspace_of(scene: Scene) -> Workspace:
         reticulations=scene.reticulations,
         view=scene.view,
         gene_tree=scene.gene_tree,
+        rival=scene.rival,
+        individuals=scene.individuals,
     )
 
 
@@ -110,6 +122,8 @@ def scene_without_data(workspace: Workspace) -> Scene:
         pinned=tuple(Pin(name, network) for name, network in workspace.pins),
         reticulations=min(workspace.reticulations, MOST_RETICULATIONS),
         view=workspace.view if workspace.view in VIEWS else Scene.view,
+        rival=workspace.rival,
+        individuals=workspace.individuals,
     )
 
 

@@ -35,7 +35,9 @@ EXAMPLE_NAMES = ("I", "II", "III", "IV", "figure_7", "mosquitoes", "yeasts")
 """The data that a workspace may name instead of holding. What each name means never changes."""
 MOST_PINS = 1000
 
-_KEYS = ("network", "tau", "reticulations", "pins", "view", "gene_tree", "lesson", "data")
+_KEYS = ("network", "tau", "reticulations", "pins", "lesson", "data")
+_VIEW_KEYS = ("view", "gene_tree", "rival", "individuals")
+_MOST_SAMPLED = 32
 _INFINITY = "infinity"
 _LONGEST_LABEL, _LONGEST_CREDIT = 1000, 5000
 _OPENING = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
@@ -60,6 +62,10 @@ class Workspace:
     view: str = "compare"
     gene_tree: Tree | None = None
     """The gene tree whose histories are open."""
+    rival: Network | None = None
+    """The network that the Direction tab compares with."""
+    individuals: tuple[tuple[str, int], ...] = ()
+    """How many the Direction tab samples from a species, where that is not 1."""
     lesson: dict[str, Any] | None = None
     """The steps of a lesson, as JSON that the lesson's reader checks."""
 
@@ -125,7 +131,7 @@ def workspace_from_json(
 ) -> Workspace:
     top = Field(stored)
     _check_version(top)
-    top.allow_only("format", "version", *_KEYS)
+    top.allow_only("format", "version", *_KEYS, *_VIEW_KEYS)
     if top["lesson"].given and not isinstance(top["lesson"].value, dict):
         raise top["lesson"].refusal("an object in braces")
     return Workspace(
@@ -135,6 +141,11 @@ def workspace_from_json(
         reticulations=top["reticulations"].otherwise(1).whole(least=0, most=MAX_RETICULATIONS),
         view=top["view"].otherwise("compare").text(),
         gene_tree=top["gene_tree"].parsed(parse_topology) if top["gene_tree"].given else None,
+        rival=top["rival"].parsed(parse_network) if top["rival"].given else None,
+        individuals=tuple(
+            (species, count.whole(least=0, most=_MOST_SAMPLED))
+            for species, count in top["individuals"].otherwise({}).members()
+        ),
         lesson=top["lesson"].value,
         **_data(top["data"], limits, progress),
     )
@@ -158,9 +169,11 @@ def settings_to_json(workspace: Workspace) -> dict[str, Any]:
         "pins": [{"name": name, "network": str(network)} for name, network in workspace.pins],
         "view": workspace.view,
         "gene_tree": workspace.gene_tree and newick(workspace.gene_tree),
+        "rival": workspace.rival and str(workspace.rival),
+        "individuals": dict(workspace.individuals),
         "lesson": workspace.lesson,
     }
-    return {key: value for key, value in stored.items() if value not in (None, [])}
+    return {key: value for key, value in stored.items() if value not in (None, [], {})}
 
 
 def data_to_json(workspace: Workspace, progress: Progress = silent) -> dict[str, Any]:

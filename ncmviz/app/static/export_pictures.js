@@ -58,7 +58,6 @@ function drawingSvg(original) {
 /** Bokeh paints the plot once more, this time as vectors. */
 async function plotSvg(element) {
   const [view] = element.bokeh.views.roots;
-  await view.ready;
   const legends = [...element.bokeh.views.all_views()].filter(({ model }) => model.type === "Legend");
   const entries = legends.flatMap((legend) => legend.entries);
   const swatches = entries.map(({ glyph }) => glyph);
