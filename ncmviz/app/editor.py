@@ -49,6 +49,7 @@ class NetworkEditor(anywidget.AnyWidget):
         on_select: Callable[[Edge | None], None],
         on_undo: Callable[[], None],
         on_redo: Callable[[], None],
+        layouts: dict[Network, Layout] | None = None,
     ) -> None:
         super().__init__()
         self._on_edit, self._on_rename, self._on_select = on_edit, on_rename, on_select
@@ -57,7 +58,7 @@ class NetworkEditor(anywidget.AnyWidget):
         self._selected: Edge | None = None
         self._revision = 0
         """Counts changes of topology, after which edge numbers mean other edges."""
-        self._layouts: dict[Network, Layout] = {}
+        self._layouts = {} if layouts is None else layouts
         """How recent networks were drawn, so that undo brings back the same picture."""
         self.on_msg(self._receive)
         self.observe(lambda _: self._draw(), "show_values")

@@ -119,6 +119,7 @@ def _editor(state: State) -> NetworkEditor:
         on_select=lambda edge: state.update(edge=edge),
         on_undo=state.undo,
         on_redo=state.redo,
+        layouts=state.layouts,
     )
 
     def show(scene: Scene) -> None:
