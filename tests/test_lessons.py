@@ -4,6 +4,7 @@ import asyncio
 import json
 import math
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -240,6 +241,12 @@ def test_the_games_rules():
     assert standing(network=read("((Scer,Spar),Smik);")).score is None
 
 
+def in_own_loop(coroutine):
+    # Playwright holds the main thread's loop once a browser test has run.
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, coroutine).result()
+
+
 class Classroom:
     """The lesson's player and the app's state, without a browser."""
 
@@ -279,7 +286,7 @@ def test_undo_brings_back_the_work_from_any_step():
         assert not room.state.scene.changes_from(own) - {"view", "ranking"}
         assert "Other data is open" in room.card.html
 
-    asyncio.run(run())
+    in_own_loop(run())
 
 
 def test_saved_work_keeps_the_place_in_a_lesson():
@@ -301,7 +308,7 @@ def test_saved_work_keeps_the_place_in_a_lesson():
         await second.open(starting_workspace(None, None))
         assert second.desk.workspace.lesson is None and not second.desk.lessons.widget.children
 
-    asyncio.run(run())
+    in_own_loop(run())
 
 
 @pytest.mark.parametrize("stored", [{"name": "../tau"}, {"name": "tau", "step": 0}, {"text": 3}])

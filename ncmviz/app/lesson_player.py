@@ -13,6 +13,7 @@ from ncmviz.app.lesson_script import Outcome, Page, Script
 from ncmviz.app.markup import Markup
 from ncmviz.app.scene import NO_DATA, Scene
 from ncmviz.app.workspaces import KEPT_FIELDS
+from ncmviz.figures.layout import lay_out
 from ncmviz.formats.lesson import Question, Round, Task
 from ncmviz.formats.lesson_fields import blaming
 from ncmviz.phylo.network import Network
@@ -111,6 +112,9 @@ class Player:
         self._judging.cancel()
         self._position = None
         if scene:
+            if scene.network.species != self._state.scene.network.species:
+                # Or the editor would keep the order of the species from whatever was open before.
+                self._state.layouts[scene.network] = lay_out(scene.network)
             self._put(scene)
             ranking = self._state.scene.ranking
             if _wants_proof(position) and not (ranking and ranking.proved):
