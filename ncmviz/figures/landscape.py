@@ -72,7 +72,8 @@ class LandscapeFigure:
         shades = LogColorMapper(
             palette=interp_palette(("#e9edf2", "#8391a4"), 32), low=1, nan_color="#ffffff00"
         )
-        plot.image(source=self._density).glyph.color_mapper = shades
+        self._shading = plot.image(source=self._density)
+        self._shading.glyph.color_mapper = shades
         plot.scatter(source=sources["all"], size=5, color=MUTED, fill_alpha=0.4, line_color=None)
         # Unseen points set the ranges, which leaves the zoom and reset tools working.
         frame = plot.scatter(source=sources["frame"], size=0, alpha=0)
@@ -165,8 +166,10 @@ class LandscapeFigure:
             }
 
     def frame(self, picture: Picture, own: Sequence[Scored], *, corner: bool = False) -> None:
-        """Fit the axes to all the candidates or to the leaders, and to the user's networks."""
-        board, shown = picture.board, picture.corner() if corner else slice(None)
+        """Fit the axes to all the candidates and the user's networks, or to the leaders alone."""
+        board = picture.board
+        shown, own = (picture.corner(), ()) if corner else (slice(None), own)
+        self._shading.visible = not corner
         costs, likelihoods = board.mdc_costs[shown], board.log_likelihoods[shown]
         self._sources["frame"].data = {
             "x": _extent(np.append(costs, [scored.mdc_cost for scored in own])),

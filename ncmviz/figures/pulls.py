@@ -15,9 +15,9 @@ from ncmviz.studies.pulls import Pulls
 
 _MOST_POINTS = 3000
 _KINDS = {
-    "They agree": ("circle", MUTED),
+    "Agree": ("circle", MUTED),
     "One is indifferent": ("triangle", SERIES[2]),
-    "They disagree": ("diamond", HIGHLIGHT),
+    "Disagree": ("diamond", HIGHLIGHT),
 }
 _COLUMNS = ("x", "y", "size", "tree", "words")
 

@@ -49,7 +49,9 @@ def blank_plot(
             major_label_text_font=FONT,
             axis_label_text_color=INK,
             axis_label_text_font=FONT,
-            axis_label_text_font_size="12px",
+            # In ems of Bokeh's 12 px, which the app raises on a projector.
+            major_label_text_font_size="0.92em",
+            axis_label_text_font_size="1em",
             axis_label_text_font_style="normal",
         )
     return plot

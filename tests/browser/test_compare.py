@@ -136,3 +136,19 @@ def test_the_mosquito_optimum_is_found_proved_and_undone(app):
     for _ in range(4):
         page.click("[data-command=undo]")
     assert (app.settle().newick, app.score("ncm")) == (SCENARIO_I, -1971.5)
+
+
+def test_the_plot_closes_in_on_the_leaders(app):
+    plot = app.page.locator(".ncm-view-compare .ncm-plot")
+    app.plot_data(plot)
+
+    def pixels_per_cost():
+        return app.plot_position(plot, 1, 0)[0] - app.plot_position(plot, 0, 0)[0]
+
+    whole = pixels_per_cost()
+    app.page.select_option('[data-action="part"]', "leaders")
+    app.settle()
+    assert pixels_per_cost() > 2 * whole
+    app.page.select_option('[data-action="part"]', "all")
+    app.settle()
+    assert pixels_per_cost() == pytest.approx(whole, rel=0.1)

@@ -79,13 +79,14 @@ class ComparePanel(Panel):
         self._shown = shown
         self._frame()
         self._results.remove_class("ncm-stale")
-        self.sentence.html = _sentence(shown.ranking, shown.picture)
         self._table.show(shown.ranking, shown.current, shown.pinned)
 
     def _frame(self) -> None:
         if shown := self._shown:
             own = [shown.current, *shown.pinned.values()]
-            self._figure.frame(shown.picture, own, corner=self._part == "leaders")
+            corner = self._part == "leaders"
+            self._figure.frame(shown.picture, own, corner=corner)
+            self.sentence.html = _sentence(shown.ranking, shown.picture, corner=corner)
 
     def _show_controls(self, scene: Scene) -> None:
         counts = ((count, str(count)) for count in range(MOST_RETICULATIONS + 1))
@@ -145,7 +146,7 @@ class ComparePanel(Panel):
             self.state.update(network=nearest[0].network)
 
 
-def _sentence(ranking: Ranking, picture: Picture) -> str:
+def _sentence(ranking: Ranking, picture: Picture, *, corner: bool) -> str:
     count = len(ranking.board)
     if ranking.kind == "leaders":
         return f"Only the {count} leaders are rescored at this τ; the full ranking is catching up."
@@ -160,7 +161,7 @@ def _sentence(ranking: Ranking, picture: Picture) -> str:
     ]
     verdict += f" ({', '.join(ties)})." if ties else "."
     if ranking.proved:
-        shading = " Shading stands for all but the leaders." if picture.density else ""
+        shading = " Shading stands for all but the leaders." * bool(picture.density and not corner)
         hint = " Lower τ and see if they still do." if agree and ranking.board.tau > 2 else ""
         return f"Among all {count:,} candidates, {verdict} That is proved.{shading}{hint}"
     scope = (

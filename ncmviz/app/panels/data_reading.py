@@ -59,7 +59,9 @@ def unpack(
     inventory = scan_uploads(uploads, progress=progress)
     found = _networks(inventory, progress)
     if inventory.gene_files:
-        return Reading(inventory, _label(list(uploads)), "", ReadOptions(), Report()), found
+        maps = {file.name for file in inventory.maps}
+        label = _label([name for name in uploads if name not in maps])
+        return Reading(inventory, label, "", ReadOptions(), Report()), found
     if found:
         return None, found
     if len(inventory.treeless) == 1:

@@ -53,7 +53,7 @@ class SimulatePanel(Panel):
         self._truth = Markup(classes="ncm-truths")
         self._result = Markup(on_action=self._act, classes="ncm-simulated")
         self.sentence.html = (
-            f"Draw {term('gene trees')} from the network on the left, and see whether NCM and MDC "
+            f"Draw {term('gene trees')} from your network, and see whether NCM and MDC "
             "find it again."
         )
         self.body.children = (box(self._form, self._truth, classes="ncm-halves"), self._result)

@@ -33,6 +33,17 @@ function closeMenus(app) {
   });
 }
 
+// ipywidgets does not tie a slider's handle to its label, so a screen reader has no name for it.
+function nameSliders(app) {
+  const name = () => {
+    for (const handle of app.querySelectorAll(".noUi-handle:not([aria-label])")) {
+      const label = handle.closest(".widget-slider")?.querySelector(".widget-label")?.textContent;
+      if (label?.trim()) handle.ariaLabel = label;
+    }
+  };
+  new MutationObserver(name).observe(app, { childList: true, subtree: true });
+}
+
 // JupyterLab keeps Enter from committing a field, but leaving the field still does.
 function commitOnEnter({ key, target }) {
   if (key !== "Enter" || !target.matches("input[data-action], .ncm-tau > input")) return;
@@ -75,6 +86,7 @@ async function render({ model, el }) {
     app.settled = settler(model);
     explainTerms(app, el.firstChild);
     closeMenus(app);
+    nameSliders(app);
     app.addEventListener("keydown", commitOnEnter);
     model.send({ kind: "ready" });
   };
