@@ -17,7 +17,6 @@ dependencies:
   - numpy>=2.0
   - platformdirs>=4
   - scipy>=1.13
-  - threadpoolctl>=3.5
   - toytree>=3.0.11
   - tqdm>=4.66
   - voila>=0.5.11

@@ -86,5 +86,9 @@ def winner_map(
     laws = [of_each(ncm_factors(lineages, cut), PROBABILITY) for cut in np.atleast_1d(tau)]
     by_tree = {"ncm": np.log(laws), "mdc": -of_each(mdc_factors(lineages), LEAST_COST)}
     shape = (len(grid.y.values), len(grid.x.values), len(networks))
-    scores = {name: np.broadcast_to(grid.probabilities @ s, shape) for name, s in by_tree.items()}
+    # Not `@`: BLAS would wake its threads for each of these many small products.
+    scores = {
+        name: np.broadcast_to(np.einsum("...xg,...gn->...xn", grid.probabilities, each), shape)
+        for name, each in by_tree.items()
+    }
     return WinnerMap(grid.x, grid.y, tuple(networks), scores)

@@ -6,9 +6,10 @@ from typing import Any
 
 from bokeh.plotting import figure
 
+from ncmviz.app.jobs import Follower
 from ncmviz.app.markup import CRITERION_NAMES, Markup, box, select, table, term
 from ncmviz.app.panel import Panel
-from ncmviz.app.panels.study_parts import Follower, load_simulated
+from ncmviz.app.panels.study_parts import load_simulated
 from ncmviz.app.plot import Plot, Pointer
 from ncmviz.app.scene import DataSet, Scene
 from ncmviz.app.state import State

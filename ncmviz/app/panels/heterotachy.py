@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from ncmviz.app.examples import open_example
+from ncmviz.app.jobs import Follower
 from ncmviz.app.markup import Markup, term
 from ncmviz.app.panel import Panel
 from ncmviz.app.panels import heterotachy_text as text
@@ -58,7 +59,7 @@ class HeterotachyPanel(Panel):
         self._page = "why"
         self._opened = False
         self._preset: LabPreset | None = None
-        self._following = self._behind = False
+        self._follower = Follower(self.job)
         self._patterns: _PatternPlot | None = None
         """The pattern plot, while it is on screen."""
         self._figures: dict[int, tuple[dict[str, int], list[HeterotachyAccuracy]]] = {}
@@ -92,7 +93,8 @@ class HeterotachyPanel(Panel):
             self._open(value)
 
     def _open(self, page: str) -> None:
-        self._page, self._opened, self._following = page, True, False
+        self._page, self._opened = page, True
+        self.job.cancel()
         self._tabs.html = (
             tab_list("page", _PAGES, page, name="Parts of the lab")
             + _PAPER
@@ -109,27 +111,21 @@ class HeterotachyPanel(Panel):
         self._update()
 
     def _update(self) -> None:
-        if self._following and self.job.running:
-            # Cancelling at every step of a drag would leave nothing to draw until it ended.
-            self._behind = True
-            return
-        self._following, self._behind = self._page == "why", False
         try:
             work = {"why": self._why, "bridge": self._bridge}.get(self._page, self._accuracy)()
         except InputError as error:
             self.job.cancel()
             self.job.problem = str(error)
         else:
-            label = "Computing" if self._page in ("why", "bridge") else "Simulating"
-            self.job.start(work, self._show, label=label)
+            if self._page in ("why", "bridge"):
+                self._follower.start(self._page, work, self._show)
+            else:
+                self.job.start(work, self._show, label="Simulating")
         self.body.add_class("ncm-stale")
 
     def _show(self, draw: Drawing) -> None:
         draw()
         self.body.remove_class("ncm-stale")
-        self._following = False
-        if self._behind:
-            self._update()
 
     def _fill(self, sentence: str, note: str, *, table: str = "") -> None:
         self.sentence.html, self._note.html, self._table.html = sentence, note, table

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from bokeh.plotting import figure
 
+from ncmviz.app.jobs import Follower
 from ncmviz.app.markup import MDC, NCM, Markup, box, term
 from ncmviz.app.panel import Panel
-from ncmviz.app.panels.study_parts import Follower
 from ncmviz.app.plot import Plot, Pointer
 from ncmviz.app.scene import Scene
 from ncmviz.app.state import State

@@ -2,17 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TypeVar
-
-from ncmviz.app.jobs import Job
 from ncmviz.app.scene import MOST_RETICULATIONS, DataSet, Pin
 from ncmviz.app.state import State
 from ncmviz.figures.svg import plain
 from ncmviz.phylo.network import Network
-from ncmviz.progress import Progress
-
-Result = TypeVar("Result")
 
 MECHANISM_TEXTS = {
     "common": "a common mechanism",
@@ -39,31 +32,3 @@ def load_simulated(state: State, data: DataSet, truth: Network, shown: Network) 
         pinned=(Pin(_TRUTH, truth), *kept),
         reticulations=min(len(truth.reticulations), MOST_RETICULATIONS),
     )
-
-
-class Follower:
-    """Keeps up with a slider. Cancelling at every step would draw nothing until the drag ended."""
-
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._subject: object = None
-        self._next: Callable[[], None] | None = None
-
-    def start(
-        self, subject: object, work: Callable[[Progress], Result], done: Callable[[Result], None]
-    ) -> None:
-        """Wait for work on the same subject, and cancel work on another."""
-        if self._job.running and subject == self._subject:
-            self._next = lambda: self._start(work, done)
-        else:
-            self._subject = subject
-            self._start(work, done)
-
-    def _start(self, work: Callable[[Progress], Result], done: Callable[[Result], None]) -> None:
-        def finish(result: Result) -> None:
-            done(result)
-            if self._next:
-                self._next()
-
-        self._next = None
-        self._job.start(work, finish, label="Computing")
