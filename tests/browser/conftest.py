@@ -6,7 +6,8 @@ import pytest
 from tests.browser.driver import App, chromium, served
 
 
-@pytest.fixture(scope="session")
+# Playwright holds the thread's event loop, so it must end before the other tests begin.
+@pytest.fixture(scope="package")
 def browser():
     if not shutil.which("chromium"):
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -15,7 +16,7 @@ def browser():
         yield started
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def address(browser):
     with served() as printed:
         yield printed
