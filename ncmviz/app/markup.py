@@ -1,6 +1,7 @@
 """HTML in the page, with clicks reported to Python."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import ipywidgets
 import traitlets
 
 from ncmviz.app.glossary import GLOSSARY
+from ncmviz.app.scene import NothingToScore
 from ncmviz.figures.svg import plain
 
 STATIC = Path(__file__).parent / "static"
@@ -32,8 +34,14 @@ class Markup(anywidget.AnyWidget):
         classes: str = "",
     ) -> None:
         super().__init__(html=html, _dom_classes=("ncm-markup", *classes.split()))
-        if on_action:
-            self.on_msg(lambda _, message, __: on_action(message["action"], message["value"]))
+        self._on_action = on_action
+        self.on_msg(self._receive)
+
+    def _receive(self, _: Any, message: dict[str, str], buffers: Any) -> None:
+        if self._on_action:
+            # The click may have set out before the page learnt that its control is out of use.
+            with suppress(NothingToScore):
+                self._on_action(message["action"], message["value"])
 
 
 def box(*children: ipywidgets.Widget, classes: str) -> ipywidgets.Box:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,7 @@ from bokeh.util.paths import static_path
 from numpy.typing import ArrayLike, NDArray
 
 from ncmviz.app.markup import STATIC
+from ncmviz.app.scene import NothingToScore
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,8 @@ class Plot(anywidget.AnyWidget):
                 html = self._hover(Pointer(*message["at"])) if self._hover else ""
                 self.send({"kind": "tooltip", "html": html})
             case "click" if self._click:
-                self._click(Pointer(*message["at"]))
+                with suppress(NothingToScore):  # As in Markup: a click on what is now hidden.
+                    self._click(Pointer(*message["at"]))
 
 
 def _let_grow(layout: LayoutDOM) -> None:

@@ -103,6 +103,10 @@ class Scene:
         return names
 
 
+class NothingToScore(InputError):
+    """The network and the data share fewer than two species, which the score card tells."""
+
+
 def _differ(first: Any, second: Any) -> bool:
     # Networks that differ only in lengths are equal, yet must be redrawn.
     return str(first) != str(second) if isinstance(first, Network) else first != second
@@ -112,7 +116,7 @@ def _differ(first: Any, second: Any) -> bool:
 def _pruned(genes: GeneTrees, species: tuple[str, ...]) -> GeneTrees:
     shared = set(species).intersection(genes.species)
     if len(shared) < 2:
-        raise InputError(
+        raise NothingToScore(
             f"The gene trees are about {', '.join(genes.species)}, and the network has fewer than "
             "two of those. Rename its species, undo, or load other data."
         )

@@ -9,7 +9,7 @@ from typing import Any
 from ncmviz.app.job_bar import JobBar
 from ncmviz.app.markup import Markup, box
 from ncmviz.app.panel import Panel
-from ncmviz.app.scene import NO_DATA, Scene
+from ncmviz.app.scene import NO_DATA, NothingToScore, Scene
 from ncmviz.app.state import State
 from ncmviz.errors import InputError
 
@@ -80,11 +80,14 @@ class Views:
         opened = self._opened[scene.view]
         before, opened.shown = opened.shown, scene
         if before is None or scene.changes_from(before).intersection(opened.panel.depends_on):
+            opened.panel.widget.remove_class("ncm-refused")
             try:
                 opened.panel.refresh(scene)
             except InputError as error:
                 opened.panel.job.cancel()
                 opened.panel.job.problem = str(error)
+                if isinstance(error, NothingToScore):
+                    opened.panel.widget.add_class("ncm-refused")
 
     def _open(self, view: str, module: Any) -> None:
         panel = getattr(module, view.title().replace("_", "") + "Panel")(self._state)

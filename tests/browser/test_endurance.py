@@ -15,3 +15,15 @@ def test_two_hundred_random_interactions_leave_a_working_app(app):
     app.page.keyboard.press("Escape")
     app.example("I").type_network(first).type_tau(tau)
     assert (app.score("ncm"), app.score("mdc")) == scores
+
+
+def test_a_network_of_other_species_puts_a_panel_out_of_use_and_back(app):
+    panel, first = app.view("histories"), app.newick
+    trees = panel.locator('select[data-action="tree"]')
+    app.type_network("((X,Y),Z);")
+    assert "fewer than two of those" in panel.inner_text()
+    assert not trees.is_visible()
+    trees.dispatch_event("change")
+    app.settle().type_network(first)
+    assert trees.is_visible()
+    assert "fewer than two" not in panel.inner_text()
