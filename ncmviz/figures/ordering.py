@@ -23,9 +23,11 @@ def ordering_plot(result: Ordering, *, height: int = 380) -> figure:
     >>> from ncmviz.studies.ordering import ordering
     >>> plot = ordering_plot(ordering("(((A,B),C),D);", tau=0.1))
     """
-    from bokeh.models import BasicTicker, ColumnDataSource
+    from bokeh.models import BasicTicker, ColumnDataSource, DataRange1d
 
     plot = blank_plot(x_label="MDC cost (extra lineages)", y_label="NCM −log P", height=height)
+    # The points lie beside their costs, which the margin keeps on the axis.
+    plot.x_range = DataRange1d(range_padding=0.3, range_padding_units="absolute")
     plot.xaxis.ticker = BasicTicker(min_interval=1, desired_num_ticks=10)
     kept, inverted, pair = (
         ColumnDataSource(data, name=name) for name, data in ordering_columns(result).items()
