@@ -119,6 +119,17 @@ function followPointer(model, [stage, tooltip, cross], currentView) {
   };
 }
 
+// Bokeh's plots listen to the viewport and never stop, which would keep every old one in memory.
+async function embedUntil(signal, doc, stage) {
+  visualViewport.addEventListener = (type, listener) =>
+    EventTarget.prototype.addEventListener.call(visualViewport, type, listener, { signal });
+  try {
+    return await Bokeh.embed.add_document_standalone(doc, stage);
+  } finally {
+    delete visualViewport.addEventListener;
+  }
+}
+
 function render({ model, el }) {
   el.innerHTML = '<div role="group"></div><div class="ncm-tooltip" hidden></div>'
     + '<div class="ncm-cross" hidden></div>';
@@ -134,6 +145,7 @@ function render({ model, el }) {
 
   function discard() {
     if (!shown) return;
+    shown.life.abort();
     shown.views.clear();
     Bokeh.documents.splice(Bokeh.documents.indexOf(shown.doc), 1);
     shown = el.bokeh = null;
@@ -148,7 +160,8 @@ function render({ model, el }) {
     // Holding the height keeps the page from jumping while the figure is replaced.
     stage.style.minHeight = `${stage.offsetHeight}px`;
     discard();
-    shown = el.bokeh = { doc, views: await Bokeh.embed.add_document_standalone(doc, stage) };
+    const life = new AbortController();
+    shown = el.bokeh = { doc, life, views: await embedUntil(life.signal, doc, stage) };
     stage.style.minHeight = "";
   }
 
