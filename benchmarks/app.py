@@ -15,14 +15,15 @@ from tests.browser.driver import App, chromium, served
 from tests.generated import random_network
 
 MOVES = 21
+HAS_EDITOR = "document.querySelector('.ncm-editor svg text')"
+HAS_PLOT = "!!document.querySelector('.ncm-plot')?.bokeh"
+HAS_LEADERS = "document.querySelector('.ncm-leaders table')"
 BARE_PAGE = """
-from bokeh.io import output_notebook, show
 from bokeh.plotting import figure
-from bokeh.resources import INLINE
-output_notebook(INLINE, hide_banner=True)
+from ncmviz.app.plot import Plot
 plot = figure()
-plot.scatter(range(100), range(100))
-show(plot)
+plot.scatter([*range(100)], [*range(100)])
+Plot(plot, description="A plot")
 """
 
 # Acts, and times the last frame in which the page or one of its plots changed because of it.
@@ -31,7 +32,13 @@ TIME_TO_REPAINT = """async ({tau, network}) => {
     let painted = 0;
     const note = () => { painted = performance.now(); };
     const afterFrame = () => requestAnimationFrame(() => setTimeout(note));
-    const observer = new MutationObserver(afterFrame);
+    // The editor's new drawing counts when it arrives, not when it has finished sliding in.
+    let drawn = false;
+    const observer = new MutationObserver(changes => {
+        const inEditor = changes.every(({target}) => target.parentElement?.closest('.ncm-editor'));
+        if (!inEditor || !drawn) afterFrame();
+        drawn ||= inEditor;
+    });
     observer.observe(app, {childList: true, subtree: true, characterData: true});
     app.addEventListener('ncm-painted', afterFrame);
     const plots = [...app.querySelectorAll('.ncm-plot')]
@@ -89,14 +96,17 @@ def repaint_rows(browser, address):
     app.close()
 
 
-def paint_seconds(browser, address, *selectors):
+def paint_seconds(browser, address, *conditions):
     """Medians over fresh pages, each with a fresh kernel, of the time until each thing shows."""
     runs = []
     for _ in range(5):
         context = browser.new_context(viewport={"width": 1366, "height": 768})
         page, start = context.new_page(), time.perf_counter()
         page.goto(address, wait_until="commit")
-        runs.append([page.wait_for_selector(s) and time.perf_counter() - start for s in selectors])
+        runs.append([])
+        for condition in conditions:
+            page.wait_for_function(condition, polling=20)
+            runs[-1].append(time.perf_counter() - start)
         page.close(run_before_unload=True)
         context.close()
         time.sleep(1)
@@ -106,16 +116,17 @@ def paint_seconds(browser, address, *selectors):
 def bare_seconds(browser):
     with tempfile.TemporaryDirectory() as folder:
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(BARE_PAGE)])
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "", "language": "python"}
         nbformat.write(notebook, Path(folder, "bare.ipynb"))
         command = (sys.executable, "-m", "voila", "bare.ipynb", "--no-browser", "--template=ncmviz")
-        with served(*command, cwd=folder) as address:
-            return paint_seconds(browser, address, "canvas")[0]
+        with served(*command, "--port=8950", cwd=folder) as address:
+            return paint_seconds(browser, address, HAS_PLOT)[0]
 
 
 if __name__ == "__main__":
     with chromium() as browser, served() as address:
         bare = bare_seconds(browser)
-        ours = paint_seconds(browser, address, ".ncm-editor svg text", ".ncm-leaders table")
+        ours = paint_seconds(browser, address, HAS_EDITOR, f"{HAS_PLOT} && {HAS_LEADERS}")
         names = (
             "Bare Voilà page with one Bokeh plot",
             "First paint: the editor",

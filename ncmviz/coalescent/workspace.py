@@ -58,6 +58,8 @@ class Workspace(NamedTuple):
     slots: Keys
     bounds: Keys
     """Step i makes the states from bounds[i] to bounds[i + 1]."""
+    moving_sets: NDArray[np.int32]
+    """For each state that a step reads, the index of the set that moves."""
     values: NDArray[np.float64]
 
 
@@ -92,5 +94,6 @@ def _allocate(capacity: int) -> Workspace:
         states=np.empty(2 * capacity, np.int64),
         slots=np.zeros(capacity, np.int64),
         bounds=np.empty(2048, np.int64),
+        moving_sets=np.empty(capacity // 2, np.int32),
         values=np.empty(capacity // 2),
     )
