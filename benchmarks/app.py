@@ -35,6 +35,7 @@ TIME_TO_REPAINT = """async ({tau, network}) => {
     // The editor's new drawing counts when it arrives, not when it has finished sliding in.
     let drawn = false;
     const observer = new MutationObserver(changes => {
+        if (changes.every(({target}) => target.closest?.('.ncm-job'))) return;
         const inEditor = changes.every(({target}) => target.parentElement?.closest('.ncm-editor'));
         if (!inEditor || !drawn) afterFrame();
         drawn ||= inEditor;

@@ -7,6 +7,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import traitlets
@@ -17,6 +18,8 @@ from ncmviz.progress import Cancelled, Progress
 Result = TypeVar("Result")
 
 _SECONDS_BETWEEN_REPORTS = 0.2
+# Threads are reused, because each keeps scoring buffers and a heap of its own.
+_threads = ThreadPoolExecutor(max_workers=64)
 _log = logging.getLogger(__name__)
 
 
@@ -91,7 +94,7 @@ class Job(traitlets.HasTraits):
                 except Exception as error:
                     post(self._finish, self._crash, error)
 
-        threading.Thread(target=perform, daemon=True).start()
+        _threads.submit(perform)
 
     def post(self, callback: Callable[..., None], *arguments: Any) -> None:
         """From inside `work`: show a partial result, unless this run has been superseded."""

@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import logging
+import os
 import secrets
 import signal
 import socket
@@ -28,6 +29,8 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 def serve(notebook: Path, *, ip: str, port: int, token: bool, cull: int, browser: bool) -> None:
     """Serve until Ctrl-C or SIGTERM, and then stop every kernel."""
     folder = str(notebook.parent)
+    # With a heap for each thread, glibc would hold on to what the kernels' jobs have freed.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")
     config = Config()
     config.VoilaConfiguration.update(template="ncmviz", kernel_spec_manager_class=_ThisInterpreter)
     # A closing page stops its kernel, but only if it has been given this cookie.

@@ -141,10 +141,11 @@ class LandscapeFigure:
             ("ncm", picture.ncm_optima[:_LEADING_POINTS]),
             ("mdc", picture.mdc_optima[:_LEADING_POINTS]),
         ):
-            self._sources[name].data = {
-                "x": board.mdc_costs[indices],
-                "y": board.log_likelihoods[indices],
-            }
+            # Tied candidates are many, and one mark serves them all.
+            places = np.unique(
+                (board.mdc_costs[indices] + 1j * board.log_likelihoods[indices]).round(7)
+            )
+            self._sources[name].data = {"x": places.real.copy(), "y": places.imag.copy()}
         if picture.density:
             counts, rows, columns = picture.density
             self._density.data = {

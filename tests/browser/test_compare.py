@@ -61,7 +61,11 @@ def test_the_first_screen_fits_and_lowering_tau_reverses_the_reticulation(app):
 def test_the_plot_the_table_and_the_newick_box_all_edit_the_network(app):
     page, plot = app.page, app.page.locator(".ncm-view-compare .ncm-plot")
     points = max(app.plot_data(plot), key=lambda source: len(source["x"]))
-    assert len(points["x"]) == 243
+    board = ncmviz.landscape(
+        ncmviz.expected_gene_trees(ncmviz.scenario("I"), loci=1000), reticulations=1
+    )
+    places = set(zip(board.mdc_costs.round(7), board.log_likelihoods.round(7), strict=True))
+    assert set(zip(points["x"], points["y"], strict=True)) == places
     cost, likelihood = max(zip(points["x"], points["y"], strict=True))
     page.mouse.move(*app.plot_position(plot, cost, likelihood), steps=3)
     plot.locator(".ncm-tooltip svg").wait_for()

@@ -63,6 +63,7 @@ class ComparePanel(Panel):
 
         def work(progress: Progress) -> _Shown:
             genes, tau = scene.genes, ranking.board.tau
+            self._table.prepare(ranking, genes)
             return _Shown(
                 ranking,
                 _picture_of(ranking.board),

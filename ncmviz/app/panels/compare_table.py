@@ -58,6 +58,10 @@ class LeaderTable:
         self._source, self._rows, self._fitted = None, [], {}
         self._markup.html = ""
 
+    def prepare(self, ranking: Ranking, genes: GeneTrees) -> None:
+        """Work the rows out in advance, so that they reach the page in the plot's frame."""
+        _leaders(ranking, self._criterion, genes)
+
     def show(self, ranking: Ranking, current: Scored, pinned: Mapping[str, Scored]) -> None:
         self._source = (ranking, current, pinned)
         criterion, genes = self._criterion, self._state.scene.genes
@@ -165,13 +169,14 @@ class LeaderTable:
                 "" if network in pins.values() else button("pin", "pin", text, classes="ncm-quiet")
             )
         fitted = self._fitted.get(network)
+        contested = sum(other.wins is not None for other in self._rows) > 1
         cells = (
             f'<div class="ncm-leader"><div><b>{plain(row.label)}</b>{toggle}</div>'
             f'<button type="button" data-action="load" data-value="{plain(text)}" '
             f'title="Edit {plain(text)}">{thumbnail(network, 142, 78)}</button></div>',
             score_text(row.scored.log_likelihood),
             score_text(row.scored.mdc_cost),
-            "" if row.wins is None else f"{row.wins:.0%}",
+            f"{row.wins:.0%}" if row.wins is not None and contested else "",
             button("fit", "fit", text, classes="ncm-quiet")
             if fitted is None
             else score_text(fitted),

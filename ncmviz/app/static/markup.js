@@ -13,12 +13,27 @@ function successor(el, { action, value }, place) {
     ?? el.closest(".ncm-panel, .ncm-app");
 }
 
+// Replaces only what differs, since laying out unchanged drawings again is slow.
+function mend(old, fresh) {
+  const parts = [...fresh.childNodes];
+  if (old.childNodes.length !== parts.length) return old.replaceChildren(...parts);
+  [...old.childNodes].forEach((node, index) => {
+    const part = parts[index];
+    if (node.isEqualNode(part)) return;
+    if (node.cloneNode(false).isEqualNode(part.cloneNode(false))) mend(node, part);
+    else node.replaceWith(part);
+  });
+}
+
 function render({ model, el }) {
   function show() {
     const focused = document.activeElement;
     const place = [...el.querySelectorAll(FOCUSABLE)].indexOf(focused);
-    el.innerHTML = model.get("html");
-    if (place < 0) return;
+    const fresh = Object.assign(document.createElement("div"), { innerHTML: model.get("html") });
+    // A field may hold what the user typed, which the new HTML is meant to replace.
+    if (el.querySelector(`${FIELD}, details`)) el.replaceChildren(...fresh.childNodes);
+    else mend(el, fresh);
+    if (place < 0 || el.contains(document.activeElement)) return;
     const next = successor(el, focused.dataset, place);
     if (!next.matches(FOCUSABLE)) next.tabIndex = -1;
     next.focus({ preventScroll: true });

@@ -130,6 +130,22 @@ async function embedUntil(signal, doc, stage) {
   }
 }
 
+// Bokeh rebuilds a legend for each source that changes, which costs more than painting the plot.
+function sparingLegends(views, events, apply) {
+  const changed = new Set(events.map(({ model }) => model?.id));
+  const legends = [...views.all_views()]
+    .filter(({ model }) => model.type === "Legend" && !changed.has(model.id));
+  for (const legend of legends) {
+    const rebuild = legend._render_items.bind(legend);
+    legend._render_items = () => legend._should_rerender_items === false || rebuild();
+  }
+  try {
+    apply();
+  } finally {
+    for (const legend of legends) delete legend._render_items;
+  }
+}
+
 function render({ model, el }) {
   el.innerHTML = '<div role="group"></div><div class="ncm-tooltip" hidden></div>'
     + '<div class="ncm-cross" hidden></div>';
@@ -168,7 +184,8 @@ function render({ model, el }) {
   function patch(message, buffers) {
     const bytes = buffers.map((b) => b.buffer.slice(b.byteOffset, b.byteOffset + b.byteLength));
     const byId = new Map(message.buffers.map((id, index) => [id, bytes[index]]));
-    shown?.doc.apply_json_patch({ events: JSON.parse(message.events) }, byId);
+    const events = JSON.parse(message.events);
+    if (shown) sparingLegends(shown.views, events, () => shown.doc.apply_json_patch({ events }, byId));
   }
 
   function receive(message, buffers) {
