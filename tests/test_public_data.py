@@ -10,6 +10,7 @@ from ncmviz.examples.data_sets import figure_7, mosquitoes, yeasts
 from ncmviz.formats.gene_trees import read_gene_trees
 from ncmviz.formats.networks import read_network, read_networks
 from ncmviz.formats.taxon_maps import propose_taxon_map
+from ncmviz.inference.search import search
 from tests.test_reading_gene_trees import from_dendropy
 
 SCORES = json.loads((Path(__file__).parent / "data" / "real_data_scores.json").read_text())
@@ -113,3 +114,8 @@ def test_the_built_in_data_give_the_known_scores():
     assert log_likelihood(tree, mosquitoes(), tau=1) == pytest.approx(-1224.40613289)
     assert mdc_cost("((((Scer,Spar),Smik),(Skud)#H1),(Sbay,#H1));", yeasts()) == 43
     assert log_likelihood("((A,B),(C,D));", figure_7()) == pytest.approx(-np.log(11664))
+
+
+def test_the_least_mdc_cost_is_phylonets(public_data):
+    genes = public_data / "phylonet/InferNetwork_parsimony_2.nex"
+    assert search(genes, reticulations=1, criterion="mdc").score == pytest.approx(2.0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 from ncmviz.app.scene import NO_DATA, Scene
@@ -63,8 +64,10 @@ class Ranker:
                 lambda early: self.following.post(self._show, early),
             )
 
-        # The score card already tells the user why data cannot be scored.
-        self.following.start(work, self._show, label="Ranking", failed=lambda _: None)
+        if len(set(scene.network.species).intersection(scene.data.genes.species)) < 2:
+            self.following.cancel()  # The score card says why.
+        else:
+            self.following.start(work, self._show, label="Ranking")
 
     def _show(self, ranking: Ranking) -> None:
         if ranking.proved:
@@ -72,7 +75,8 @@ class Ranker:
         self._state.update(ranking=ranking)
 
     def _note(self, result: SearchResult) -> None:
-        best = tuple(scored.network for scored in result.best)
+        # A search by MDC can reach networks on which NCM is too costly to plot.
+        best = tuple(s.network for s in result.best if not math.isnan(s.log_likelihood))
         if best != self._found.get(result.criterion):
             self._found[result.criterion] = best
             self._follow(self._state.scene)

@@ -12,6 +12,7 @@ from ncmviz.app.state import State
 from ncmviz.errors import InputError
 from ncmviz.figures.svg import plain
 from ncmviz.phylo.network import Network
+from ncmviz.phylo.rooting import looks_unrooted
 from ncmviz.progress import Progress
 from ncmviz.ties import tie_margin
 
@@ -72,7 +73,7 @@ class ScoreCard:
 
     def _draw(self, scene: Scene) -> None:
         cards = "".join(self._card(criterion, scene) for criterion in _TITLES)
-        self._markup.html = f'<div class="ncm-score-pair">{cards}</div>{_species_notes(scene)}'
+        self._markup.html = f'<div class="ncm-score-pair">{cards}</div>{_notes(scene)}'
 
     def _card(self, criterion: Criterion, scene: Scene) -> str:
         value, change, rank = "–", "", ""
@@ -115,7 +116,7 @@ def _rank(criterion: Criterion, score: float, scored: Scene, scene: Scene) -> st
     return f"{term('would rank', why)} {place:,} beside {count:,}"
 
 
-def _species_notes(scene: Scene) -> str:
+def _notes(scene: Scene) -> str:
     if scene.data is NO_DATA:
         return ""
     in_data, in_network = set(scene.data.genes.species), set(scene.network.species)
@@ -127,4 +128,8 @@ def _species_notes(scene: Scene) -> str:
         )
         if names
     ]
+    if looks_unrooted(scene.network):
+        notes.append(
+            "The root is scored as a polytomy. To root SNaQ's output, paste it under Data."
+        )
     return f'<div class="ncm-note">{" ".join(notes)}</div>' if notes else ""
