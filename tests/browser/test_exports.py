@@ -33,7 +33,8 @@ def test_pictures_and_files(app):
 
     plot = next(n for n, title in enumerate(pictures(app)) if "against MDC cost" in title)
     vector = picture(app, plot, "SVG")
-    assert "Pareto front" in texts(vector) and vector.count(b"<path") > 200
+    marks = sum(len(source["x"]) for source in app.plot_data(app.page.locator(".ncm-plot")))
+    assert "Pareto front" in texts(vector) and vector.count(b"<path") > marks > 50
     assert b"<image" not in vector
     raster = picture(app, plot, "PNG")
     width = app.page.locator(".ncm-plot").bounding_box()["width"]
