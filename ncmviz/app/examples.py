@@ -58,7 +58,9 @@ def example(name: str) -> Example:
         return Example(data, Network.from_tree((("A", "B"), ("C", "D"))), reticulations=0)
     pinned: tuple[Pin, ...] = ()
     if name == "mosquitoes":
-        data = DataSet(data_sets.mosquitoes(), "Mosquitoes", data_sets.MOSQUITO_CREDIT)
+        data = DataSet(
+            data_sets.mosquitoes(), "Mosquitoes, X chromosome", data_sets.MOSQUITO_CREDIT
+        )
         pinned = tuple(Pin(f"Fig. {part}", paper_network(part)) for part in ("6a", "6b", "6c"))
     else:
         data = DataSet(data_sets.yeasts(), "Yeasts", data_sets.YEAST_CREDIT)

@@ -5,7 +5,10 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
+
+import numpy as np
 
 from ncmviz.app.scene import Scene
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
@@ -17,12 +20,12 @@ from ncmviz.inference.scoreboard import Scoreboard
 from ncmviz.inference.search import search
 from ncmviz.phylo.moves import legal_moves, neighbours
 from ncmviz.phylo.network import Network
-from ncmviz.progress import Progress, nth_part, part, silent
+from ncmviz.progress import Progress, nth_part, part
 
 # Forecast seconds under one criterion: what keeps up with the slider, and what starts unasked.
 _INSTANT, _UNASKED = 0.1, 1.5
 _UNASKED_NEIGHBOURS = 4.0
-_LEADERS = {"ncm": 16, "mdc": 6}
+_LEADERS = {"ncm": 12, "mdc": 4}
 _PAUSE_SECONDS = 0.3
 
 Kind = Literal["all", "leaders", "neighbours", "few"]
@@ -43,6 +46,12 @@ class Ranking:
     def top(self, criterion: Criterion, count: int) -> list[Scored]:
         return [self.board[index] for index in self.board.top(criterion, count)]
 
+    @cached_property
+    def leaders(self) -> list[Scored]:
+        """The networks to rescore while τ moves, fewest reticulations first."""
+        distinct = {s.network: s for c in CRITERIA for s in self.top(c, _LEADERS[c])}
+        return sorted(distinct.values(), key=lambda s: len(s.network.reticulations))
+
 
 def rank(
     scene: Scene,
@@ -56,17 +65,19 @@ def rank(
         seconds = _forecast(scene)
         if seconds > _UNASKED:
             return _nearby(scene, found, progress)
-        return Ranking(_landscape(scene, progress), "all", instant=seconds < _INSTANT)
+        return _complete(_landscape(scene, progress), instant=seconds < _INSTANT)
     assert isinstance(complete.board, Landscape)
     if complete.board.tau == scene.tau:
         return complete
     if not complete.instant:
-        leaders = [s.network for c in CRITERIA for s in complete.top(c, _LEADERS[c])]
-        meanwhile(_scored(scene, leaders, "leaders", progress))
+        networks = [leader.network for leader in complete.leaders]
+        likelihoods = log_likelihoods(networks, scene.genes, tau=scene.tau, progress=progress)
+        costs = np.array([leader.mdc_cost for leader in complete.leaders])
+        meanwhile(Ranking(Scoreboard(networks, scene.tau, likelihoods, costs), "leaders"))
         # The slider is probably still moving, and the leaders need the processor.
         time.sleep(_PAUSE_SECONDS)
         progress(0)
-    return Ranking(complete.board.at(scene.tau, progress=progress), "all", complete.instant)
+    return _complete(complete.board.at(scene.tau, progress=progress), instant=complete.instant)
 
 
 def find_best(
@@ -83,7 +94,7 @@ def find_best(
             progress=progress,
             report=found,
         )
-        return Ranking(board, "all")
+        return _complete(board, instant=False)
     for stage, criterion in enumerate(CRITERIA):
         result = search(
             genes,
@@ -97,6 +108,13 @@ def find_best(
         )
         found(result)
     return None
+
+
+def _complete(board: Landscape, *, instant: bool) -> Ranking:
+    ranking = Ranking(board, "all", instant)
+    if not instant:
+        _ = ranking.leaders  # Found now, so that the next move of τ does not wait for them.
+    return ranking
 
 
 def _forecast(scene: Scene) -> float:
@@ -126,9 +144,7 @@ def _nearby(scene: Scene, found: Iterable[Network], progress: Progress) -> Ranki
     )
 
 
-def _scored(
-    scene: Scene, networks: Iterable[Network], kind: Kind, progress: Progress = silent
-) -> Ranking:
+def _scored(scene: Scene, networks: Iterable[Network], kind: Kind, progress: Progress) -> Ranking:
     distinct = sorted(dict.fromkeys(networks), key=lambda network: len(network.reticulations))
     board = Scoreboard(
         distinct,

@@ -21,8 +21,11 @@ def scored(network: Network, genes: GeneTrees, tau: float, progress: Progress) -
     with _turn:
         if key not in _scores:
             likelihood = log_likelihoods([network], genes, tau=tau, progress=part(progress, 0, 0.9))
-            cost = mdc_costs([network], genes, progress=part(progress, 0.9, 1))
-            _scores[key] = Scored(network, float(likelihood[0]), float(cost[0]))
+            # τ does not move the cost.
+            cost = next((old.mdc_cost for k, old in _scores.items() if k[:2] == key[:2]), None)
+            if cost is None:
+                cost = float(mdc_costs([network], genes, progress=part(progress, 0.9, 1))[0])
+            _scores[key] = Scored(network, float(likelihood[0]), cost)
         _scores.move_to_end(key)
         if len(_scores) > _KEPT:
             _scores.popitem(last=False)

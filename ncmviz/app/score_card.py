@@ -84,8 +84,9 @@ class ScoreCard:
                 change = _change(criterion, score, scores.before[criterion])
             rank = _rank(criterion, score, scores.scene, scene)
         return (
-            f'<div class="ncm-score ncm-{criterion}"><div>{term(_TITLES[criterion])}</div>'
-            f'<div><span class="ncm-score-value">{value}</span> {change}</div>'
+            f'<div class="ncm-score ncm-{criterion}">'
+            f"<div>{term(_TITLES[criterion])}{change}</div>"
+            f'<div><span class="ncm-score-value">{value}</span></div>'
             f'<div class="ncm-note ncm-score-rank">{rank}</div></div>'
         )
 

@@ -74,7 +74,7 @@ class LandscapeFigure:
         )
         self._shading = plot.image(source=self._density)
         self._shading.glyph.color_mapper = shades
-        plot.scatter(source=sources["all"], size=5, color=MUTED, fill_alpha=0.4, line_color=None)
+        plot.scatter(source=sources["all"], size=5, color=MUTED, fill_alpha=0.6, line_color=None)
         # Unseen points set the ranges, which leaves the zoom and reset tools working.
         frame = plot.scatter(source=sources["frame"], size=0, alpha=0)
         plot.x_range, plot.y_range = (DataRange1d(renderers=[frame]) for _ in "xy")

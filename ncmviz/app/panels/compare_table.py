@@ -19,7 +19,7 @@ from ncmviz.errors import InputError
 from ncmviz.figures.network_svg import draw_network
 from ncmviz.figures.svg import plain
 from ncmviz.formats.networks import parse_networks
-from ncmviz.inference.criteria import Criterion, tie_classes
+from ncmviz.inference.criteria import Criterion, as_loss, tie_classes
 from ncmviz.inference.results import Scored
 from ncmviz.phylo.displayed import idle_reticulations
 from ncmviz.phylo.gene_trees import GeneTrees
@@ -36,6 +36,7 @@ class _Row:
     label: str
     scored: Scored
     wins: float | None = None
+    is_pin: bool = False
 
 
 class LeaderTable:
@@ -71,7 +72,10 @@ class LeaderTable:
             self._fitted, self._fitted_to = {}, genes
 
         def done(leaders: tuple[_Row, ...]) -> None:
-            self._rows = [*(_Row(name, scored) for name, scored in pinned.items()), *leaders]
+            self._rows = [
+                *(_Row(name, scored, is_pin=True) for name, scored in pinned.items()),
+                *leaders,
+            ]
             self._draw()
 
         self._job.start(lambda _: _leaders(ranking, criterion, genes), done, label="Resampling")
@@ -158,7 +162,7 @@ class LeaderTable:
     def _row(self, row: _Row) -> str:
         network, scene = row.scored.network, self._state.scene
         pins = {pin.name: pin.network for pin in scene.rivals}
-        if row.wins is None:
+        if row.is_pin:
             text, toggle = (
                 str(pins.get(row.label, network)),
                 button("unpin", "unpin", row.label, classes="ncm-quiet"),
@@ -169,14 +173,13 @@ class LeaderTable:
                 "" if network in pins.values() else button("pin", "pin", text, classes="ncm-quiet")
             )
         fitted = self._fitted.get(network)
-        contested = sum(other.wins is not None for other in self._rows) > 1
         cells = (
             f'<div class="ncm-leader"><div><b>{plain(row.label)}</b>{toggle}</div>'
             f'<button type="button" data-action="load" data-value="{plain(text)}" '
             f'title="Edit {plain(text)}">{thumbnail(network, 142, 78)}</button></div>',
             score_text(row.scored.log_likelihood),
             score_text(row.scored.mdc_cost),
-            f"{row.wins:.0%}" if row.wins is not None and contested else "",
+            "" if row.wins is None else f"{row.wins:.0%}",
             button("fit", "fit", text, classes="ncm-quiet")
             if fitted is None
             else score_text(fitted),
@@ -188,15 +191,18 @@ class LeaderTable:
 @lru_cache(maxsize=1)
 def _leaders(ranking: Ranking, criterion: Criterion, genes: GeneTrees) -> tuple[_Row, ...]:
     leaders = ranking.top(criterion, _LEADERS)
+    classes = tie_classes(np.array([as_loss(s.score(criterion), criterion) for s in leaders]))
+    ranks = map(str, np.searchsorted(classes, classes) + 1)
+    # A lone network has no contest, and while τ moves the full ranking is about to follow.
+    if len(leaders) == 1 or ranking.kind == "leaders":
+        return tuple(map(_Row, ranks, leaders))
     networks = [scored.network for scored in leaders]
     if criterion == "ncm":
         scores = np.log(ncm_probabilities(networks, genes, tau=ranking.board.tau))
     else:
         scores = -extra_lineages(networks, genes)
     shares = win_shares(resampled_totals(scores, genes, replicates=_REPLICATES))
-    classes = tie_classes(-(scores @ genes.weights))
-    ranks = np.searchsorted(classes, classes) + 1
-    return tuple(map(_Row, map(str, ranks), leaders, shares))
+    return tuple(map(_Row, ranks, leaders, shares))
 
 
 def thumbnail(network: Network, width: int, height: int) -> str:
