@@ -23,7 +23,7 @@ from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, nth_part, part
 
 # Forecast seconds under one criterion: what keeps up with the slider, and what starts unasked.
-_INSTANT, _UNASKED = 0.1, 1.5
+_INSTANT, _UNASKED = 0.04, 1.5
 _UNASKED_NEIGHBOURS = 4.0
 _LEADERS = {"ncm": 12, "mdc": 4}
 _PAUSE_SECONDS = 0.3
