@@ -32,7 +32,7 @@ def rows(app, rounds, steps):
 
 
 def main():
-    rounds, steps = (8, 200) if "--full" in sys.argv else (4, 48)
+    rounds, steps = (14, 200) if "--full" in sys.argv else (4, 48)
     with served() as address, chromium() as browser:
         app = App(browser, address).settle()
         header = ["Interactions", "Kernel (MB)", "Page heap (MB)", "Page nodes"]

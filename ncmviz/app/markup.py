@@ -37,11 +37,14 @@ class Markup(anywidget.AnyWidget):
         self._on_action = on_action
         self.on_msg(self._receive)
 
-    def _receive(self, _: Any, message: dict[str, str], buffers: Any) -> None:
-        if self._on_action:
+    def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+        value = message["value"]
+        # A choice can arrive after the HTML that offered it has been replaced.
+        withdrawn = message.get("offered") and value and f'value="{plain(value)}"' not in self.html
+        if self._on_action and not withdrawn:
             # The click may have set out before the page learnt that its control is out of use.
             with suppress(NothingToScore):
-                self._on_action(message["action"], message["value"])
+                self._on_action(message["action"], value)
 
 
 def box(*children: ipywidgets.Widget, classes: str) -> ipywidgets.Box:

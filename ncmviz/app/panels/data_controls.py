@@ -36,7 +36,7 @@ def changed(reading: Reading, action: str, value: str) -> Reading:
             chosen = set(members.get(value, ()))
             outgroup = outgroup - chosen if chosen & outgroup else outgroup | chosen
             options = replace(options, outgroup=sorted(outgroup))
-        case "keep":
+        case "keep" if value in members:
             some = members[value][: _per_species(reading) or None]
             kept = kept - set(members[value]) if kept & set(some) else kept | set(some)
             options = replace(options, keep=sorted(kept))

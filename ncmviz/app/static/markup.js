@@ -40,7 +40,8 @@ function render({ model, el }) {
   }
 
   function report(target, value) {
-    model.send({ action: target.dataset.action, value: String(value ?? "") });
+    const typed = target.matches("textarea, input:not([type=checkbox], [type=radio])");
+    model.send({ action: target.dataset.action, value: String(value ?? ""), offered: !typed });
   }
 
   el.addEventListener("click", (event) => {
