@@ -20,7 +20,7 @@ EXAMPLES = {
     "III": "Scenario III: nested hybrids",
     "IV": "Scenario IV: linked hybrids",
     "figure_7": "Fig. 7: the criteria disagree",
-    "mosquitoes": "Mosquitoes (real data)",
+    "mosquitoes": "Mosquitoes, X chromosome (real data)",
     "yeasts": "Yeasts (real data)",
 }
 _LOCI = 1000
