@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-KERNEL_FILES := $(shell grep -rlE '^@(lean_)?kernel' ncmviz --include='*.py') ncmviz/coalescent/workspace.py
+KERNEL_FILES := $(shell grep -rlE '^@(lean_)?kernel' ncmviz --include='*.py') ncmviz/coalescent/engine/buffers.py
 
 .PHONY: app test lint bench kernels
 

@@ -12,7 +12,7 @@ import nbformat
 import ncmviz
 from benchmarks.timing import print_table
 from tests.browser.driver import App, chromium, served
-from tests.generated import random_network
+from tests.support.generated import random_network
 
 MOVES = 21
 HAS_EDITOR = "document.querySelector('.ncm-editor svg text')"
@@ -20,7 +20,7 @@ HAS_PLOT = "!!document.querySelector('.ncm-plot')?.bokeh"
 HAS_LEADERS = "document.querySelector('.ncm-leaders table')"
 BARE_PAGE = """
 from bokeh.plotting import figure
-from ncmviz.app.plot import Plot
+from ncmviz.app.widgets.plot import Plot
 plot = figure()
 plot.scatter([*range(100)], [*range(100)])
 Plot(plot, description="A plot")

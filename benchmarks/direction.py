@@ -6,16 +6,16 @@ from functools import partial
 
 from benchmarks.timing import WORKLOADS, median_seconds, print_table
 from ncmviz.coalescent.distribution import expected_gene_trees
-from ncmviz.coalescent.fit import fit
+from ncmviz.coalescent.fitting.fit import fit
 from ncmviz.examples.data_sets import mosquitoes, yeasts
 from ncmviz.examples.networks import paper_network, scenario
-from ncmviz.formats.gene_trees import read_gene_trees
+from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.formats.networks import read_network
 from ncmviz.phylo.moves import reversals
 from ncmviz.phylo.network import Network
-from ncmviz.studies.direction import compare, compare_displayed, compare_distributions
-from ncmviz.studies.direction_look_alikes import look_alikes
-from ncmviz.studies.direction_map import direction_map
+from ncmviz.studies.direction.compare import compare, compare_displayed, compare_distributions
+from ncmviz.studies.direction.look_alikes import look_alikes
+from ncmviz.studies.direction.map import direction_map
 
 Case = tuple[str, str, Callable[[], object]]
 

@@ -9,12 +9,12 @@ from functools import partial
 from statistics import mean, median
 
 from benchmarks.timing import median_seconds, print_table
-from ncmviz.app.editor_scene import scene
-from ncmviz.figures.layout import lay_out
-from ncmviz.figures.network_svg import draw_network
+from ncmviz.app.editor.view_model import scene
+from ncmviz.figures.drawings.network import draw_network
+from ncmviz.figures.layout.place import lay_out
 from ncmviz.phylo.network import Network
-from tests.generated import random_network
-from tests.graphs import crossing_pairs
+from tests.support.generated import random_network
+from tests.support.graphs import crossing_pairs
 
 SIZES = [(4, 1), (5, 1), (6, 2), (6, 3), (10, 3), (12, 4), (20, 6)]
 LARGE_SIZES = [(50, 8), (200, 12)]

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.iqtree import IQTREE, iqtree_log_likelihood, write_alignment
-from ncmviz.figures.heterotachy_patterns import pattern_columns
+from ncmviz.figures.plots.site_patterns import pattern_columns
 from ncmviz.heterotachy.accuracy import heterotachy_accuracy, simulate_counts
 from ncmviz.heterotachy.design import HeterotachyDesign
-from ncmviz.heterotachy.fits import fit_trees
+from ncmviz.heterotachy.fitting.fits import fit_trees
 from ncmviz.heterotachy.infinite_sites import heterotachy_thresholds, infinite_sites
 from ncmviz.heterotachy.paper import heterotachy_figure
 

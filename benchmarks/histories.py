@@ -6,19 +6,19 @@ from functools import partial
 
 from benchmarks.timing import WORKLOADS, median_seconds, print_table
 from ncmviz.coalescent.distribution import expected_gene_trees
-from ncmviz.coalescent.histories import histories_of
-from ncmviz.coalescent.history_averages import expected_extra_lineages
-from ncmviz.coalescent.simulate import simulate
+from ncmviz.coalescent.histories.averages import expected_extra_lineages
+from ncmviz.coalescent.histories.listing import histories_of
+from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.examples.data_sets import mosquitoes
 from ncmviz.examples.networks import paper_network, scenario
-from ncmviz.figures.history_table import explain_history
-from ncmviz.figures.topology_cards import gene_tree_cards
-from ncmviz.formats.gene_trees import read_gene_trees
+from ncmviz.figures.drawings.cards import gene_tree_cards
+from ncmviz.figures.tubes.table import explain_history
+from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.formats.networks import read_network
-from ncmviz.studies.pulls import gene_tree_pulls
+from ncmviz.studies.contributions import gene_tree_pulls
 from ncmviz.studies.tau_curves import tau_curves
 from ncmviz.studies.topologies import topology_scores
-from tests.generated import random_network
+from tests.support.generated import random_network
 
 
 def workload(name):

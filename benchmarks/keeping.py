@@ -7,11 +7,16 @@ import json
 from collections.abc import Iterator
 
 from benchmarks.timing import median_seconds, print_table
-from ncmviz.app.workspaces import example_data, shortened
-from ncmviz.coalescent.simulate import simulate
+from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.examples.networks import paper_network, scenario
-from ncmviz.formats.link import LinkTooLongError, share_link
-from ncmviz.formats.workspace import Workspace, parse_workspace, settings_to_json, workspace_bytes
+from ncmviz.formats.workspace.file import (
+    Workspace,
+    parse_workspace,
+    settings_to_json,
+    workspace_bytes,
+)
+from ncmviz.formats.workspace.link import LinkTooLongError, share_link
+from ncmviz.state.workspace import example_data, shortened
 
 
 def workspaces() -> Iterator[Workspace]:

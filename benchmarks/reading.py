@@ -19,9 +19,9 @@ from typing import Any
 
 from benchmarks.timing import print_table
 from ncmviz.errors import InputError
-from ncmviz.formats.gene_trees import gene_trees_of, read_gene_trees
-from ncmviz.formats.inventory import scan_uploads
-from ncmviz.formats.options import ReadOptions
+from ncmviz.formats.gene_trees.inventory import scan_uploads
+from ncmviz.formats.gene_trees.options import ReadOptions
+from ncmviz.formats.gene_trees.read import gene_trees_of, read_gene_trees
 
 PAPER_TREES = 279_100
 Case = tuple[str, Callable[[Path], object], dict[str, Any]]

@@ -10,12 +10,12 @@ import warnings
 
 import ncmviz
 from benchmarks.timing import WORKLOADS, machine_scale, median_seconds, print_table
+from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.coalescent.factors import ncm_factors
-from ncmviz.coalescent.packing import pack_genes
 from ncmviz.coalescent.scores import common_log_likelihood, log_likelihoods, mdc_costs
 from ncmviz.formats.networks import parse_networks
 from ncmviz.phylo.trees import newick
-from tests.generated import random_network
+from tests.support.generated import random_network
 
 # CPU seconds of PhyloNet 153d202, warm and with parsing excluded: its ancestral-configuration
 # algorithm, which is its fastest for a probability, and its MDC.

@@ -26,13 +26,13 @@ from typing import TypeVar
 import numpy as np
 
 from benchmarks.timing import WORKLOADS, machine_scale, print_table
+from ncmviz.coalescent.criteria import CRITERIA, Criterion, as_loss
 from ncmviz.coalescent.distribution import expected_gene_trees
-from ncmviz.coalescent.simulate import simulate
+from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.coalescent.warm_scores import warm as warm_scores
 from ncmviz.examples.data_sets import mosquitoes
-from ncmviz.formats.gene_trees import read_gene_trees
-from ncmviz.inference.criteria import CRITERIA, Criterion, as_loss
-from ncmviz.inference.exhaustive import search_many
+from ncmviz.formats.gene_trees.read import read_gene_trees
+from ncmviz.inference.exhaustive.search import search_many
 from ncmviz.inference.landscape import landscape
 from ncmviz.inference.results import SearchResult
 from ncmviz.inference.search import search
@@ -43,8 +43,8 @@ from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.trees import newick
 from ncmviz.progress import Cancelled
 from ncmviz.ties import tie_margin
-from tests.generated import random_network
-from tests.search_data import drawn_genes
+from tests.support.generated import random_network
+from tests.support.search_data import drawn_genes
 
 Row = tuple[object, ...]
 Result = TypeVar("Result")

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 import psutil
 
 from benchmarks.timing import print_table
-from ncmviz.app.lessons import LESSONS
+from ncmviz.lessons.catalog import LESSONS
 from tests.browser.driver import App, chromium, served
 from tests.browser.test_lessons import Student
 

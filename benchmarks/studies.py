@@ -13,14 +13,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from benchmarks.timing import median_seconds, print_table
-from ncmviz.coalescent.simulate import simulate
+from ncmviz.coalescent.criteria import CRITERIA
+from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.examples.data_sets import mosquitoes
 from ncmviz.examples.networks import paper_network, scenario
-from ncmviz.inference.criteria import CRITERIA
-from ncmviz.studies.accuracy import accuracy
+from ncmviz.studies.accuracy.run import accuracy
 from ncmviz.studies.agreement import agreement
-from ncmviz.studies.consistency import consistency
-from ncmviz.studies.infinite_data import infinite_data
+from ncmviz.studies.limits.consistency import consistency
+from ncmviz.studies.limits.infinite_data import infinite_data
 from ncmviz.studies.ordering import ordering
 from ncmviz.studies.reticulations import reticulation_test
 

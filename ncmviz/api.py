@@ -1,8 +1,9 @@
 """Questions about networks that take Newick text too, which the `phylo` layer cannot read."""
 
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.phylo import classes, displayed
+from ncmviz.phylo import displayed
 from ncmviz.phylo import distance as nakhleh
+from ncmviz.phylo import properties as classes
 from ncmviz.phylo.network import Network
 
 

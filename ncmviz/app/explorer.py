@@ -8,25 +8,25 @@ from typing import TYPE_CHECKING
 
 import ipywidgets
 
-from ncmviz.app.desk import Desk
-from ncmviz.app.editor import NetworkEditor
-from ncmviz.app.frame import Frame
-from ncmviz.app.header import Header
-from ncmviz.app.keeper import Keeper
-from ncmviz.app.markup import box
-from ncmviz.app.newick_box import NewickBox
-from ncmviz.app.scene import NO_DATA, DataSet, Scene
-from ncmviz.app.score_card import ScoreCard
-from ncmviz.app.state import State
-from ncmviz.app.tau_control import TauControl
-from ncmviz.app.views import Views
-from ncmviz.app.workspaces import example_data, scene_of, scene_without_data, starting_workspace
+from ncmviz.app.editor.widget import NetworkEditor
+from ncmviz.app.saving.autosave import Keeper
+from ncmviz.app.shell.desk import Desk
+from ncmviz.app.shell.frame import Frame
+from ncmviz.app.shell.header import Header
+from ncmviz.app.shell.tabs import Views
+from ncmviz.app.sidebar.newick_box import NewickBox
+from ncmviz.app.sidebar.score_card import ScoreCard
+from ncmviz.app.sidebar.tau_control import TauControl
+from ncmviz.app.widgets.markup import box
 from ncmviz.errors import InputError
-from ncmviz.formats.workspace import Workspace
+from ncmviz.formats.workspace.file import Workspace
 from ncmviz.progress import Progress
+from ncmviz.state.scene import NO_DATA, DataSet, Scene
+from ncmviz.state.state import State
+from ncmviz.state.workspace import example_data, scene_of, scene_without_data, starting_workspace
 
 if TYPE_CHECKING:
-    from ncmviz.formats.gene_trees import GenesLike
+    from ncmviz.formats.gene_trees.read import GenesLike
     from ncmviz.formats.networks import NetworkLike
     from ncmviz.phylo.gene_trees import GeneTrees
     from ncmviz.phylo.network import Network
@@ -109,7 +109,7 @@ _preloading = threading.Lock()
 def _preload() -> None:
     with _preloading:
         example_data("I")
-        import_module("ncmviz.app.panels.compare")
+        import_module("ncmviz.app.panels.compare.candidates")
 
 
 def _editor(state: State) -> NetworkEditor:

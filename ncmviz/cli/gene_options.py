@@ -32,7 +32,7 @@ def add_gene_options(parser: ArgumentParser) -> None:
 
 def read_genes(arguments: Namespace) -> "GeneTrees":
     """Read `arguments.genes`, one source or a list, and print its summary to stderr."""
-    from ncmviz.formats.gene_trees import read_gene_trees
+    from ncmviz.formats.gene_trees.read import read_gene_trees
 
     with progress_bar("Reading") as progress:
         genes = read_gene_trees(

@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         command_parser = commands.add_parser(name, help=summary, description=summary)
         if name == words[0]:
-            command = import_module(f"ncmviz.cli.{name}")
+            command = import_module(f"ncmviz.cli.commands.{name}")
             command.add_arguments(command_parser)
     arguments = parser.parse_args(words)
     try:

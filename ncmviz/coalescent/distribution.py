@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ncmviz.coalescent.batches import score_all_trees
 from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.engine.batches import score_all_trees
+from ncmviz.coalescent.engine.grammars import MAX_COMPLETE, MAX_LEAVES, all_gene_trees
+from ncmviz.coalescent.engine.plan import network_arrays
+from ncmviz.coalescent.engine.sweep import PROBABILITY
 from ncmviz.coalescent.factors import ncm_factors, parameter_factors, parameters
-from ncmviz.coalescent.grammars import MAX_COMPLETE, MAX_LEAVES, all_gene_trees
-from ncmviz.coalescent.plan import network_arrays
-from ncmviz.coalescent.sweep import PROBABILITY
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ncmviz.coalescent.batches import score_all_trees, score_each_tree
 from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.engine.batches import score_all_trees, score_each_tree
+from ncmviz.coalescent.engine.packing import pack_genes
+from ncmviz.coalescent.engine.plan import Nodes, network_arrays
+from ncmviz.coalescent.engine.sweep import LEAST_COST, PROBABILITY
 from ncmviz.coalescent.factors import mdc_factors, ncm_factors, parameter_factors, parameters
-from ncmviz.coalescent.packing import pack_genes
-from ncmviz.coalescent.plan import Nodes, network_arrays
-from ncmviz.coalescent.sweep import LEAST_COST, PROBABILITY
-from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
+from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ncmviz.coalescent.engine.hypergraph import Trellis
+from ncmviz.coalescent.engine.sweep import PROBABILITY
 from ncmviz.coalescent.factors import ncm_factors
 from ncmviz.coalescent.scores import common_log_likelihood, log_likelihood
-from ncmviz.coalescent.sweep import PROBABILITY
-from ncmviz.coalescent.trellis import Trellis
 from ncmviz.formats.networks import parse_network
 
 

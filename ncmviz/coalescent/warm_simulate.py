@@ -1,6 +1,6 @@
 """Compiles the simulator."""
 
-from ncmviz.coalescent.simulate import simulate
+from ncmviz.coalescent.simulation.simulate import simulate
 
 
 def warm() -> None:

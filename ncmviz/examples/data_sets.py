@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from ncmviz.formats.gene_trees import read_gene_trees
+from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
 
 MOSQUITO_CREDIT = (

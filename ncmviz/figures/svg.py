@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from html import escape
 from unicodedata import east_asian_width
 
-from ncmviz.figures.style import FONT
+from ncmviz.figures.theme import FONT
 
 Point = tuple[float, float]
 

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ncmviz.errors import InputError
-from ncmviz.formats.files import Files, is_path, not_text_error
 from ncmviz.formats.limits import UPLOADED
-from ncmviz.formats.newick import NewickError, Node, parse_newick
-from ncmviz.formats.roles import network_numbers
-from ncmviz.formats.scanning import scan
-from ncmviz.formats.toytrees import ToyTree, toytree_newick
-from ncmviz.formats.tree_file import TreeFile
+from ncmviz.formats.sources import Files, is_path, not_text_error
+from ncmviz.formats.syntax.newick import NewickError, Node, parse_newick
+from ncmviz.formats.syntax.roles import network_numbers
+from ncmviz.formats.syntax.scanning import scan
+from ncmviz.formats.syntax.toytrees import ToyTree, toytree_newick
+from ncmviz.formats.syntax.tree_file import TreeFile
 from ncmviz.phylo.draft import Draft, Link
 from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Network

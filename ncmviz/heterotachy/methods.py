@@ -54,7 +54,7 @@ def tree_scores(
     pooled = counts.sum(axis=1)
     if method == "parsimony":
         return -pooled @ classes.changes.T
-    from ncmviz.heterotachy.fits import fit_trees  # the other methods do without numba
+    from ncmviz.heterotachy.fitting.fits import fit_trees  # the other methods do without numba
 
     fits = fit_trees(pooled, gamma=design.gamma, mixture=method == "mixture", progress=progress)
     return fits.log_likelihood

@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from ncmviz.coalescent.criteria import Criterion, check_criterion
 from ncmviz.coalescent.edge_laws import check_tau
-from ncmviz.coalescent.packing import pack_genes
+from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.errors import InputError, check_count
-from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
-from ncmviz.inference.criteria import Criterion, check_criterion
-from ncmviz.inference.enumeration import can_list
+from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
+from ncmviz.inference.exhaustive.batch_scorer import has_table
+from ncmviz.inference.exhaustive.candidates import can_list
+from ncmviz.inference.local.scorer import is_dear, sample_sizes
+from ncmviz.inference.local.walks import random_network
 from ncmviz.inference.losses import network_losses, subset
-from ncmviz.inference.ranking import has_table
-from ncmviz.inference.scorer import is_dear, sample_sizes
-from ncmviz.inference.walks import random_network
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.resolutions import tree_count

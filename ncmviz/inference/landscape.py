@@ -10,17 +10,17 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
+from ncmviz.coalescent.criteria import Criterion, as_loss
 from ncmviz.coalescent.edge_laws import Floats, check_tau
 from ncmviz.errors import InputError
-from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
-from ncmviz.inference.criteria import Criterion, as_loss
+from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.effort import check_search, search_effort
-from ncmviz.inference.enumeration import Candidates, candidates
-from ncmviz.inference.leaders import Standings
-from ncmviz.inference.ranking import Ranking
+from ncmviz.inference.exhaustive.batch_scorer import Ranking
+from ncmviz.inference.exhaustive.candidates import Candidates, candidates
+from ncmviz.inference.exhaustive.leaders import Standings
+from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.inference.results import Report, Reporter
-from ncmviz.inference.scoreboard import Scoreboard
-from ncmviz.inference.shapes import Ints
+from ncmviz.inference.score_table import Scoreboard
 from ncmviz.progress import Progress, part, silent
 
 _MOST_IN_MEMORY = 4_000_000

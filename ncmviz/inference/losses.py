@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from ncmviz.coalescent.criteria import Criterion
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
-from ncmviz.inference.criteria import Criterion
-from ncmviz.inference.shapes import Ints
+from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, silent

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from ncmviz.coalescent.grammars import MAX_COMPLETE
+from ncmviz.coalescent.criteria import Criterion
+from ncmviz.coalescent.engine.grammars import MAX_COMPLETE
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
 from ncmviz.errors import InputError
-from ncmviz.inference.criteria import Criterion
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress

@@ -3,16 +3,16 @@
 import math
 from collections.abc import Iterable, Sequence
 
+from ncmviz.coalescent.criteria import Criterion
 from ncmviz.errors import InputError, check_count, check_seed
-from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
+from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.inference.criteria import Criterion
 from ncmviz.inference.effort import check_local, check_search, search_effort
-from ncmviz.inference.exhaustive import exhaustive_search
-from ncmviz.inference.local import LocalSearch
-from ncmviz.inference.restrictions import Restrictions, resolved
+from ncmviz.inference.exhaustive.search import exhaustive_search
+from ncmviz.inference.local.climb import LocalSearch
+from ncmviz.inference.local.restrictions import Restrictions, resolved
+from ncmviz.inference.local.scorer import Scorer
 from ncmviz.inference.results import Report, Reporter, SearchResult
-from ncmviz.inference.scorer import Scorer
 from ncmviz.inference.start_tree import good_tree
 from ncmviz.phylo.names import split_names
 from ncmviz.progress import Progress, silent

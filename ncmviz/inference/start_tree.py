@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ncmviz.coalescent.grammars import MAX_LEAVES
+from ncmviz.coalescent.criteria import Criterion
+from ncmviz.coalescent.engine.grammars import MAX_LEAVES
 from ncmviz.errors import InputError
-from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
-from ncmviz.inference.criteria import Criterion
+from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.losses import network_losses, subset
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network

@@ -1,6 +1,6 @@
 """Compiles the search kernels."""
 
-from ncmviz.inference.enumeration import list_shapes
+from ncmviz.inference.exhaustive.candidates import list_shapes
 from ncmviz.inference.landscape import landscape
 from ncmviz.progress import silent
 

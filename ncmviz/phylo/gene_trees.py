@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ncmviz.errors import InputError
 from ncmviz.phylo.names import require_known
-from ncmviz.phylo.report import Report, counted, listed
+from ncmviz.phylo.read_report import Report, counted, listed
 from ncmviz.phylo.trees import Tree, is_binary, leaves, relabel
 
 

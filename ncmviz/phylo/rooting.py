@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ncmviz.errors import InputError
 from ncmviz.phylo.names import require_known
 from ncmviz.phylo.network import Edge, Network
-from ncmviz.phylo.report import listed
+from ncmviz.phylo.read_report import listed
 
 
 def looks_unrooted(network: Network) -> bool:

@@ -8,21 +8,21 @@ from itertools import combinations, islice
 import numpy as np
 from numpy.typing import NDArray
 
+from ncmviz.coalescent.criteria import CRITERIA, Criterion
 from ncmviz.coalescent.edge_laws import Floats, check_tau
-from ncmviz.coalescent.grammars import all_gene_trees
-from ncmviz.coalescent.simulate import random_numbers
+from ncmviz.coalescent.engine.grammars import all_gene_trees
+from ncmviz.coalescent.simulation.simulate import random_numbers
 from ncmviz.errors import InputError, check_count
-from ncmviz.inference.criteria import CRITERIA, Criterion
 from ncmviz.inference.effort import approximate_count
-from ncmviz.inference.enumeration import Candidates, candidates
-from ncmviz.inference.exhaustive import Optima
-from ncmviz.inference.ranking import Ranking
-from ncmviz.inference.shapes import Ints
+from ncmviz.inference.exhaustive.batch_scorer import Ranking
+from ncmviz.inference.exhaustive.candidates import Candidates, candidates
+from ncmviz.inference.exhaustive.search import Optima
+from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.phylo.gene_trees import GeneTrees
-from ncmviz.phylo.report import counted
+from ncmviz.phylo.read_report import counted
 from ncmviz.phylo.resolutions import tree_count
 from ncmviz.progress import Progress, part, silent
-from ncmviz.studies.data_sets import both_optima
+from ncmviz.studies.limits.data_sets import both_optima
 from ncmviz.ties import tie_margin
 
 MAX_SETS = 1_000_000

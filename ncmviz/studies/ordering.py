@@ -10,7 +10,7 @@ from ncmviz.coalescent.distribution import Individuals, ncm_expected_gene_trees
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.scores import extra_lineages
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.inference.shapes import Ints
+from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import Tree, newick
 from ncmviz.progress import Progress, silent

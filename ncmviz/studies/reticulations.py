@@ -8,22 +8,22 @@ from itertools import accumulate
 
 import numpy as np
 
+from ncmviz.coalescent.criteria import CRITERIA, Criterion, as_loss, check_criterion
 from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.fit import fit
-from ncmviz.coalescent.grammars import MAX_COMPLETE
-from ncmviz.coalescent.simulate import random_numbers
+from ncmviz.coalescent.engine.grammars import MAX_COMPLETE
+from ncmviz.coalescent.fitting.fit import fit
+from ncmviz.coalescent.simulation.simulate import random_numbers
 from ncmviz.errors import InputError, check_count
-from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
-from ncmviz.inference.criteria import CRITERIA, Criterion, as_loss, check_criterion
+from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.effort import MAX_SECONDS, search_effort
-from ncmviz.inference.exhaustive import search_many
-from ncmviz.inference.ranking import has_table
+from ncmviz.inference.exhaustive.batch_scorer import has_table
+from ncmviz.inference.exhaustive.search import search_many
 from ncmviz.inference.results import Scored, SearchResult
 from ncmviz.inference.search import search
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import MAX_RETICULATIONS, Network
-from ncmviz.phylo.report import counted
+from ncmviz.phylo.read_report import counted
 from ncmviz.phylo.trees import is_binary, leaves
 from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.ties import tie_margin

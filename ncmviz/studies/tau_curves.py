@@ -13,7 +13,7 @@ import numpy as np
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.scores import log_likelihoods
 from ncmviz.errors import InputError
-from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
+from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.effort import search_effort
 from ncmviz.inference.landscape import Landscape, landscape

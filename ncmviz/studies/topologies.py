@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.scores import extra_lineages, ncm_probabilities
 from ncmviz.errors import InputError
-from ncmviz.formats.gene_trees import GenesLike, read_gene_trees
+from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network

@@ -78,8 +78,8 @@ class App:
         return self
 
     def view(self, name):
-        """Open a view by its key in `ncmviz.app.views.TABS`, and give its panel."""
-        from ncmviz.app.views import VIEWS
+        """Open a view by its key in `ncmviz.state.views.TABS`, and give its panel."""
+        from ncmviz.state.views import VIEWS
 
         self.page.click(f'[data-action="tab"][data-value="{VIEWS[name]}"]')
         self.settle()

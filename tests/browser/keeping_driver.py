@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from ncmviz.formats.workspace import workspace_bytes
+from ncmviz.formats.workspace.file import workspace_bytes
 
 
 def downloaded(app, click):

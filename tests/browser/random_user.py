@@ -2,9 +2,9 @@
 
 import random
 
-from ncmviz.app.examples import EXAMPLES
-from ncmviz.app.lessons import LESSONS
-from ncmviz.app.views import VIEWS
+from ncmviz.lessons.catalog import LESSONS
+from ncmviz.state.examples import EXAMPLES
+from ncmviz.state.views import VIEWS
 
 NETWORKS = (
     "((A,B),(C,(D,(E,F))));",

@@ -2,8 +2,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from ncmviz.app.lessons import LESSONS
-from ncmviz.app.views import VIEWS
+from ncmviz.lessons.catalog import LESSONS
+from ncmviz.state.views import VIEWS
 
 
 def findings(app, where):

@@ -6,9 +6,9 @@ import pytest
 from ncmviz.coalescent.scores import mdc_cost
 from ncmviz.formats.networks import parse_network
 from ncmviz.phylo.trees import newick
-from tests.generated import random_tree
-from tests.test_reading_files import IQ_TREE_RUN, encoded, posterior, zipped
-from tests.test_reading_networks import SNAQ
+from tests.formats.test_reading_files import IQ_TREE_RUN, encoded, posterior, zipped
+from tests.formats.test_reading_networks import SNAQ
+from tests.support.generated import random_tree
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 

@@ -1,4 +1,4 @@
-from ncmviz.app.views import VIEWS
+from ncmviz.state.views import VIEWS
 from tests.browser.random_user import RandomUser
 
 

@@ -4,12 +4,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from ncmviz.app.views import VIEWS
 from ncmviz.coalescent.scores import log_likelihood
-from ncmviz.formats.gene_trees import read_gene_trees
+from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.formats.networks import parse_network, read_network
+from ncmviz.state.views import VIEWS
 from tests.browser.keeping_driver import export, open_file, picture, pictures
-from tests.hostile import IMAGE, NAMES, hostile_workspace
+from tests.support.hostile import IMAGE, NAMES, hostile_workspace
 
 SVG = "{http://www.w3.org/2000/svg}"
 

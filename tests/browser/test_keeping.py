@@ -4,9 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ncmviz.formats.link import MARK, read_link
 from ncmviz.formats.networks import parse_network
-from ncmviz.formats.workspace import Workspace, parse_workspace, read_workspace, workspace_bytes
+from ncmviz.formats.workspace.file import (
+    Workspace,
+    parse_workspace,
+    read_workspace,
+    workspace_bytes,
+)
+from ncmviz.formats.workspace.link import MARK, read_link
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
 from tests.browser.driver import App
 from tests.browser.keeping_driver import downloaded, kept, open_file, reload, save, share

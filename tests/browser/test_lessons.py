@@ -4,8 +4,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from ncmviz.app.lesson_script import answer_key
-from ncmviz.app.lessons import LESSONS
+from ncmviz.lessons.catalog import LESSONS
+from ncmviz.lessons.script import answer_key
 from tests.browser.editor_driver import EditorDriver
 
 SAMPLE = Path(__file__).parents[1] / "data" / "lesson_version_1.toml"

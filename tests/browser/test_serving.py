@@ -15,8 +15,8 @@ import psutil
 import pytest
 
 from ncmviz.cli.main import main
-from ncmviz.formats.link import MARK, read_link
-from ncmviz.formats.workspace import parse_workspace
+from ncmviz.formats.workspace.file import parse_workspace
+from ncmviz.formats.workspace.link import MARK, read_link
 from tests.browser.driver import App, served
 from tests.browser.keeping_driver import downloaded, kept, reload, share
 

@@ -1,1 +1,1 @@
-"""One module for each view on the right of the screen."""
+"""The views on the right of the screen, in one folder for each tab."""

@@ -1,0 +1,49 @@
+"""Which two networks the pulls compare."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ncmviz.phylo.network import Network
+from ncmviz.state.ranking import Ranking
+from ncmviz.state.scene import Scene
+
+CURRENT = "Your network"
+_NCM_BEST, _MDC_BEST, _RUNNER_UP = "NCM's best", "MDC's best", "NCM's second"
+_TIES_SEARCHED = 50
+
+
+def contenders(scene: Scene) -> dict[str, Network]:
+    leaders = _leaders(scene.ranking, scene.network) if scene.ranking else {}
+    return {pin.name: pin.network for pin in scene.rivals} | {CURRENT: scene.network} | leaders
+
+
+def pair_of(
+    networks: dict[str, Network], scene: Scene, wanted: tuple[str, str] | None
+) -> tuple[str, str] | None:
+    """The user's choice; or the current network and a pin; or the criteria's two optima."""
+    if wanted and networks.keys() >= set(wanted):
+        return wanted
+    pairs = [
+        *((CURRENT, pin.name) for pin in reversed(scene.rivals)),
+        (_NCM_BEST, _MDC_BEST),
+        (CURRENT, _NCM_BEST),
+        (CURRENT, _RUNNER_UP),
+    ]
+    known = (pair for pair in pairs if networks.keys() >= set(pair))
+    return next(((a, b) for a, b in known if networks[a] != networks[b]), None)
+
+
+@lru_cache(maxsize=1)
+def _leaders(ranking: Ranking, current: Network) -> dict[str, Network]:
+    """Among tied optima, one that both criteria share goes first, and then the current one."""
+    board = ranking.board
+    ncm, mdc = board.optima("ncm"), board.optima("mdc")
+    shared = np.intersect1d(ncm, mdc)
+    leaders = {}
+    for name, optima in ((_NCM_BEST, ncm), (_MDC_BEST, mdc)):
+        tied = [board[i].network for i in (shared if len(shared) else optima)[:_TIES_SEARCHED]]
+        leaders[name] = current if current in tied else tied[0]
+    if len(ncm) < len(board):
+        leaders[_RUNNER_UP] = board[board.top("ncm", len(ncm) + 1)[-1]].network
+    return leaders

@@ -1,0 +1,44 @@
+"""What the views that open a score share: ways to step through things, and a figure's host."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import anywidget
+
+from ncmviz.app.widgets.markup import Markup, box
+from ncmviz.figures.markup import tag
+
+
+class ArrowKeys(anywidget.AnyWidget):
+    """Calls `on_key` with "ArrowLeft" and the like, for keys pressed anywhere in its panel."""
+
+    _esm = Path(__file__).with_name("arrow_keys.js")
+
+    def __init__(self, on_key: Callable[[str], None]) -> None:
+        super().__init__(_dom_classes=("ncm-arrow-keys",))
+        self.on_msg(lambda _, message, __: on_key(message["key"]))
+
+
+class StyledFigure:
+    """Holds an `Html` figure with its styles apart, since putting them in restyles the page."""
+
+    def __init__(self, on_action: Callable[[str, str], None] | None = None) -> None:
+        self._styles, self._body = Markup(), Markup(on_action=on_action)
+        self.widget = box(self._styles, self._body, classes="ncm-styled")
+
+    def show(self, figure: str) -> None:
+        styles, end, self._body.html = figure.rpartition("</style>")
+        self._styles.html = styles + end
+
+
+def stepper(markup: str, action: str, noun: str, *, back: bool, forward: bool) -> str:
+    """The buttons send the action with the value −1 or 1."""
+
+    def arrow(text: str, step: int, words: str, enabled: bool) -> str:
+        return tag(
+            "button", text, type="button", class_="ncm-button", data_action=action,
+            data_value=step, title=words, aria_label=words, disabled=None if enabled else "",
+        )  # fmt: skip
+
+    before, after = arrow("‹", -1, f"Previous {noun}", back), arrow("›", 1, f"Next {noun}", forward)
+    return tag("span", before, markup, after, class_="ncm-stepper")

@@ -1,0 +1,1 @@
+"""Autosave, Save, Share and Export."""

@@ -1,0 +1,48 @@
+"""The app's link to the page round it: styles, tooltips, and whether work is under way."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+
+from ncmviz.state.jobs import Activity
+
+_STYLES = (
+    "saving/saving.css",
+    "shell/layout.css",
+    "sidebar/sidebar.css",
+    "lesson/lesson.css",
+    "widgets/parts.css",
+    "panels/compare/compare.css",
+    "panels/data/data.css",
+    "panels/direction/direction.css",
+    "panels/labs/heterotachy/heterotachy.css",
+    "panels/histories/histories.css",
+    "panels/labs/labs.css",
+)
+"""In the order of the cascade."""
+
+
+class Frame(anywidget.AnyWidget):
+    """Calls `on_ready` once the page listens. Widgets changed before that could lose updates."""
+
+    _esm = Path(__file__).with_name("frame.js")
+    _css = "\n".join(
+        (Path(__file__).parents[1] / name).read_text(encoding="utf-8") for name in _STYLES
+    )
+    busy = traitlets.Bool(True).tag(sync=True)
+
+    def __init__(self, activity: Activity, *, on_ready: Callable[[], None]) -> None:
+        super().__init__(_dom_classes=("ncm-frame",))
+        self._on_ready: Callable[[], None] | None = on_ready
+        activity.observe(lambda change: setattr(self, "busy", change.new > 0), "running")
+        self.on_msg(self._receive)
+
+    def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+        if message["kind"] == "ping":
+            self.send(message)
+        elif self._on_ready:
+            on_ready, self._on_ready = self._on_ready, None
+            on_ready()

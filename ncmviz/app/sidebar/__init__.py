@@ -1,0 +1,1 @@
+"""The left column: Newick, scores and τ."""

@@ -1,0 +1,42 @@
+"""The network as text, kept in step with the drawing both ways."""
+
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+
+from ncmviz.errors import InputError
+from ncmviz.formats.networks import parse_network
+from ncmviz.phylo.network import Network
+from ncmviz.state.scene import Scene
+from ncmviz.state.state import State
+
+
+class NewickBox(anywidget.AnyWidget):
+    _esm = Path(__file__).with_name("newick_box.js")
+    text = traitlets.Unicode().tag(sync=True)
+    problem = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, state: State) -> None:
+        super().__init__(text=str(state.scene.network), _dom_classes=("ncm-newick",))
+        self._state = state
+        self._typed: Network | None = None
+        state.watch(["network"], self._show)
+        self.on_msg(self._receive)
+
+    def _show(self, scene: Scene) -> None:
+        self.text, self.problem = str(scene.network), ""
+        # What the user is typing stays as typed.
+        if scene.network is not self._typed:
+            self.send({"text": self.text})
+        self._typed = None
+
+    def _receive(self, _: Any, message: dict[str, str], buffers: Any) -> None:
+        try:
+            self._typed = parse_network(message["text"])
+        except InputError as error:
+            self.problem = str(error)
+            return
+        self.problem = ""
+        self._state.update(network=self._typed)

@@ -1,0 +1,1 @@
+"""The one recursion behind every score."""

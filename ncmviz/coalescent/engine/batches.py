@@ -1,0 +1,165 @@
+"""Sweeps over many networks and gene trees, in slices short enough to report progress."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.engine.buffers import (
+    FULL,
+    TOO_MUCH_WORK,
+    Records,
+    Workspace,
+    growing_workspaces,
+)
+from ncmviz.coalescent.engine.grammars import (
+    MAX_LEAVES,
+    Grammar,
+    Keys,
+    blank_grammar,
+    complete_grammar,
+    fill_tree_grammar,
+)
+from ncmviz.coalescent.engine.lineage_sets import forget, is_crowded
+from ncmviz.coalescent.engine.packing import PackedTrees
+from ncmviz.coalescent.engine.plan import Nodes, plan_sweeps, plan_width
+from ncmviz.coalescent.engine.sweep import LEAST_COST, evaluate, sweep
+from ncmviz.compiled import lean_kernel
+from ncmviz.errors import InputError
+from ncmviz.progress import Progress, silent
+
+_ARCS_A_SLICE = 2_000_000
+MAX_ARCS = 30_000_000_000
+"""About a quarter of an hour's work."""
+
+
+def score_all_trees(
+    parents: Nodes, leaf_of: Nodes, table: Floats, algebra: int, *, progress: Progress = silent
+) -> Floats:
+    """scores[network, tree] for all the trees of `all_gene_trees`, on at most 7 individuals.
+
+    Networks come as `network_arrays` gives them, with `leaf_of[network, individual]`.
+    """
+    individuals = leaf_of.shape[1]
+    grammar, keys = complete_grammar(individuals)
+    steps = plan_sweeps(parents)
+    sampled = np.zeros(parents.shape[:2], np.int64)
+    np.add.at(sampled, (np.arange(len(parents))[:, None], leaf_of), keys)
+    scores = np.empty((len(parents), int(np.prod(np.arange(1, 2 * individuals - 2, 2)))))
+    workspaces = growing_workspaces()
+    done, arcs = 0, FULL
+    while done < len(parents):
+        if arcs == FULL:
+            work = next(workspaces)
+        done, arcs = _slice_of_networks(done, steps, sampled, grammar, table, algebra, work, scores)
+        progress(done / len(parents))
+    return scores
+
+
+def score_each_tree(
+    parents: Nodes,
+    leaf_of: Nodes,
+    trees: PackedTrees,
+    table: Floats,
+    algebra: int,
+    *,
+    progress: Progress = silent,
+) -> Floats:
+    """scores[network, tree], from one sweep for each pair."""
+    scores = np.empty((len(parents), len(trees.offsets) - 1))
+    steps, grammar = plan_sweeps(parents), blank_grammar()
+    leaf_of = np.ascontiguousarray(leaf_of, np.int16)
+    node_keys, sampled = np.empty(2 * MAX_LEAVES, np.int64), np.empty(parents.shape[1], np.int64)
+    workspaces = growing_workspaces()
+    done, arcs, spent = 0, FULL, 0
+    while done < scores.size:
+        if arcs == FULL:
+            work = next(workspaces)
+        done, arcs = _slice_of_pairs(
+            done, steps, leaf_of, trees, grammar, node_keys, sampled, table, algebra, work, scores
+        )
+        spent += max(arcs, 0)
+        # Gene trees differ widely in cost, so the forecast waits for a few slices.
+        if spent > 10 * _ARCS_A_SLICE and spent * scores.size > MAX_ARCS * done:
+            raise InputError(
+                f"Scoring would take about {spent * scores.size / done:.1e} steps, and the limit "
+                f"is {MAX_ARCS:.0e}. {TOO_MUCH_WORK}"
+            )
+        progress(done / scores.size)
+    return scores
+
+
+@lean_kernel
+def sample_leaves(
+    individuals: NDArray[np.int32], node_keys: Keys, leaf_of: Nodes, sampled: Keys
+) -> None:
+    """Put each leaf of a gene tree at its species."""
+    for node in range(len(sampled)):
+        sampled[node] = 0
+    for node in range(len(individuals)):
+        if individuals[node] >= 0:
+            sampled[leaf_of[individuals[node]]] += node_keys[node]
+
+
+@lean_kernel
+def _slice_of_networks(
+    done: int,
+    steps: Records,
+    sampled: Keys,
+    grammar: Grammar,
+    table: Floats,
+    algebra: int,
+    work: Workspace,
+    scores: Floats,
+) -> tuple[int, int]:
+    forget(work.memo)
+    factors, spent = table.reshape(table.size), 0
+    while done < len(steps) and spent < _ARCS_A_SLICE:
+        width = plan_width(steps[done])
+        eager = bool(np.bool_(False))  # a literal would compile a second copy of the sweep
+        arcs, first, stop = sweep(steps[done], width, sampled[done], grammar, eager, table, work)
+        if arcs == FULL:
+            return done, FULL
+        evaluate(work.arcs[:arcs], factors, algebra, work.values[:stop])
+        for state in range(first, stop):
+            tree = -1
+            for column in range(width):
+                tree += work.states[state * width + column]
+            scores[done, tree] = work.values[state]
+        done, spent = done + 1, spent + arcs
+    return done, spent
+
+
+@lean_kernel
+def _slice_of_pairs(
+    done: int,
+    steps: Records,
+    leaf_of: Nodes,
+    trees: PackedTrees,
+    grammar: Grammar,
+    node_keys: Keys,
+    sampled: Keys,
+    table: Floats,
+    algebra: int,
+    work: Workspace,
+    scores: Floats,
+) -> tuple[int, int]:
+    factors, spent, width, loaded = table.reshape(table.size), 0, 0, -1
+    while done < scores.size and spent < _ARCS_A_SLICE:
+        tree, network = divmod(done, len(steps))
+        nodes = slice(trees.offsets[tree], trees.offsets[tree + 1])
+        # What one network's sweep remembers serves the next, until half the room is taken.
+        if tree != loaded or is_crowded(work.memo):
+            fill_tree_grammar(trees.parents[nodes], grammar, node_keys)
+            forget(work.memo)
+            loaded = tree
+        if width == 0 or len(steps) > 1:
+            width = plan_width(steps[network])
+        sample_leaves(trees.individuals[nodes], node_keys, leaf_of[network], sampled)
+        eager = algebra == LEAST_COST
+        arcs, last, stop = sweep(steps[network], width, sampled, grammar, eager, table, work)
+        if arcs == FULL:
+            return done, FULL
+        evaluate(work.arcs[:arcs], factors, algebra, work.values[:stop])
+        scores[network, tree] = work.values[last]
+        done, spent = done + 1, spent + arcs
+    return done, spent

@@ -1,0 +1,99 @@
+"""The buffers that a sweep fills. Kernels allocate nothing, and report when they run out."""
+
+import threading
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ncmviz.coalescent.engine.grammars import MAX_LEAVES, Keys
+from ncmviz.errors import InputError
+
+Records = NDArray[Any]
+
+FULL = -1
+"""What a kernel returns in place of an index when a buffer is full."""
+
+ANY_JOINS, ALL_JOINS, MOST_JOINS, ONE_JOIN, SPLITS = range(5)
+"""What can happen to a set of lineages: on an edge, above the root, on an edge under MDC,
+in one coalescence, and at a reticulation."""
+
+LINEAGE_SET = np.dtype(
+    [("key", "i8"), ("size", "i4"), ("mark", "i4"), ("start", "i4", 5), ("stop", "i4", 5)]
+)
+OUTCOME = np.dtype([("key", "i8"), ("share", "f8"), ("set", "i4"), ("size", "i4")])
+ARC = np.dtype(
+    [("share", "f8"), ("target", "i4"), ("left", "i4"), ("right", "i4"), ("factor", "i4")]
+)
+
+SETS_USED, OUTCOMES_USED, SET_EPOCH, STATE_EPOCH = range(4)
+"""The counters. A hash slot holds an epoch plus an index, so a new epoch empties its table."""
+
+_CAPACITIES = (1 << 15, 1 << 18, 1 << 21, 1 << 23)
+_KEPT_CAPACITY = 1 << 18
+_kept = threading.local()
+
+TOO_MUCH_WORK = (
+    "Keep fewer species or individuals, or use fewer reticulations above the species with "
+    "many individuals."
+)
+
+
+class Memo(NamedTuple):
+    """The sets of lineages met under one grammar, and what each can become."""
+
+    sets: Records
+    slots: Keys
+    outcomes: Records
+    counters: Keys
+    kinds: Keys
+    stack: Keys
+
+
+class Workspace(NamedTuple):
+    memo: Memo
+    arcs: Records
+    states: Keys
+    slots: Keys
+    bounds: Keys
+    """Step i makes the states from bounds[i] to bounds[i + 1]."""
+    moving_sets: NDArray[np.int32]
+    """For each state that a step reads, the index of the set that moves."""
+    values: NDArray[np.float64]
+
+
+def growing_workspaces() -> Iterator[Workspace]:
+    """Ever larger workspaces for work that may not fit, and then a refusal."""
+    for capacity in _CAPACITIES:
+        if capacity > _KEPT_CAPACITY:
+            yield _allocate(capacity)
+            continue
+        kept = _kept.__dict__
+        if str(capacity) not in kept:
+            kept[str(capacity)] = _allocate(capacity)
+        yield kept[str(capacity)]
+    raise InputError(
+        f"One gene tree needs more than {_CAPACITIES[-1]:,} steps on this network, which is "
+        f"the limit. {TOO_MUCH_WORK}"
+    )
+
+
+def _allocate(capacity: int) -> Workspace:
+    memo = Memo(
+        sets=np.empty(capacity // 4, LINEAGE_SET),
+        slots=np.zeros(capacity // 2, np.int64),
+        outcomes=np.empty(capacity, OUTCOME),
+        counters=np.array([0, 0, 1, 1], np.int64),
+        kinds=np.empty(MAX_LEAVES, np.int64),
+        stack=np.empty(MAX_LEAVES**3, np.int64),
+    )
+    return Workspace(
+        memo=memo,
+        arcs=np.empty(capacity, ARC),
+        states=np.empty(2 * capacity, np.int64),
+        slots=np.zeros(capacity, np.int64),
+        bounds=np.empty(2048, np.int64),
+        moving_sets=np.empty(capacity // 2, np.int32),
+        values=np.empty(capacity // 2),
+    )

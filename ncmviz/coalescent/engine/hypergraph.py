@@ -1,0 +1,125 @@
+"""The arcs of one sweep, kept so that they can be read again under other factors."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.engine.batches import sample_leaves
+from ncmviz.coalescent.engine.buffers import FULL, Records, growing_workspaces
+from ncmviz.coalescent.engine.grammars import (
+    MAX_LEAVES,
+    Grammar,
+    Keys,
+    blank_grammar,
+    complete_grammar,
+    fill_tree_grammar,
+)
+from ncmviz.coalescent.engine.lineage_sets import forget
+from ncmviz.coalescent.engine.packing import pack_trees
+from ncmviz.coalescent.engine.plan import Nodes, network_arrays, plan_sweeps, plan_width
+from ncmviz.coalescent.engine.sweep import COUNT, evaluate, sweep
+from ncmviz.coalescent.factors import SITES
+from ncmviz.compiled import lean_kernel
+from ncmviz.phylo.network import Network
+from ncmviz.phylo.trees import Tree, leaves
+
+
+@dataclass(frozen=True, eq=False)
+class Trellis:
+    arcs: Records
+    """In an order that makes every state before it is used."""
+    states: Keys
+    """states[state, column]: the sum of the keys of the lineages in each column."""
+    steps: Records
+    finals: Keys
+    """The final state of each gene tree."""
+    node_keys: Keys
+    """The key of each node of the gene tree, in post-order; of each individual, for all trees."""
+    shape: tuple[int, int, int]
+    """An arc's factor is a flat index into a table of this shape: [site, u, v]."""
+
+    @classmethod
+    def of_tree(cls, network: Network, tree: Tree, species_of: Mapping[str, str]) -> Trellis:
+        """Every history of one gene tree."""
+        individuals = list(leaves(tree))
+        packed = pack_trees([tree], individuals)
+        parents, leaf_of = network_arrays([network], [species_of[name] for name in individuals])
+        grammar, node_keys = blank_grammar(), np.empty(2 * MAX_LEAVES, np.int64)
+        fill_tree_grammar(packed.parents, grammar, node_keys)
+        sampled = np.empty(parents.shape[1], np.int64)
+        sample_leaves(packed.individuals, node_keys, leaf_of[0], sampled)
+        node_keys = node_keys[: len(packed.parents)]
+        return cls._swept(parents, sampled, grammar, node_keys, len(individuals))
+
+    @classmethod
+    def of_all_trees(cls, network: Network, species: Sequence[str]) -> Trellis:
+        """The trees of `all_gene_trees`, given the species of each of the sorted individuals."""
+        parents, leaf_of = network_arrays([network], species)
+        grammar, keys = complete_grammar(len(species))
+        sampled = np.zeros(parents.shape[1], np.int64)
+        np.add.at(sampled, leaf_of[0], keys)
+        return cls._swept(parents, sampled, grammar, keys, len(species))
+
+    @classmethod
+    def _swept(
+        cls, parents: Nodes, sampled: Keys, grammar: Grammar, node_keys: Keys, lineages: int
+    ) -> Trellis:
+        steps = plan_sweeps(parents)[0]
+        width = plan_width(steps)
+        shape = (SITES * parents.shape[1], lineages + 1, lineages + 1)
+        for work in growing_workspaces():
+            forget(work.memo)
+            arcs, first, stop = sweep(steps, width, sampled, grammar, False, np.empty(shape), work)
+            if arcs != FULL:
+                break
+        states = work.states[: stop * width].reshape(stop, width).copy()
+        finals = first + np.argsort(states[first:].sum(axis=1))
+        return cls(work.arcs[:arcs].copy(), states, steps, finals, node_keys, shape)
+
+    def factors(self, table: Floats) -> Floats:
+        """A factor table, flattened as the arcs index it."""
+        size = self.shape[1]
+        return np.resize(table[:, :size, :size], self.shape).ravel()
+
+    def values(self, factors: Floats, algebra: int) -> Floats:
+        """The value of every state."""
+        values = np.empty(len(self.states))
+        evaluate(self.arcs, factors, algebra, values)
+        return values
+
+    def gradient(self, factors: Floats, values: Floats, weights: Floats) -> Floats:
+        """The derivative of Σ weight × P(gene tree) by each factor, shaped as a table.
+
+        With weights of 1/P, a factor times its derivative is how often it is expected to occur.
+        """
+        pulls, gradient = np.zeros(len(values)), np.zeros(len(factors))
+        pulls[self.finals] = weights
+        _pull_back(self.arcs, factors, values, pulls, gradient)
+        return gradient.reshape(self.shape)
+
+    def count(self) -> int:
+        """The exact number of histories, for a binary gene tree."""
+        count = self.values(np.empty(0), COUNT)[self.finals].sum()
+        if count < 2**53:
+            return int(count)
+        # The same recursion, uncompiled, on integers of any size.
+        exact = np.empty(len(self.states), object)
+        evaluate.py_func(self.arcs, None, COUNT, exact)  # type: ignore[attr-defined]
+        return int(exact[self.finals].sum())
+
+
+@lean_kernel
+def _pull_back(
+    arcs: Records, factors: Floats, values: Floats, pulls: Floats, gradient: Floats
+) -> None:
+    for index in range(len(arcs) - 1, -1, -1):
+        arc = arcs[index]
+        pull = pulls[arc.target] * arc.share
+        gradient[arc.factor] += pull * values[arc.left] * values[arc.right]
+        pull *= factors[arc.factor]
+        pulls[arc.left] += pull * values[arc.right]
+        pulls[arc.right] += pull * values[arc.left]

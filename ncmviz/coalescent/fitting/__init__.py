@@ -1,0 +1,1 @@
+"""Maximum-likelihood lengths and γ."""

@@ -1,0 +1,1 @@
+"""The coalescent histories of a gene tree."""

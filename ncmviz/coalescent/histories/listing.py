@@ -1,0 +1,163 @@
+"""The histories of a gene tree in a network, best first."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+from typing import overload
+
+from ncmviz.coalescent.edge_laws import check_tau
+from ncmviz.coalescent.histories.history import History
+from ncmviz.coalescent.histories.space import HistorySpace
+from ncmviz.errors import InputError
+from ncmviz.formats.gene_trees.one_tree import GeneTreeLike, TaxonMapLike, read_one_gene_tree
+from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.phylo.network import Network
+from ncmviz.phylo.resolutions import count_resolutions, resolutions
+from ncmviz.phylo.trees import Tree, newick
+from ncmviz.progress import Progress, silent
+
+MAX_RESOLUTIONS = 1000
+MAX_KEPT_ARCS = 5_000_000
+"""Over all the resolutions of a gene tree: about 300 MB while they are ranked."""
+_MOST_SUMMED_EXACTLY = 120
+
+
+class TooManyResolutions(InputError):
+    """A gene tree's polytomies stand for more trees than can be listed."""
+
+
+def histories(
+    network: NetworkLike,
+    gene_tree: GeneTreeLike,
+    *,
+    tau: float = math.inf,
+    taxon_map: TaxonMapLike | None = None,
+    progress: Progress = silent,
+) -> Histories:
+    """The histories of one gene tree, likeliest first. Only those that are used are worked out.
+
+    >>> found = histories("((A,B),C);", "((A,B),C);")
+    >>> [(str(history.fraction), history.extra_lineages) for history in found]
+    [('1/2', 0), ('1/6', 1)]
+    >>> print(found.count, found.fraction, found.mdc_cost)
+    2 2/3 0
+    """
+    tree, species_of = read_one_gene_tree(gene_tree, taxon_map=taxon_map)
+    return histories_of(read_network(network), tree, species_of, tau=tau, progress=progress)
+
+
+def histories_of(
+    network: Network,
+    tree: Tree,
+    species_of: Mapping[str, str],
+    *,
+    tau: float = math.inf,
+    progress: Progress = silent,
+) -> Histories:
+    """`histories` for one of the topologies of a `GeneTrees`."""
+    check_tau(tau)
+    total = count_resolutions(tree)
+    remedy = "Its probability still sums over them all; to see histories, resolve it further."
+    if total > MAX_RESOLUTIONS:
+        raise TooManyResolutions(
+            f"Histories are listed for at most {MAX_RESOLUTIONS:,} resolutions of a gene tree's "
+            f"polytomies, and this one has {total:,}. {remedy}"
+        )
+    spaces, arcs = [], 0
+    for done, resolved in enumerate(resolutions(tree), 1):
+        spaces.append(HistorySpace.of(network, resolved, species_of))
+        arcs += len(spaces[-1].trellis.arcs)
+        if total > 1 and arcs * total > MAX_KEPT_ARCS * done:
+            raise TooManyResolutions(
+                f"The histories of this gene tree's {total:,} resolutions would take about "
+                f"{arcs * total // done:,} steps, and the limit is {MAX_KEPT_ARCS:,}. {remedy}"
+            )
+        progress(done / total)
+    return Histories(tree, spaces, tau)
+
+
+class Histories:
+    """A lazy list of histories: iterate over it, index it or slice it. The totals are exact."""
+
+    def __init__(self, gene_tree: Tree, spaces: Sequence[HistorySpace], tau: float) -> None:
+        self.network = spaces[0].network
+        self.species_of = spaces[0].species_of
+        self.gene_tree = gene_tree
+        self.tau = tau
+        self._spaces = spaces
+        self._listed: list[History] = []
+        ranked = (space.best_first(tau) for space in spaces)
+        self._unlisted = heapq.merge(*ranked, key=lambda history: -history.probability)
+
+    @cached_property
+    def count(self) -> int:
+        """How many histories there are, which may be more than `len` can return."""
+        return sum(space.count for space in self._spaces)
+
+    @cached_property
+    def probability(self) -> float:
+        """The sum over the histories: P(gene tree), as NCM scores it."""
+        return math.fsum(space.probability(self.tau) for space in self._spaces)
+
+    @cached_property
+    def fraction(self) -> Fraction | None:
+        """The probability as an exact fraction, at τ = ∞ and for up to 120 histories."""
+        if self.tau < math.inf or self.count > _MOST_SUMMED_EXACTLY:
+            return None
+        return sum(filter(None, (history.fraction for history in self)), Fraction(0))
+
+    @cached_property
+    def mdc_cost(self) -> int:
+        """The fewest extra lineages of any history."""
+        return min(space.mdc_cost for space in self._spaces)
+
+    @cached_property
+    def mdc_optimal(self) -> Histories:
+        """Those with the fewest extra lineages, however far down the ranking they are."""
+        spaces = [space.optimal for space in self._spaces if space.mdc_cost == self.mdc_cost]
+        return Histories(self.gene_tree, spaces, self.tau)
+
+    @cached_property
+    def by_resolution(self) -> tuple[Histories, ...]:
+        """The histories of each binary tree that resolves the polytomies, likeliest tree first."""
+        parts = (Histories(space.tree, [space], self.tau) for space in self._spaces)
+        return tuple(sorted(parts, key=lambda part: -part.probability))
+
+    def at(self, tau: float) -> Histories:
+        """The same histories ranked at another τ, which is quicker than starting again."""
+        check_tau(tau)
+        return self if tau == self.tau else Histories(self.gene_tree, self._spaces, tau)
+
+    def remaining(self, listed: int) -> float:
+        """The probability of all but the best few histories."""
+        if listed >= self.count:
+            return 0.0
+        return max(self.probability - math.fsum(h.probability for h in self[:listed]), 0.0)
+
+    @overload
+    def __getitem__(self, index: int) -> History: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[History]: ...
+    def __getitem__(self, index: int | slice) -> History | list[History]:
+        ranks = range(self.count)[index]
+        if isinstance(ranks, range):
+            return [self[rank] for rank in ranks]
+        self._listed += islice(self._unlisted, max(ranks + 1 - len(self._listed), 0))
+        return self._listed[ranks]
+
+    def __iter__(self) -> Iterator[History]:
+        return map(self.__getitem__, range(self.count))
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __repr__(self) -> str:
+        return (
+            f"<{self.count:,} histories of {newick(self.gene_tree)} "
+            f"probability {self.probability:.6g}, MDC cost {self.mdc_cost}>"
+        )

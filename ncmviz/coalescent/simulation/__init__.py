@@ -1,0 +1,1 @@
+"""Gene trees drawn from a network."""

@@ -1,0 +1,64 @@
+"""A Python script that works out the scores again."""
+
+import math
+from collections.abc import Iterable
+
+from ncmviz.exports.phylonet import weighted_trees
+from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
+from ncmviz.formats.gene_trees.taxon_maps import taxon_map_of
+from ncmviz.formats.networks import NetworkLike, read_network
+
+# The user's names enter only through repr, so they can be nothing but string literals.
+_SCRIPT = '''\
+"""Score networks against gene trees with ncmviz."""
+
+import ncmviz
+
+TAU = {tau}
+NETWORKS = [
+{networks}
+]
+TAXON_MAP = {taxon_map!r}
+
+
+def main():
+    genes = ncmviz.read_gene_trees("\\n".join(GENE_TREES), taxon_map=TAXON_MAP, rooted=True)
+    print("NCM log L", "MDC cost", "network", sep="\\t")
+    for name, newick in NETWORKS:
+        log_likelihood = ncmviz.log_likelihood(newick, genes, tau=TAU)
+        cost = ncmviz.mdc_cost(newick, genes)
+        print(f"{{log_likelihood:.6f}}", f"{{cost:.6f}}", name, sep="\\t")
+
+
+# Each distinct gene tree, behind the number of loci that have it.
+GENE_TREES = [
+{trees}
+]
+
+if __name__ == "__main__":
+    main()
+'''
+
+
+def python_script(
+    network: NetworkLike,
+    genes: GenesLike,
+    *,
+    tau: float = math.inf,
+    pins: Iterable[tuple[str, NetworkLike]] = (),
+) -> str:
+    """A script that needs no other file, and prints both scores of the network and of each pin.
+
+    >>> exec(python_script("((A,B),C);", "((A,C),B);"), {"__name__": "__main__"})
+    ... # doctest: +NORMALIZE_WHITESPACE
+    NCM log L   MDC cost    network
+    -1.791759   1.000000    current
+    """
+    genes = read_gene_trees(genes)
+    named = [(str(name), str(read_network(one))) for name, one in [("current", network), *pins]]
+    return _SCRIPT.format(
+        tau='float("inf")' if math.isinf(tau) else repr(float(tau)),
+        networks="\n".join(f"    {pair!r}," for pair in named),
+        taxon_map=taxon_map_of(genes),
+        trees="\n".join(f"    {tree!r}," for tree in weighted_trees(genes)),
+    )

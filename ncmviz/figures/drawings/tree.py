@@ -1,0 +1,107 @@
+"""Draw a gene tree or a displayed tree with toytree.
+
+toytree is given only a tree's shape, with numbers for leaves, and the names are written here.
+So no name can be mangled or make it log a warning, and all trees of one shape share a drawing.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import count
+
+from ncmviz.errors import InputError
+from ncmviz.figures.drawings.frame import shorten as shorten
+from ncmviz.figures.svg import Svg, document, element, plain, text_width
+from ncmviz.figures.theme import INK
+from ncmviz.formats.gene_trees.one_tree import GeneTreeLike, read_one_gene_tree
+from ncmviz.phylo.trees import Tree, newick
+
+Shape = tuple["Shape", ...]
+"""A tree without names: a leaf is the empty tuple."""
+
+_ROW, _MARGIN, _GAP = 16, 4, 5
+
+
+def draw_tree(
+    tree: GeneTreeLike,
+    *,
+    width: float = 140,
+    height: float | None = None,
+    colours: Mapping[str, str] | None = None,
+) -> Svg:
+    """Draw a tree's topology with the root on the left. `colours` are for the leaves' names.
+
+    The size is in pixels; the height defaults to 16 a leaf.
+
+    >>> draw_tree((("A", "<B>"), "C")).count("&lt;B&gt;</text>")
+    1
+    """
+    if not isinstance(tree, tuple):
+        tree = read_one_gene_tree(tree)[0]
+    shape, names = _ladderized(tree)
+    if height is None:
+        height = _ROW * len(names) + _MARGIN
+    if not (40 <= width <= 10_000 and 20 <= height <= 10_000):
+        raise InputError(f"A tree needs 40 by 20 to 10,000 pixels, not {width} by {height}.")
+    row = (height - _MARGIN) / len(names)
+    size = min(12.0, 0.95 * row)
+    shown = [shorten(name, 0.55 * width / size) for name in names]
+    tips = round(width - _MARGIN - _GAP - max(text_width(name, size) for name in shown))
+    top, bottom = (_MARGIN + row) / 2, height - (_MARGIN + row) / 2
+    texts = [
+        element(
+            "text",
+            plain(short),
+            "" if short == name else element("title", plain(name)),
+            x=tips + _GAP,
+            y=top + place * row + 0.35 * size,
+            fill=(colours or {}).get(name, INK),
+        )
+        for place, (name, short) in enumerate(zip(names, shown, strict=True))
+    ]
+    body = [
+        _branches(shape, (_MARGIN, tips, top, bottom)),
+        element("g", *texts, font_size=size, font_weight=500),
+    ]
+    return document(body, width=width, height=height, description=f"Tree {newick(tree)}")
+
+
+def _ladderized(tree: Tree) -> tuple[Shape, list[str]]:
+    """The shape with large subtrees first, and the names in that order."""
+    if isinstance(tree, str):
+        return (), [tree]
+    parts = sorted(map(_ladderized, tree), key=lambda part: (-len(part[1]), part[0]))
+    return tuple(shape for shape, _ in parts), [name for _, names in parts for name in names]
+
+
+@lru_cache(maxsize=1024)
+def _branches(shape: Shape, bounds: tuple[float, float, float, float]) -> str:
+    import toyplot
+    import toyplot.svg
+    import toytree
+
+    numbers = count()
+
+    def depth(node: Shape) -> int:
+        return 1 + max(map(depth, node), default=-1)
+
+    def write(node: Shape) -> str:
+        # toytree counts its tips from the bottom.
+        below = (f"{write(child)}:{depth(node) - depth(child)}" for child in reversed(node))
+        return f"({','.join(below)})" if node else f"n{next(numbers)}"
+
+    tree = toytree.tree(write(shape) + ";")
+    canvas = toyplot.Canvas(bounds[1] + 2 * _MARGIN, bounds[3] + 2 * _MARGIN)
+    domain = {"xmin": -depth(shape), "xmax": 0, "ymin": 0, "ymax": tree.ntips - 1}
+    axes = canvas.cartesian(bounds=bounds, padding=_MARGIN, show=False, **domain)
+    tree.draw(axes=axes, layout="r", edge_type="p", tip_labels=False)
+    # Only the branches are kept: the rest has ids, which would clash between copies on one page.
+    paths = toyplot.svg.render(canvas).iterfind(".//g[@class='toytree-Edges']/path")
+    return element(
+        "path",
+        d=" ".join(path.attrib["d"] for path in paths),
+        fill="none",
+        stroke=INK,
+        stroke_width=1.5,
+        stroke_linecap="round",
+        stroke_linejoin="round",
+    )

@@ -1,0 +1,192 @@
+"""NCM log-likelihood against MDC cost, over a set of candidates."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bokeh.core.properties import value
+from bokeh.models import ColumnDataSource, DataRange1d, LogColorMapper, NumeralTickFormatter
+from bokeh.models.annotations.legends import Legend, LegendItem
+from bokeh.palettes import interp_palette
+from bokeh.plotting import figure
+
+from ncmviz.coalescent.criteria import CRITERIA
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.figures.theme import FAINT, FONT, HIGHLIGHT, INK, MDC, MUTED, NCM, blank_plot
+from ncmviz.inference.exhaustive.shapes import Ints
+from ncmviz.inference.results import Scored
+from ncmviz.inference.score_table import Density, Scoreboard
+
+_MOST_POINTS = 3000
+_LEADING_POINTS = 600
+_IN_CORNER = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """What the plot shows of a board: a few thousand points at most, and the rest as density."""
+
+    board: Scoreboard
+    points: Ints
+    ncm_optima: Ints
+    mdc_optima: Ints
+    front: Ints
+    density: Density | None
+
+    @classmethod
+    def of(cls, board: Scoreboard) -> Picture:
+        optima = [board.optima(criterion) for criterion in CRITERIA]
+        if len(board) <= _MOST_POINTS:
+            return cls(board, np.arange(len(board)), optima[0], optima[1], board.pareto_front, None)
+        leaders = [board.top(criterion, _LEADING_POINTS) for criterion in CRITERIA]
+        points = np.unique(np.concatenate([*leaders, board.pareto_front]))
+        return cls(board, points, optima[0], optima[1], board.pareto_front, board.density())
+
+    def corner(self) -> Ints:
+        """The few leaders under each criterion."""
+        return np.concatenate([self.board.top(criterion, _IN_CORNER) for criterion in CRITERIA])
+
+
+class LandscapeFigure:
+    """A figure whose data can be replaced, which is much quicker than drawing a new one."""
+
+    def __init__(self) -> None:
+        self.figure = plot = blank_plot(
+            x_label="MDC cost (← better)",
+            y_label="NCM log-likelihood (better →)",
+            height=420,
+            tools="box_zoom,wheel_zoom,reset",
+            toolbar_location="above",
+        )
+        plot.toolbar.autohide = True
+        plot.toolbar_inner = True
+        plot.axis.formatter = NumeralTickFormatter(format="0,0.[00]")
+        names = ("all", "front", "mdc", "ncm", "pinned", "current", "frame")
+        sources = self._sources = {
+            n: ColumnDataSource({"x": [], "y": [], "name": []}) for n in names
+        }
+        self._density = ColumnDataSource({key: [] for key in ("image", "x", "y", "dw", "dh")})
+        shades = LogColorMapper(
+            palette=interp_palette(("#e9edf2", "#8391a4"), 32), low=1, nan_color="#ffffff00"
+        )
+        self._shading = plot.image(source=self._density)
+        self._shading.glyph.color_mapper = shades
+        plot.scatter(source=sources["all"], size=5, color=MUTED, fill_alpha=0.6, line_color=None)
+        # Unseen points set the ranges, which leaves the zoom and reset tools working.
+        frame = plot.scatter(source=sources["frame"], size=0, alpha=0)
+        plot.x_range, plot.y_range = (DataRange1d(renderers=[frame]) for _ in "xy")
+        marks: dict[str, list[Any]] = {
+            "Pareto front": [
+                plot.step(source=sources["front"], mode="after", color=INK, line_dash="dotted"),
+                plot.scatter(source=sources["front"], size=5, color=INK),
+            ],
+            "MDC best": [
+                plot.scatter(
+                    source=sources["mdc"],
+                    marker="square",
+                    size=13,
+                    color=MDC,
+                    fill_alpha=0.15,
+                    line_width=2,
+                )
+            ],
+            "NCM best": [
+                plot.scatter(source=sources["ncm"], size=10, color=NCM, line_color="white")
+            ],
+            "Yours": [
+                plot.scatter(
+                    source=sources["current"],
+                    marker="diamond",
+                    size=32,
+                    color=HIGHLIGHT,
+                    fill_alpha=0,
+                    line_width=2,
+                )
+            ],
+        }
+        plot.scatter(source=sources["pinned"], marker="triangle", size=10, color=INK)
+        plot.text(
+            source=sources["pinned"],
+            text="name",
+            x_offset=8,
+            text_font=value(FONT),
+            text_font_size="11px",
+            text_baseline="middle",
+            text_color=INK,
+        )
+        plot.add_layout(
+            Legend(
+                items=[
+                    LegendItem(label=label, renderers=marks[label]) for label in reversed(marks)
+                ],
+                location="bottom_left",
+                border_line_color=FAINT,
+                border_line_alpha=0.4,
+                label_text_font=FONT,
+                label_text_font_size="12px",
+                label_text_color=INK,
+                spacing=0,
+                padding=6,  # type: ignore[arg-type]
+            )
+        )
+
+    def show_candidates(self, picture: Picture) -> None:
+        board = picture.board
+        for name, indices in (
+            ("all", picture.points),
+            ("front", picture.front),
+            ("ncm", picture.ncm_optima[:_LEADING_POINTS]),
+            ("mdc", picture.mdc_optima[:_LEADING_POINTS]),
+        ):
+            # Tied candidates are many, and one mark serves them all.
+            places = np.unique(
+                (board.mdc_costs[indices] + 1j * board.log_likelihoods[indices]).round(7)
+            )
+            self._sources[name].data = {"x": places.real.copy(), "y": places.imag.copy()}
+        if picture.density:
+            counts, rows, columns = picture.density
+            self._density.data = {
+                "image": [np.where(counts, counts, np.nan).astype(np.float32)],
+                "x": [columns[0]],
+                "y": [rows[0]],
+                "dw": [columns[-1] - columns[0]],
+                "dh": [rows[-1] - rows[0]],
+            }
+        elif len(self._density.data["image"]):
+            self._density.data = {key: [] for key in self._density.data}
+
+    def show_own(self, current: Scored | None, pinned: Mapping[str, Scored]) -> None:
+        for name, named in (("current", {"": current} if current else {}), ("pinned", pinned)):
+            self._sources[name].data = {
+                "x": [scored.mdc_cost for scored in named.values()],
+                "y": [scored.log_likelihood for scored in named.values()],
+                "name": list(named),
+            }
+
+    def frame(self, picture: Picture, own: Sequence[Scored], *, corner: bool = False) -> None:
+        """Fit the axes to all the candidates and the user's networks, or to the leaders alone."""
+        board = picture.board
+        shown, own = (picture.corner(), ()) if corner else (slice(None), own)
+        self._shading.visible = not corner
+        costs, likelihoods = board.mdc_costs[shown], board.log_likelihoods[shown]
+        self._sources["frame"].data = {
+            "x": _extent(np.append(costs, [scored.mdc_cost for scored in own])),
+            "y": _extent(np.append(likelihoods, [scored.log_likelihood for scored in own])),
+        }
+
+
+def _extent(values: Floats) -> list[float]:
+    finite = values[np.isfinite(values)]
+    return [finite.min(), finite.max()] if len(finite) else [0, 0]
+
+
+def landscape_plot(board: Scoreboard, *, current: Scored | None = None) -> figure:
+    """Plot a `landscape`, with each criterion's optima and the Pareto front marked."""
+    drawing, picture = LandscapeFigure(), Picture.of(board)
+    drawing.show_candidates(picture)
+    drawing.show_own(current, {})
+    drawing.frame(picture, [current] if current else [])
+    return drawing.figure

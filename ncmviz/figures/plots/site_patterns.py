@@ -1,0 +1,117 @@
+"""Why the methods err: the expected frequencies of the informative site patterns.
+
+The panels share one canvas, a unit of x apart. Separate plots repaint too slowly for a slider.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ncmviz.figures.plots.heterotachy import INNER_LABEL, KEY_STYLE
+from ncmviz.figures.theme import FONT, GRID, HIGHLIGHT, INK, MUTED, SERIES, blank_plot
+from ncmviz.heterotachy.design import DesignLike, HeterotachyDesign, as_design, check_length
+from ncmviz.heterotachy.infinite_sites import INFORMATIVE_PATTERNS, informative_frequencies
+from ncmviz.heterotachy.patterns import TREES, Floats
+
+if TYPE_CHECKING:
+    from bokeh.plotting import figure
+
+_LOOKS = ((INK, "solid"), (HIGHLIGHT, "dashed"), (SERIES[2], "dotted"))
+_PANEL_WIDTH = 0.84
+
+
+def site_pattern_plot(
+    design: DesignLike = "AC+BD", *, inner: float = 0.1, longest: float = 0.4, height: int = 320
+) -> figure:
+    """The three informative patterns as r goes to `longest`, by partition and for all sites.
+
+    Parsimony chooses the tree whose pattern is commonest in all sites. `inner` is marked.
+
+    >>> plot = site_pattern_plot("AC+AD", inner=0.08)
+    """
+    from bokeh.models import ColumnDataSource, DataRange1d, HoverTool, NumeralTickFormatter
+    from bokeh.models.annotations import Legend
+
+    design = as_design(design)
+    curves, marks = pattern_columns(design, inner=inner, longest=longest)
+    curve_source = ColumnDataSource(dict(curves), name="curves")
+    mark_source = ColumnDataSource(dict(marks), name="marks")
+    plot = blank_plot(
+        x_label=INNER_LABEL,
+        y_label="Share of sites",
+        height=height,
+        x_range=(0, np.nanmax(curves["x"]) + 0.02),
+        y_range=DataRange1d(start=0),
+    )
+    plot.yaxis.formatter = NumeralTickFormatter(format="0.[00]%")
+    _divide_into_panels(plot, design, np.nanmax(curves["r"]))
+    plot.add_layout(Legend(**KEY_STYLE), "above")
+    plot.vspan(x="x", source=mark_source, line_color=MUTED)
+    for pattern, tree, (colour, dash) in zip(INFORMATIVE_PATTERNS, TREES, _LOOKS, strict=True):
+        label = f"{pattern} favours {tree}" + " (true)" * (tree == TREES[0])
+        line = plot.line(
+            "x", pattern, source=curve_source, color=colour, line_dash=dash, line_width=2,
+            legend_label=label,
+        )  # fmt: skip
+        plot.scatter("x", pattern, source=mark_source, color=colour, size=7)
+    tips = [("r", "@r{0.000}"), *((name, f"@{name}{{0.00%}}") for name in INFORMATIVE_PATTERNS)]
+    plot.add_tools(HoverTool(renderers=[line], tooltips=tips, mode="vline"))
+    return plot
+
+
+def _divide_into_panels(plot: figure, design: HeterotachyDesign, right: float) -> None:
+    from bokeh.models import LinearAxis
+
+    titles = [f"{pair[0]} and {pair[1]} long" for pair in design.partitions]
+    if len(titles) > 1:
+        titles.append("All sites")
+    starts = np.arange(len(titles), dtype=np.float64)
+    plot.vstrip(x0=starts, x1=starts + _PANEL_WIDTH, color=GRID, alpha=0.45, level="image")
+    shares = np.linspace(0, 1, 5 if len(titles) <= 3 else 3)
+    ticks = {
+        float(start + _PANEL_WIDTH * share): f"{right * share:.3g}"
+        for start in starts
+        for share in shares
+    }
+    plot.xaxis.update(ticker=list(ticks), major_label_overrides=ticks, axis_line_color=None)
+    plot.xgrid.visible = False
+    middles = (starts + _PANEL_WIDTH / 2).tolist()
+    headings = LinearAxis()
+    headings.update(
+        ticker=middles,
+        major_label_overrides=dict(zip(middles, titles, strict=True)),
+        axis_line_color=None,
+        major_tick_line_color=None,
+        major_label_standoff=0,
+        major_label_text_color=INK,
+        major_label_text_font=FONT,
+        major_label_text_font_size="12px",
+        major_label_text_font_style="bold",
+    )
+    plot.add_layout(headings, "above")
+
+
+def pattern_columns(
+    design: HeterotachyDesign, *, inner: float, longest: float
+) -> tuple[dict[str, Floats], dict[str, Floats]]:
+    """The data of the plot's sources "curves" and "marks", so that a slider can replace them."""
+    inner = check_length("The inner length r", inner)
+    right = max(check_length("The longest r", longest), inner, 0.001)
+
+    def columns(lengths: Floats) -> dict[str, Floats]:
+        """By panel and length."""
+        panels = informative_frequencies(design, lengths).swapaxes(0, 1)
+        if len(panels) > 1:
+            panels = np.array([*panels, np.average(panels, axis=0, weights=design.proportions)])
+        x = np.arange(len(panels))[:, None] + _PANEL_WIDTH * lengths / right
+        frequencies = dict(zip(INFORMATIVE_PATTERNS, np.moveaxis(panels, 2, 0), strict=True))
+        return {"x": x, "r": np.broadcast_to(lengths, x.shape), **frequencies}
+
+    # A gap after each panel's points lifts the pen.
+    curves = {
+        name: np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan).ravel()
+        for name, values in columns(np.linspace(0, right, 41)).items()
+    }
+    return curves, {name: values.flatten() for name, values in columns(np.array([inner])).items()}

@@ -1,0 +1,234 @@
+"""Curves over τ: the leading networks' log-likelihoods, and the chances p_uv on an edge."""
+
+import math
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from bokeh.core.properties import value
+from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, Range1d
+from bokeh.plotting import figure
+
+from ncmviz.coalescent.edge_laws import Floats, check_tau, ncm_law
+from ncmviz.coalescent.engine.grammars import MAX_LEAVES
+from ncmviz.errors import check_count
+from ncmviz.figures.plots.study_style import key_above
+from ncmviz.figures.theme import FAINT, FONT, HIGHLIGHT, INK, MUTED, NCM, SERIES, blank_plot
+from ncmviz.studies.tau_curves import TAUS, TauCurves
+
+INFINITY_AT = 15.0
+"""Where τ = ∞ stands on the axis."""
+_TICKS = {0.01: "0.01", 0.03: "0.03", 0.1: "0.1", 0.3: "0.3", 1: "1", 3: "3", INFINITY_AT: "∞"}
+_COLOURS = tuple(colour for colour in SERIES if colour != HIGHLIGHT)
+_TEXT: dict[str, Any] = {"text_font": value(FONT), "text_font_size": "12px"}
+
+
+def curve_colour(curve: int) -> str:
+    return _COLOURS[curve % len(_COLOURS)]
+
+
+def _on_axis(taus: Floats | float) -> Floats:
+    return np.clip(taus, TAUS[0], INFINITY_AT)
+
+
+def _empty(*columns: str) -> ColumnDataSource:
+    return ColumnDataSource({column: [] for column in columns})
+
+
+class _OverTau:
+    """A plot with τ across and a cursor, whose data can be replaced."""
+
+    def __init__(self, y_label: str, height: int, right: float) -> None:
+        self._up = Range1d(start=0, end=1)
+        self.figure = plot = blank_plot(
+            x_label="τ", y_label=y_label, height=height, x_axis_type="log",
+            x_range=(TAUS[0], right), y_range=self._up,
+        )  # fmt: skip
+        plot.xaxis.update(ticker=FixedTicker(ticks=list(_TICKS)), major_label_overrides=_TICKS)
+        plot.xaxis.axis_label_standoff = 0
+        plot.xgrid.visible = False
+        self._cursor = _empty("x")
+        plot.vspan(x="x", source=self._cursor, line_color=NCM, line_width=2, level="annotation")
+
+    def move_cursor(self, tau: float) -> None:
+        check_tau(tau)
+        self._cursor.data = {"x": [float(_on_axis(tau))]}
+
+
+class TauFigure(_OverTau):
+    def __init__(self, *, height: int = 340) -> None:
+        super().__init__("NCM log L minus the best", height, 1.12 * INFINITY_AT)
+        plot = self.figure
+        plot.extra_y_ranges = {"unit": Range1d(start=0, end=1)}
+        self._reigns = _empty("left", "right", "middle", "colour", "name")
+        self._lines = _empty("xs", "ys", "colour", "name", "network")
+        self._crossings, self._own = _empty("x", "y", "text", "lift"), _empty("x", "y")
+        self._names = _empty("x", "y", "name", "colour")
+        band: dict[str, Any] = {"source": self._reigns, "y_range_name": "unit"}
+        plot.quad(bottom=0.92, top=1, fill_color="colour", line_color="white", alpha=0.16, **band)
+        plot.text(
+            "middle", 0.96, "name", text_color="colour", text_align="center",
+            text_baseline="middle", text_font_style="bold", **band, **_TEXT,
+        )  # fmt: skip
+        plot.vspan(x="x", source=self._crossings, line_color=FAINT, line_dash="dashed")
+        plot.line(source=self._own, color=HIGHLIGHT, line_width=10, alpha=0.2, legend_label="Yours")
+        lines = plot.multi_line(source=self._lines, color="colour", line_width=2)
+        plot.scatter(
+            source=self._crossings, size=9, color=INK, fill_color="white", line_width=2,
+            legend_label="The winner changes",
+        )  # fmt: skip
+        halo: dict[str, Any] = {
+            "background_fill_color": "white",
+            "background_fill_alpha": 0.85,
+            "padding": 1,
+        }
+        plot.text(source=self._crossings, y_offset="lift", text_align="center", **halo, **_TEXT)
+        plot.text(
+            text="name", source=self._names, text_color="colour", text_align="center",
+            text_baseline="middle", text_font_style="bold", **halo, **_TEXT,
+        )  # fmt: skip
+        plot.add_tools(
+            HoverTool(renderers=[lines], tooltips="@name: @network", line_policy="interp")
+        )
+        key_above(plot)
+
+    def show(self, curves: TauCurves, *, relative: bool = True, own: Floats | None = None) -> None:
+        """`own` is one more network's log-likelihood at each of the curves' τ."""
+        best = curves.log_likelihoods.max(axis=0)
+        base = best if relative else 0
+        xs, ys = _on_axis(curves.taus), curves.log_likelihoods - base
+        yours = np.empty(0) if own is None else own - base
+        low, high = float(ys.min()), float(np.append(ys, yours).max())
+        if relative:
+            # Show the runner-up everywhere, and let the far losers leave the picture.
+            near = np.sort(ys, axis=0)[-2:].min()
+            low = min(max(low, 2 * near), yours.max() * 1.1 if len(yours) else 0)
+        span = high - low or 1
+        self._up.update(start=high - 1.04 * span, end=high + 0.34 * span)
+        self.figure.yaxis.axis_label = "NCM log L" + " minus the best" * relative
+        names = [str(curve + 1) for curve in range(len(ys))]
+        colours = list(map(curve_colour, range(len(ys))))
+        self._lines.data = {
+            "xs": [xs] * len(ys),
+            "ys": list(ys),
+            "colour": colours,
+            "name": names,
+            "network": [str(tied[0]) for tied in curves.networks],
+        }
+        self._own.data = {"x": xs[: len(yours)], "y": yours}
+        spots = [_clearest(ys, curve, low, span) for curve in range(len(ys))]
+        self._names.data = {
+            "x": xs[spots],
+            "y": ys[range(len(ys)), spots],
+            "name": names,
+            "colour": colours,
+        }
+        changes = np.array([crossing.tau for crossing in curves.crossings])
+        self._crossings.data = {
+            "x": _on_axis(changes),
+            "y": np.interp(_on_axis(changes), xs, best - base),
+            "text": [f"{tau:.4f}" for tau in changes],
+            "lift": _lifts(changes),
+        }
+        reigns = list(pairwise([xs[-1], *_on_axis(changes), xs[0]]))
+        winners = [0, *(crossing.below for crossing in curves.crossings)]
+        self._reigns.data = {
+            "left": [left for _, left in reigns],
+            "right": [right for right, _ in reigns],
+            "middle": [math.sqrt(right * left) for right, left in reigns],
+            "colour": [colours[winner] for winner in winners],
+            "name": [
+                _reign_label(names[winner], right / left)
+                for winner, (right, left) in zip(winners, reigns, strict=True)
+            ],
+        }
+
+
+def _reign_label(name: str, ratio: float) -> str:
+    """As much of "network 3 wins" as fits in a band whose ends are in that ratio."""
+    if ratio > 2.8:
+        return f"network {name} wins"
+    return f"network {name}" if ratio > 1.9 else name
+
+
+def _lifts(taus: Floats) -> list[int]:
+    """How far above its crossing each label goes: close neighbours take turns on two lines."""
+    lifts = [-6] * len(taus)
+    for place in range(1, len(taus)):
+        if taus[place - 1] < 1.7 * taus[place] and lifts[place - 1] == -6:
+            lifts[place] = -21
+    return lifts
+
+
+def _clearest(ys: Floats, curve: int, low: float, span: float) -> int:
+    """Where a curve is in view and farthest from the others, for its name."""
+    apart = abs(np.delete(ys, curve, axis=0) - ys[curve]).min(axis=0, initial=span)
+    in_view = ys[curve] > low + 0.05 * span
+    return 2 + int((np.minimum(apart, 0.3 * span) * in_view)[2:-2].argmax())
+
+
+class EdgeLawFigure(_OverTau):
+    def __init__(self, *, height: int = 260) -> None:
+        super().__init__("Chance", height, 6 * INFINITY_AT)
+        plot = self.figure
+        self._up.update(start=-0.04, end=1.04)
+        plot.yaxis.ticker, plot.xaxis.bounds = [0, 0.5, 1], (TAUS[0], INFINITY_AT)
+        plot.xaxis.ticker = [0.01, 0.1, 1, INFINITY_AT]
+        self._lines, self._names = (
+            _empty("xs", "ys", "colour", "name"),
+            _empty("y", "text", "colour"),
+        )
+        lines = plot.multi_line(source=self._lines, color="colour", line_width=2)
+        plot.text(
+            INFINITY_AT, source=self._names, x_offset=6, text_color="colour",
+            text_baseline="middle", text_font=value(FONT), text_font_size="11px",
+        )  # fmt: skip
+        plot.add_tools(HoverTool(renderers=[lines], tooltips="@name", line_policy="interp"))
+
+    def show(self, lineages: int) -> None:
+        check_count(lineages, "The number of lineages", least=1, most=MAX_LEAVES)
+        chances = np.array([ncm_law(lineages, tau)[lineages, 1:] for tau in TAUS.tolist()]).T
+        names = [f"{lineages} → {v}" for v in range(1, lineages + 1)]
+        colours = [curve_colour(v) if v < len(_COLOURS) else MUTED for v in range(lineages)]
+        self._lines.data = {
+            "xs": [_on_axis(TAUS)] * lineages,
+            "ys": list(chances),
+            "colour": colours,
+            "name": names,
+        }
+        # At τ = ∞ the chances fall as v rises, so the names stack upwards from the last.
+        named = sorted({*range(min(lineages, 5)), lineages - 1}, reverse=True)
+        step = 15 / (self.figure.height - 45)  # type: ignore[operator]
+        heights = step * np.arange(len(named))
+        self._names.data = {
+            "y": np.maximum.accumulate(chances[named, -1] - heights) + heights,
+            "text": [names[v] for v in named],
+            "colour": [colours[v] for v in named],
+        }
+
+
+def tau_plot(
+    curves: TauCurves, *, tau: float | None = None, relative: bool = True, height: int = 340
+) -> figure:
+    """Plot `tau_curves`, each less the best unless `relative` is off, with a cursor at any `tau`.
+
+    >>> from ncmviz.studies.tau_curves import tau_curves
+    >>> plot = tau_plot(tau_curves("((A,B),C); ((A,C),B);", reticulations=1))
+    """
+    drawing = TauFigure(height=height)
+    drawing.show(curves, relative=relative)
+    if tau is not None:
+        drawing.move_cursor(tau)
+    return drawing.figure
+
+
+def edge_law_plot(lineages: int, *, tau: float | None = None, height: int = 260) -> figure:
+    """Plot p_uv against τ for u `lineages` and every v, with a cursor at any `tau`.
+
+    >>> plot = edge_law_plot(3, tau=1)
+    """
+    drawing = EdgeLawFigure(height=height)
+    drawing.show(lineages)
+    if tau is not None:
+        drawing.move_cursor(tau)
+    return drawing.figure

@@ -1,0 +1,1 @@
+"""Gene lineages inside a network drawn as tubes."""

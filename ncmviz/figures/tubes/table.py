@@ -1,0 +1,173 @@
+"""Tubes beside a table of their edges. Hovering over either lights the other, by CSS alone."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from ncmviz.coalescent.histories.averages import expected_extra_lineages
+from ncmviz.coalescent.histories.history import EdgeFactor, History, SplitFactor
+from ncmviz.figures.layout.place import Layout
+from ncmviz.figures.markup import Html, explained, stylesheet, tag
+from ncmviz.figures.svg import plain
+from ncmviz.figures.tubes.draw import edge_key
+from ncmviz.figures.tubes.history import crowded_tubes, draw_history
+from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
+from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.phylo.edge_names import cluster_name, edge_name
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.move_rules import all_edges
+from ncmviz.phylo.network import Edge, Network
+from ncmviz.phylo.read_report import counted
+from ncmviz.text import amount, chance, is_short
+
+_LIT = "fill:#ffe27a;stroke:#ffe27a;background:#fff3c4!important"
+_FACTOR_COLUMNS = (
+    "Edge above",
+    explained("u → v", "Back in time, u lineages enter the edge and v leave it."),
+    explained(
+        "p<sub>uv</sub>",
+        "The chance that u lineages become v, averaged over the prior's edge lengths at this τ. "
+        "Above the root they are sure to become one.",
+    ),
+    explained("w/d", "Of the d orders in which they could join, w agree with the gene tree."),
+    explained("Factor", "p times w/d, or the Beta term. The factors multiply to the probability."),
+    explained("Extra", "Extra lineages: all but one of those that leave the edge."),
+)
+_BETA = explained(
+    "Beta term",
+    "The chance that these a lineages take one parent and these b the other, averaged over γ: "
+    "6 (a+1)! (b+1)! / (a+b+3)!",
+)
+_KEY = (
+    "Read the picture upwards, back in time. Lineages join at the dots, and turn black once two "
+    "species have joined. Green tubes lead to the two parents of a reticulation. "
+    '<span class="ncm-extra">+1</span> marks an extra lineage. Hover to link rows and tubes.'
+)
+
+
+def explain_history(
+    history: History, *, width: float = 440, height: float = 380, layout: Layout | None = None
+) -> Html:
+    """A history's drawing, of this size, beside the factors of its probability.
+
+    >>> from ncmviz.coalescent.histories.listing import histories
+    >>> ">1/6<" in explain_history(histories("((A,B),C);", "((A,C),B);")[0])
+    True
+    """
+    network, rows, idle = history.network, [], []
+    for factor in reversed(history.factors):
+        if isinstance(factor, SplitFactor):
+            rows += [_split_row(network, factor)] if factor.a + factor.b else []
+        elif factor.u > 1:
+            rows.append(_edge_row(network, factor))
+        else:
+            idle.append(factor.edge)
+    if idle:
+        words = f"{counted(len(idle), 'other edge')}: at most one lineage"
+        rows.append(
+            _row(network, idle, _cell(words, span=4), _cell("1"), _cell(""), kind="ncm-idle")
+        )
+    exact = history.fraction
+    decimal = f" ≈ {chance(history.probability)}" * is_short(exact)
+    totals = [
+        _row(
+            network,
+            [],
+            _cell(f"Product{decimal}", span=4),
+            _cell(chance(exact or history.probability), "ncm-factor"),
+            _cell(str(history.extra_lineages), "ncm-extra"),
+        )
+    ]
+    drawing = draw_history(history, width=width, height=height, layout=layout)
+    return _linked(network, drawing, height, _table(_FACTOR_COLUMNS, rows, totals) + tag("p", _KEY))
+
+
+def explain_extra_lineages(
+    network: NetworkLike, genes: GenesLike, *, tau: float = math.inf
+) -> Html:
+    """The network coloured by `expected_extra_lineages`, beside a table of the crowded edges.
+
+    >>> ">0.25</td>" in explain_extra_lineages("((A,B),C);", "((A,B),C);")
+    True
+    """
+    network, genes = read_network(network), read_gene_trees(genes)
+    return crowded_edges(network, genes, expected_extra_lineages(network, genes, tau=tau))
+
+
+def crowded_edges(
+    network: Network, genes: GeneTrees, extra: Mapping[Edge, float], layout: Layout | None = None
+) -> Html:
+    def row(edges: list[Edge], name: str, total: float) -> str:
+        numbers = _cell(amount(total / genes.loci)), _cell(amount(total), "ncm-extra")
+        return _row(network, edges, _cell(plain(name)), *numbers)
+
+    height = 470
+    drawing = crowded_tubes(network, genes, extra, width=490, height=height, layout=layout)
+    crowded = sorted(filter(extra.get, extra), key=lambda edge: -extra[edge])
+    rows = [row([edge], _below(network, edge), extra[edge]) for edge in crowded]
+    totals = [row([], "All edges", math.fsum(extra.values()))]
+    table = _table(("Edge above", "For each locus", "All loci"), rows, totals)
+    return _linked(network, drawing, height, table)
+
+
+def _edge_row(network: Network, factor: EdgeFactor) -> str:
+    orders = f"{factor.w}/{factor.d}"
+    return _row(
+        network,
+        [factor.edge],
+        _cell(plain(_below(network, factor.edge))),
+        _cell(f"{factor.u} → {factor.v}"),
+        _cell(chance(factor.p)),
+        _cell(orders if len(orders) < 10 else chance(Fraction(factor.w, factor.d))),
+        _cell(chance(factor.value), "ncm-factor"),
+        _cell(f"+{factor.extra_lineages}" if factor.extra_lineages else "", "ncm-extra"),
+    )
+
+
+def _split_row(network: Network, factor: SplitFactor) -> str:
+    return _row(
+        network,
+        [(parent, factor.node) for parent in network.parents[factor.node]],
+        _cell(plain(f"parents of {cluster_name(network, factor.node)}")),
+        _cell(f"{factor.a} and {factor.b}"),
+        _cell(_BETA, span=2),
+        _cell(chance(factor.value), "ncm-factor"),
+        _cell(""),
+        kind="ncm-split",
+    )
+
+
+def _below(network: Network, edge: Edge) -> str:
+    return edge_name(network, edge).removeprefix("above ")
+
+
+def _cell(markup: str, kind: str | None = None, *, span: int | None = None) -> str:
+    return tag("td", markup, class_=kind, colspan=span)
+
+
+def _row(network: Network, edges: Iterable[Edge], *cells: str, kind: str | None = None) -> str:
+    keys = " ".join(edge_key(network, edge) for edge in edges) or None
+    return tag("tr", *cells, class_=kind, data_edge=keys, tabindex=keys and "0")
+
+
+def _table(columns: Sequence[str], rows: Sequence[str], totals: Sequence[str]) -> str:
+    head = tag("tr", *(tag("th", column, scope="col") for column in columns))
+    return tag("table", tag("thead", head), tag("tbody", *rows), tag("tfoot", *totals))
+
+
+def _linked(network: Network, drawing: str, height: float, table: str) -> Html:
+    edges = (f'[data-edge~="{edge_key(network, edge)}"]' for edge in all_edges(network))
+    lit = ",".join(
+        f".ncm-history:has({edge}:is(:hover,:focus-visible)) :is(tr,.ncm-tube){edge}"
+        for edge in edges
+    )
+    return Html(
+        tag("style", stylesheet(__file__), f"{lit}{{{_LIT}}}")
+        + tag(
+            "div",
+            drawing,
+            tag("div", table),
+            class_="ncm-history",
+            style=f"--ncm-height:{height:g}px",
+        )
+    )

@@ -1,0 +1,125 @@
+"""Telling what a file holds from its name, and choosing one kind among many files."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from ncmviz.formats.limits import MAX_FILES
+from ncmviz.formats.syntax.tree_file import TreeFile
+from ncmviz.phylo.names import require_known
+from ncmviz.phylo.read_report import Report, counted
+
+
+class Content(Enum):
+    ESTIMATE = auto()
+    UNKNOWN = auto()
+    SAMPLE = auto()
+    """Trees of one locus, such as bootstrap replicates."""
+    POSTERIOR = auto()
+    """Trees of one locus, the first of which are burn-in."""
+    BY_PRODUCT = auto()
+
+
+_OTHER = "other tree files"
+# In order of preference, for when several kinds cover the same number of loci.
+_KINDS = {
+    "RAxML_bipartitions.*": Content.ESTIMATE,
+    "*.raxml.support": Content.ESTIMATE,
+    "*.treefile": Content.ESTIMATE,
+    "RAxML_bestTree.*": Content.ESTIMATE,
+    "*.raxml.bestTree": Content.ESTIMATE,
+    "*.contree": Content.ESTIMATE,
+    _OTHER: Content.UNKNOWN,
+    "RAxML_bootstrap.*": Content.SAMPLE,
+    "*.raxml.bootstraps": Content.SAMPLE,
+    "*.ufboot": Content.SAMPLE,
+    "*.boottrees": Content.SAMPLE,
+    "MrBayes samples": Content.POSTERIOR,
+    "BEAST samples": Content.POSTERIOR,
+    "*.trprobs": Content.SAMPLE,
+    "*.con.tre": Content.ESTIMATE,
+    "RAxML_bipartitionsBranchLabels.*": Content.BY_PRODUCT,
+    "RAxML_result.*": Content.BY_PRODUCT,
+    "RAxML_parsimonyTree.*": Content.BY_PRODUCT,
+    "*.raxml.bestTreeCollapsed": Content.BY_PRODUCT,
+    "*.raxml.mlTrees": Content.BY_PRODUCT,
+    "*.raxml.startTree": Content.BY_PRODUCT,
+    "*.bionj": Content.BY_PRODUCT,
+    "*.parstree": Content.BY_PRODUCT,
+}
+_MRBAYES_FILE = re.compile(r"(\.run\d+)?\.t$")
+_TREE_SUFFIXES = (".tre", ".tree", ".trees", ".nwk", ".newick", ".t")
+
+
+def content_of(file: TreeFile) -> Content:
+    return _KINDS[_known_kind(file)]
+
+
+def locus_name(file: TreeFile) -> str:
+    """The name of the locus that a whole file stands for. The runs of one analysis share it."""
+    return _MRBAYES_FILE.sub("", file.name)
+
+
+def named_as_trees(name: str) -> bool:
+    return name.lower().endswith(_TREE_SUFFIXES) or _kind_by_name(name) != _OTHER
+
+
+def choose_kind(files: Sequence[TreeFile], wanted: str | None, report: Report) -> list[TreeFile]:
+    """The files of the wanted kind, or else of the kind that covers the most loci."""
+    kinds: dict[str, list[TreeFile]] = {}
+    for file in files:
+        kinds.setdefault(_known_kind(file), []).append(file)
+    kinds |= _split_by_suffix(kinds.pop(_OTHER, []))
+
+    def rank(kind: str) -> tuple[bool, int, int, int]:
+        known = kind if kind in _KINDS else _OTHER
+        loci = len(set(map(locus_name, kinds[kind])))
+        trees = sum(map(len, kinds[kind]))
+        return _KINDS[known] is Content.BY_PRODUCT, -loci, list(_KINDS).index(known), trees
+
+    if wanted is not None:
+        require_known([wanted], kinds, role="among the kinds of tree file")
+    chosen = wanted or min(kinds, key=rank)
+    report.kinds = {kind: len(kinds[kind]) for kind in [chosen, *kinds]}
+    if len(kinds) > 1:
+        report.notes.append(f"Used {counted(len(kinds[chosen]), 'file')} of the kind {chosen}.")
+    for kind, others in kinds.items():
+        if kind != chosen:
+            report.leave_out("file", f"another kind, {kind}", [file.name for file in others])
+    return kinds[chosen]
+
+
+@lru_cache(maxsize=MAX_FILES)
+def _kind_by_name(name: str) -> str:
+    base = PurePosixPath(name).name
+    if _MRBAYES_FILE.search(base):
+        return "MrBayes samples"
+    return next((kind for kind in _KINDS if fnmatchcase(base, kind)), _OTHER)
+
+
+def _known_kind(file: TreeFile) -> str:
+    if file.command.loci is None and len(file) > 1:
+        ends = f"{file.names[0]} {file.names[-1]}"
+        if re.fullmatch(r"STATE_\d+ STATE_\d+", ends):
+            return "BEAST samples"
+        if re.fullmatch(r"(gen|rep)\.\d+ (gen|rep)\.\d+", ends):
+            return "MrBayes samples"
+    return _kind_by_name(file.name)
+
+
+def _split_by_suffix(files: list[TreeFile]) -> dict[str, list[TreeFile]]:
+    """Files of no known program are one kind, unless loci recur under different suffixes."""
+    # A double suffix must recur at two loci, or chr.2L.tre and chr.X.tre would be two kinds.
+    for suffix, fewest_loci in ((r"\.(?!\d+$)[^./]*$", 1), (r"\.[^/]*$", 2)):
+        stems = {re.sub(suffix, "", file.name) for file in files}
+        if fewest_loci <= len(stems) < len(files):
+            kinds: dict[str, list[TreeFile]] = {}
+            for file in files:
+                ending = re.search(suffix, file.name)
+                kind = "*" + re.sub(r"\d+", "*", ending[0]) if ending else _OTHER
+                kinds.setdefault(kind, []).append(file)
+            return kinds
+    return {_OTHER: files} if files else {}

@@ -1,0 +1,1 @@
+"""Stored work: workspace files and shared links."""

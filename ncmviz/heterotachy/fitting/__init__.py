@@ -1,0 +1,1 @@
+"""Maximum-likelihood fits of four-taxon trees."""

@@ -1,0 +1,124 @@
+"""The loss of every candidate, as a stream of blocks in the candidates' order."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from ncmviz.coalescent.criteria import Criterion, factors, tree_losses
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.engine.grammars import MAX_COMPLETE
+from ncmviz.coalescent.engine.packing import pack_genes
+from ncmviz.coalescent.scores import score_topologies
+from ncmviz.inference.exhaustive.candidates import Candidates
+from ncmviz.inference.exhaustive.columns import Columns, table_columns
+from ncmviz.inference.exhaustive.kernels import TERMS, TILE, weigh
+from ncmviz.inference.exhaustive.tables import Chunk, chunks
+from ncmviz.inference.threads import available_cores, in_order
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.progress import Progress
+
+Digest = TypeVar("Digest")
+
+_FEW_CANDIDATES = 20_000
+"""Too few to be worth starting threads for, if they have a table."""
+_PAIRS_A_JOB = 4000
+
+
+def has_table(genes: GeneTrees, species: Sequence[str]) -> bool:
+    """Whether one table of shapes serves every labelling. It needs one individual a species."""
+    return len(species) <= MAX_COMPLETE and len(genes.individuals) == len(genes.species)
+
+
+class Ranking:
+    """Scores all candidates against any weights on a set's topologies."""
+
+    def __init__(self, genes: GeneTrees, candidates: Candidates, threads: int | None) -> None:
+        self.genes, self.candidates = genes, candidates
+        self._has_table = has_table(genes, candidates.species)
+        is_small = self._has_table and len(candidates) < _FEW_CANDIDATES
+        self._threads = 0 if is_small else threads or available_cores()
+
+    @cached_property
+    def _columns(self) -> Columns:
+        individual = {species: name for name, species in self.genes.species_of.items()}
+        return table_columns(
+            self.genes.topologies, [individual.get(name) for name in self.candidates.species]
+        )
+
+    def losses(
+        self, criterion: Criterion, tau: float, *, any_tau: bool, progress: Progress
+    ) -> Iterator[tuple[int, Floats]]:
+        """Each block's first index and its losses, under the gene trees' own weights."""
+        weights = self.genes.weights[None]
+        blocks = self.blocks(
+            weights, criterion, tau, np.asarray, any_tau=any_tau, progress=progress
+        )
+        return ((first, losses) for first, (losses,) in blocks)
+
+    def blocks(
+        self,
+        weights: Floats,
+        criterion: Criterion,
+        tau: float,
+        digest: Callable[[Floats], Digest],
+        *,
+        any_tau: bool,
+        progress: Progress,
+    ) -> Iterator[tuple[int, list[Digest]]]:
+        """Each block's first index, and a digest of its losses for each row of `weights`.
+
+        A block never mixes numbers of reticulations. `any_tau` lets a finite τ into the cache.
+        """
+
+        def from_table(chunk: Chunk, _: Progress) -> tuple[int, list[Digest]]:
+            first = (
+                self.candidates.starts[chunk.shapes.reticulations]
+                + chunk.shapes.starts[chunk.start]
+            )
+            return int(first), list(map(digest, _weighed(chunk, columns, weights)))
+
+        def one_by_one(indices: range, check: Progress) -> tuple[int, list[Digest]]:
+            losses = tree_losses(self._tree_scores(indices, criterion, tau, check), criterion)
+            return indices.start, list(map(digest, np.einsum("dt,nt->dn", weights, losses)))
+
+        if self._has_table:
+            columns = self._columns
+            jobs = [
+                partial(from_table, chunk)
+                for shapes in self.candidates.levels
+                for chunk in chunks(shapes, criterion, tau, any_tau=any_tau)
+            ]
+        else:
+            size = max(_PAIRS_A_JOB // len(self.genes.topologies), 8)
+            jobs = [
+                partial(one_by_one, range(first, min(first + size, stop)))
+                for start, stop in pairwise(self.candidates.starts.tolist())
+                for first in range(start, stop, size)
+            ]
+        return in_order(jobs, threads=self._threads, progress=progress)
+
+    def _tree_scores(
+        self, indices: range, criterion: Criterion, tau: float, progress: Progress
+    ) -> Floats:
+        genes, species = self.genes, self.candidates.species
+        parents, leaves = self.candidates.arrays(np.array(indices))
+        leaf_of = leaves[:, [species.index(genes.species_of[name]) for name in genes.individuals]]
+        table, algebra = factors(criterion, pack_genes(genes).most_leaves, tau)
+        return score_topologies(parents, leaf_of, genes, table, algebra, progress=progress)
+
+
+def _weighed(chunk: Chunk, columns: Columns, weights: Floats) -> Iterator[Floats]:
+    shapes, table = chunk.shapes, chunk.table(columns)
+    symmetry = shapes.symmetry[chunk.start : chunk.stop]
+    starts = shapes.starts[chunk.start : chunk.stop + 1] - shapes.starts[chunk.start]
+    for row in weights:
+        seen = np.flatnonzero(row)
+        trees = np.zeros(len(seen) + -len(seen) % TERMS, np.uint16)
+        terms, losses = np.zeros(len(trees)), np.empty(starts[-1])
+        trees[: len(seen)], terms[: len(seen)] = seen, row[seen]
+        relabelled, sums = columns.relabelled, np.empty(TILE)
+        weigh(table, relabelled, trees, terms, symmetry, shapes.places, starts, sums, losses)
+        yield losses

@@ -1,0 +1,222 @@
+"""Every rooted binary network on some species, as shapes times labellings."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from numbers import Integral
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ncmviz.coalescent.engine.plan import Nodes
+from ncmviz.errors import InputError
+from ncmviz.inference.exhaustive.disk_cache import Arrays, stored
+from ncmviz.inference.exhaustive.shapes import MAX_TOKENS, Ints, describe, grow
+from ncmviz.phylo.draft import Draft
+from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress, part, silent
+
+MAX_LISTED_SPECIES = 8
+MAX_LISTED_RETICULATIONS = 4
+
+_BATCH = 500
+
+
+def under_all_permutations(items: NDArray[Any], swaps: NDArray[Any]) -> NDArray[Any]:
+    """What every permutation of the species makes of some items, a row for each.
+
+    `swaps[i]` says what becomes of any item when species i and i + 1 change places.
+    """
+    images = np.empty((math.factorial(len(swaps) + 1), len(items)), swaps.dtype)
+    images[0] = items
+    for last in range(len(swaps)):
+        size = math.factorial(last + 1)
+        for step, swap in enumerate(swaps[last::-1]):
+            start = step * size
+            images[start + size : start + 2 * size] = swap[images[start : start + size]]
+    return images
+
+
+@cache
+def species_swaps(species: int) -> NDArray[np.int8]:
+    """The permutations that exchange species i and i + 1."""
+    swaps = np.tile(np.arange(species, dtype=np.int8), (species - 1, 1))
+    for first, swap in enumerate(swaps):
+        swap[[first, first + 1]] = first + 1, first
+    return swaps
+
+
+@cache
+def labellings(species: int) -> NDArray[np.int8]:
+    """Every way to put species on a shape's leaves: `[labelling, species]` is a leaf's slot."""
+    return under_all_permutations(np.arange(species), species_swaps(species))
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """The shapes with exactly so many leaves and reticulations, and their distinct labellings."""
+
+    species: int
+    reticulations: int
+    parents: Nodes
+    """`[shape, node]` holds two parents or -1. Nodes are in depth-first post-order."""
+    leaves: Nodes
+    """`[shape, slot]` is a leaf's node."""
+    symmetry: Ints
+    """The row of `places` for each shape."""
+    places: NDArray[np.int32]
+    """`[symmetry, labelling]` counts a shape's networks in turn, and is -1 for a repeat."""
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The index of each shape's first network, and then the number of networks."""
+        sizes = self.places.max(axis=1).astype(np.int64) + 1
+        return np.concatenate([[0], np.cumsum(sizes[self.symmetry])])
+
+    @cached_property
+    def _kept(self) -> NDArray[np.intp]:
+        return np.argsort(self.places < 0, axis=1, kind="stable")
+
+    def arrays(self, indices: Ints) -> tuple[Nodes, Nodes]:
+        """The parents, and the leaf of each species, of the networks at some indices."""
+        shapes = np.searchsorted(self.starts, indices, side="right") - 1
+        labelling = self._kept[self.symmetry[shapes], indices - self.starts[shapes]]
+        slots = labellings(self.species)[labelling]
+        return self.parents[shapes], np.take_along_axis(self.leaves[shapes], slots, axis=1)
+
+
+def list_shapes(species: int, reticulations: int, progress: Progress) -> Arrays:
+    codes, tokens = np.zeros(1, np.int64), 1
+    for reticulate in [False] * (species - 1) + [True] * reticulations:
+        is_last = tokens + 3 == _tokens(species, reticulations)
+        grown = []
+        for start in range(0, len(codes), _BATCH):
+            progress(is_last * start / len(codes))
+            grown.append(_distinct(grow(codes[start : start + _BATCH], tokens, reticulate)))
+        codes, tokens = _distinct(np.concatenate(grown)), tokens + 2 + reticulate
+    parents = np.empty((len(codes), tokens - reticulations, 2), np.int16)
+    leaves, rules = np.empty((len(codes), species), np.int16), np.empty(len(codes), np.int64)
+    describe(codes, tokens, parents, leaves, rules)
+    order = np.argsort(rules, kind="stable")[np.count_nonzero(rules < 0) :]
+    distinct_rules, symmetry = np.unique(rules[order], return_inverse=True)
+    label = np.argsort(labellings(species), axis=1)
+    disorder = np.zeros(len(label), np.int64)
+    for first, second in zip(*np.triu_indices(species, 1), strict=True):
+        disorder[label[:, first] > label[:, second]] |= 1 << (8 * first + second)
+    kept = distinct_rules[:, None] & disorder == 0
+    places = np.where(kept, kept.cumsum(axis=1) - 1, -1).astype(np.int32)
+    return {
+        "parents": parents[order],
+        "leaves": leaves[order],
+        "symmetry": symmetry,
+        "places": places,
+    }
+
+
+def _distinct(codes: Ints) -> Ints:
+    """As `np.unique`, which is many times slower on integers."""
+    codes.sort()
+    return codes[np.diff(codes, prepend=-1) != 0]
+
+
+def _tokens(species: int, reticulations: int) -> int:
+    return 2 * species - 1 + 3 * reticulations
+
+
+_shapes: dict[tuple[int, int], Shapes] = {}
+
+
+def shapes(species: int, reticulations: int, progress: Progress = silent) -> Shapes:
+    """The shapes with exactly so many leaves and reticulations."""
+    if (species, reticulations) not in _shapes:
+        arrays = stored(
+            f"shapes-{species}-{reticulations}",
+            ("parents", "leaves", "symmetry", "places"),
+            lambda: list_shapes(species, reticulations, progress),
+        )
+        _shapes[species, reticulations] = Shapes(species, reticulations, **arrays)
+    return _shapes[species, reticulations]
+
+
+def can_list(species: int, reticulations: int) -> bool:
+    return (
+        2 <= species <= MAX_LISTED_SPECIES
+        and 0 <= reticulations <= MAX_LISTED_RETICULATIONS
+        and _tokens(species, reticulations) <= MAX_TOKENS
+    )
+
+
+def network_from_arrays(parents: Nodes, leaves: Nodes, species: Sequence[str]) -> Network:
+    draft = Draft(names=dict(zip(leaves.tolist(), species, strict=True)))
+    for child, above in enumerate(parents.tolist()):
+        for parent in above:
+            if parent >= 0:
+                draft.add(parent, child)
+    return Network.from_draft(draft)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Candidates(Sequence[Network]):
+    """All networks up to some number of reticulations, fewest first, each built on demand."""
+
+    species: tuple[str, ...]
+    levels: tuple[Shapes, ...]
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The first index with 0, 1, … reticulations, and then the number of candidates."""
+        return np.cumsum([0, *(level.starts[-1] for level in self.levels)])
+
+    def reticulations(self, indices: Ints | int) -> Ints:
+        """The number of reticulations of the candidates at some indices."""
+        return np.asarray(np.searchsorted(self.starts, indices, side="right") - 1)
+
+    def arrays(self, indices: Ints) -> tuple[Nodes, Nodes]:
+        """As `Shapes.arrays`, for candidates that have the same number of reticulations."""
+        level = int(self.reticulations(indices[0]))
+        return self.levels[level].arrays(indices - self.starts[level])
+
+    def __len__(self) -> int:
+        return int(self.starts[-1])
+
+    @overload
+    def __getitem__(self, index: int) -> Network: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Network]: ...
+    def __getitem__(self, index: int | slice) -> Network | list[Network]:
+        if isinstance(index, slice):
+            return [self[i] for i in range(len(self))[index]]
+        parents, leaves = self.arrays(np.array([range(len(self))[index]]))
+        return network_from_arrays(parents[0], leaves[0], self.species)
+
+    def __repr__(self) -> str:
+        return f"<Candidates: {len(self):,} networks on {len(self.species)} species>"
+
+
+def candidates(
+    species: Iterable[str], reticulations: int, *, progress: Progress = silent
+) -> Candidates:
+    """Every rooted binary network on the species with at most so many reticulations.
+
+    >>> networks = candidates("ABCD", 1)
+    >>> len(networks), len(networks[0].reticulations), len(networks[-1].reticulations)
+    (243, 0, 1)
+    """
+    names = tuple(sorted(set(species)))
+    if not (isinstance(reticulations, Integral) and can_list(len(names), reticulations)):
+        raise InputError(
+            "Networks can be listed for 2 to 5 species with 0 to 4 reticulations, for 6 with up "
+            f"to 3, and for 7 or 8 with up to 2; not for {len(names)} with {reticulations!r}."
+        )
+    levels = (
+        shapes(len(names), level, part(progress, 0, level == reticulations))
+        for level in range(reticulations + 1)
+    )
+    return Candidates(names, tuple(levels))

@@ -1,0 +1,99 @@
+"""The kernels that turn a table of shapes into scores of networks, and that sum those up.
+
+A table is `[tile, gene tree, shape in the tile]`, so that a tile stays in the processor's
+cache and a gene tree's losses under all its shapes are added as one vector.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.compiled import lean_kernel
+from ncmviz.inference.exhaustive.shapes import Ints
+
+TILE = 32
+TERMS = 8
+"""Gene trees added at a stroke. Pad them to a multiple of this with weight 0."""
+
+
+@lean_kernel
+def weigh(
+    table: Floats,
+    relabelled: NDArray[np.uint16],
+    trees: NDArray[np.uint16],
+    weights: Floats,
+    symmetry: Ints,
+    places: NDArray[np.int32],
+    starts: Ints,
+    sums: Floats,
+    losses: Floats,
+) -> None:
+    """Fill in the loss of each distinct labelling of each shape. `sums` is a tile of scratch."""
+    for first in range(0, len(symmetry), TILE):
+        tile = table[first // TILE]
+        last = min(first + TILE, len(symmetry)) - 1
+        for labelling, column in enumerate(relabelled):
+            is_wanted = False
+            for kind in range(symmetry[first], symmetry[last] + 1):
+                is_wanted |= places[kind, labelling] >= 0
+            if not is_wanted:
+                continue
+            for j in range(len(sums)):
+                sums[j] = 0.0
+            for i in range(0, len(trees), TERMS):
+                a, b = tile[column[trees[i]]], tile[column[trees[i + 1]]]
+                c, d = tile[column[trees[i + 2]]], tile[column[trees[i + 3]]]
+                e, f = tile[column[trees[i + 4]]], tile[column[trees[i + 5]]]
+                g, h = tile[column[trees[i + 6]]], tile[column[trees[i + 7]]]
+                wa, wb, wc, wd = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
+                we, wf, wg, wh = weights[i + 4], weights[i + 5], weights[i + 6], weights[i + 7]
+                for j in range(len(sums)):
+                    sums[j] += ((wa * a[j] + wb * b[j]) + (wc * c[j] + wd * d[j])) + (
+                        (we * e[j] + wf * f[j]) + (wg * g[j] + wh * h[j])
+                    )
+            for shape in range(first, last + 1):
+                place = places[symmetry[shape], labelling]
+                if place >= 0:
+                    losses[starts[shape] + place] = sums[shape - first]
+
+
+@lean_kernel
+def pool(table: Floats, members: Ints, bounds: Ints, least: bool, pooled: Floats) -> None:
+    """Fill each pooled column with the sum, or the least, of its members' columns."""
+    for tile in range(len(table)):
+        for column in range(len(bounds) - 1):
+            row = pooled[tile, column]
+            for j in range(len(row)):
+                row[j] = np.inf if least else 0.0
+            for member in members[bounds[column] : bounds[column + 1]]:
+                values = table[tile, member]
+                for j in range(len(row)):
+                    row[j] = min(row[j], values[j]) if least else row[j] + values[j]
+
+
+@lean_kernel
+def count_outside(scores: Floats, low: float, high: float) -> int:
+    count = 0
+    for i in range(len(scores)):
+        count += (scores[i] < low) | (scores[i] > high)
+    return count
+
+
+@lean_kernel
+def count_cells(
+    ys: Floats, xs: Floats, bottom: float, top: float, left: float, right: float, counts: Ints
+) -> None:
+    """As `np.histogram2d`, which takes ten times as long and copies its input."""
+    bins = len(counts)
+    up, across = bins / (top - bottom), bins / (right - left)
+    for i in range(len(ys)):
+        row, column = int((ys[i] - bottom) * up), int((xs[i] - left) * across)
+        counts[min(row, bins - 1), min(column, bins - 1)] += 1
+
+
+@lean_kernel
+def best_by_band(ys: Floats, xs: Floats, left: float, scale: float, best: Floats) -> None:
+    """Raise each band's entry to the greatest y among the points whose x falls in it."""
+    for i in range(len(ys)):
+        band = int((xs[i] - left) * scale)
+        best[band] = max(best[band], ys[i])

@@ -1,0 +1,1 @@
+"""Local search, for problems with too many candidates to score them all."""

@@ -1,0 +1,1 @@
+"""Lessons: their format, their answers and the game, without widgets."""

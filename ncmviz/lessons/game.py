@@ -1,0 +1,90 @@
+"""Beat this score: edit a network until it has the proved best score of all candidates."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ncmviz.coalescent.criteria import Criterion, as_loss
+from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
+from ncmviz.figures.markup import term
+from ncmviz.lessons.placeholders import Facts
+from ncmviz.phylo.moves import neighbours
+from ncmviz.phylo.network import Network
+from ncmviz.phylo.read_report import counted
+from ncmviz.state.scene import Scene
+from ncmviz.text import score_text, tau_text
+from ncmviz.ties import tie_margin
+
+REVEALING_VIEWS = ("compare", "tau", "pulls", "reticulations")
+"""These draw the winner, so opening one counts as help."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    criterion: Criterion
+    start: float
+    best: float
+    candidates: int
+    score: float | None = None
+    """None if the network breaks a rule."""
+    note: str = ""
+
+    @property
+    def is_won(self) -> bool:
+        return self.score is not None and abs(self.score - self.best) <= tie_margin(self.best)
+
+    @property
+    def share(self) -> float:
+        """How much of the way from the start to the optimum has been covered."""
+        if self.is_won or self.score is None or self.best == self.start:
+            return float(self.is_won)
+        return max((self.score - self.start) / (self.best - self.start), 0)
+
+
+def as_played(opening: Facts, scene: Scene) -> Facts:
+    """The player's network under the round's own data, τ and limit, whatever is on screen."""
+    return opening.with_network(scene.network)
+
+
+def standing(criterion: Criterion, opening: Facts, scene: Scene) -> Standing:
+    rules, board = opening.scene, opening.board
+    best = board[board.optima(criterion)[0]].score(criterion)
+    so_far = Standing(criterion, opening.score(criterion), best, len(board))
+    played = as_played(opening, scene)
+    if scene.network.species != rules.network.species:
+        return replace(so_far, note="The species must stay as they were. Undo your edit.")
+    if not played.scene.is_candidate:
+        limit = rules.reticulations
+        allowed = f"at most {counted(limit, 'reticulation')}" if limit else "no reticulation"
+        return replace(so_far, note=f"This round allows {allowed}, and only two-way splits.")
+    is_moved = criterion == "ncm" and scene.tau != rules.tau
+    note = f"This round is scored at τ = {tau_text(rules.tau)}." * is_moved
+    return replace(so_far, score=played.score(criterion), note=note)
+
+
+def best_move(criterion: Criterion, played: Facts) -> Network | None:
+    """The best network one edit away, if it is better than the one that is played."""
+    scene, progress = played.scene, played.progress
+    nearby = neighbours(scene.network, max_reticulations=scene.reticulations)
+    if criterion == "ncm":
+        losses = -log_likelihoods(nearby, scene.genes, tau=scene.tau, progress=progress)
+    else:
+        losses = mdc_costs(nearby, scene.genes, progress=progress)
+    now = as_loss(played.score(criterion), criterion)
+    return nearby[np.argmin(losses)] if (losses < now - tie_margin(now)).any() else None
+
+
+def scoreboard(now: Standing) -> str:
+    name = "NCM log L" if now.criterion == "ncm" else "MDC cost"
+    proof = f"Every one of the {now.candidates:,} candidates was scored, and none does better."
+    yours = "–" if now.score is None else score_text(now.score)
+    return (
+        f'<div class="ncm-game ncm-{now.criterion}">'
+        f"<span>Start<b>{score_text(now.start)}</b></span>"
+        f'<span>Your {term(name)}<b class="ncm-game-score">{yours}</b></span>'
+        f"<span>{term('Proved best', proof)}<b>{score_text(now.best)}</b></span>"
+        f'<progress value="{now.share:.3f}" aria-label="From the start to the best"></progress>'
+        "</div>"
+    )

@@ -1,0 +1,256 @@
+"""The placeholders of a lesson: the fixed set of things that the app can work out for its text."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property, partial
+from threading import Lock
+from typing import Any
+
+from ncmviz.coalescent.criteria import Criterion, as_loss
+from ncmviz.coalescent.edge_laws import ncm_law
+from ncmviz.coalescent.histories.listing import Histories, histories_of
+from ncmviz.errors import InputError
+from ncmviz.heterotachy.design import HeterotachyDesign
+from ncmviz.heterotachy.infinite_sites import heterotachy_thresholds, infinite_sites
+from ncmviz.heterotachy.patterns import TREES
+from ncmviz.inference.landscape import Landscape, landscape
+from ncmviz.phylo.displayed import count_displayed_trees, displayed_trees, idle_reticulations
+from ncmviz.phylo.names import require_known
+from ncmviz.phylo.network import Network
+from ncmviz.phylo.trees import newick, relabel
+from ncmviz.progress import Progress
+from ncmviz.state.cache import scored
+from ncmviz.state.scene import Scene
+from ncmviz.studies.direction.compare import compare_displayed, compare_distributions
+from ncmviz.studies.reticulations import LEVEL, reticulation_test
+from ncmviz.studies.tau_curves import leading_curves
+from ncmviz.text import amount, chance, is_short, percent, score_text, tau_text
+from ncmviz.ties import tie_margin
+
+Value = float | Fraction | str
+
+_BESTS: dict[str, Criterion] = {"NCM best": "ncm", "MDC best": "mdc"}
+
+
+@dataclass
+class Boards:
+    """The last two rankings of all candidates: those before and after a step."""
+
+    _kept: dict[Any, Landscape] = field(default_factory=dict)
+    _turn: Lock = field(default_factory=Lock)
+
+    def of(self, scene: Scene, progress: Progress) -> Landscape:
+        genes, species, limit = scene.genes, scene.network.species, scene.reticulations
+        key = (genes, species, limit, scene.tau)
+        with self._turn:
+            board = self._kept.get(key) or landscape(
+                genes, reticulations=limit, tau=scene.tau, species=species, progress=progress
+            )
+            others = [item for item in self._kept.items() if item[0] != key]
+            self._kept = dict([*others[-1:], (key, board)])
+            return board
+
+
+@dataclass(frozen=True)
+class Facts:
+    """About one scene. Comparisons are with `start`, the scene with which the step opened."""
+
+    scene: Scene
+    start: Scene
+    boards: Boards
+    progress: Progress
+
+    def value(self, placeholder: str) -> Value:
+        """`placeholder` is a name, or a name and a subject, as in "cost:Fig. 6a"."""
+        name, subject = split_placeholder(placeholder, self.scene)
+        return PLACEHOLDERS[name][0](self.about(subject))
+
+    def text(self, placeholder: str) -> str:
+        value = self.value(placeholder)
+        name, _ = split_placeholder(placeholder, self.scene)
+        return value if isinstance(value, str) else PLACEHOLDERS[name][1](value)
+
+    def about(self, subject: str) -> Facts:
+        if not subject:
+            return self
+        if subject == "before":
+            return replace(self, scene=self.start)
+        if subject in _BESTS:
+            return self.with_network(self.board[self.board.optima(_BESTS[subject])[0]].network)
+        return self.with_network(_named(self.scene)[subject])
+
+    def with_network(self, network: Network) -> Facts:
+        return replace(self, scene=replace(self.scene, network=network))
+
+    @property
+    def board(self) -> Landscape:
+        return self.boards.of(self.scene, self.progress)
+
+    @cached_property
+    def histories(self) -> Histories:
+        scene, tree = self.scene, self.scene.open_gene_tree
+        return histories_of(
+            scene.network, tree, scene.genes.species_of, tau=scene.tau, progress=self.progress
+        )
+
+    def score(self, criterion: Criterion) -> float:
+        scene = self.scene
+        return scored(scene.network, scene.genes, scene.tau, self.progress).score(criterion)
+
+    def rank(self, criterion: Criterion) -> Value:
+        if not self.scene.is_candidate:
+            return "unranked"
+        return self.board.rank(criterion, self.score(criterion))
+
+    def change(self, criterion: Criterion) -> str:
+        now, before = (as_loss(f.score(criterion), criterion) for f in (self, self.about("before")))
+        return _compared(before, now, "better", "worse")
+
+
+def split_placeholder(placeholder: str, scene: Scene) -> tuple[str, str]:
+    """Its name and its subject, both of which must be known."""
+    name, _, subject = (part.strip() for part in placeholder.partition(":"))
+    require_known([name], PLACEHOLDERS, role="among the placeholders")
+    if subject:
+        subjects = ["before", *_BESTS, *_named(scene)]
+        require_known([subject], subjects, role="among the pins and other subjects")
+    return name, subject
+
+
+def _named(scene: Scene) -> dict[str, Network]:
+    pins = {pin.name: pin.network for pin in scene.rivals}
+    return pins | ({"second": scene.rival} if scene.rival else {})
+
+
+def _compared(first: float, second: float, above: str, below: str) -> str:
+    if abs(first - second) <= tie_margin(second):
+        return "the same"
+    return above if first > second else below
+
+
+def _yes(truth: Any) -> str:
+    return "yes" if truth else "no"
+
+
+def _preferred(criterion: Criterion, facts: Facts) -> str:
+    pins = facts.scene.rivals
+    if not pins:
+        raise InputError(f"{{{criterion}_prefers}} chooses among the pins, and the step has none.")
+    losses = [as_loss(facts.with_network(p.network).score(criterion), criterion) for p in pins]
+    least = min(losses)
+    best = [p for p, loss in zip(pins, losses, strict=True) if loss <= least + tie_margin(least)]
+    return best[0].name if len(best) == 1 else "a tie"
+
+
+def _probability(facts: Facts) -> Value:
+    exact = facts.histories.fraction
+    return exact if exact and is_short(exact) else facts.histories.probability
+
+
+def _probability_change(facts: Facts) -> str:
+    before = facts.about("before").histories.probability
+    return _compared(math.log(facts.histories.probability), math.log(before), "higher", "lower")
+
+
+def _discordant_loci(facts: Facts) -> float:
+    genes, displayed = facts.scene.genes, set(displayed_trees(facts.scene.network))
+    if len(genes.individuals) > len(genes.species):
+        raise InputError("{discordant_loci} needs gene trees with one individual of each species.")
+    trees = (relabel(tree, genes.species_of) for tree in genes.topologies)
+    matching = [tree is not None and Network.from_tree(tree) in displayed for tree in trees]
+    return float(genes.loci - genes.weights[matching].sum())
+
+
+def _tau_switch(facts: Facts) -> Value:
+    curves = leading_curves(facts.board, facts.scene.genes, (), progress=facts.progress)
+    return max((crossing.tau for crossing in curves.crossings), default="none")
+
+
+def _distributions(facts: Facts) -> Any:
+    scene = facts.scene
+    return compare_distributions(
+        facts.start.network,
+        scene.network,
+        tau=scene.tau,
+        individuals=dict(scene.individuals),
+        progress=facts.progress,
+    )
+
+
+def _is_real(facts: Facts) -> str:
+    test = reticulation_test(facts.scene.genes, tau=facts.scene.tau, progress=facts.progress)
+    return _yes(test.p_value("ncm") <= LEVEL)
+
+
+def _lab(facts: Facts) -> tuple[HeterotachyDesign, float]:
+    if not (lab := facts.scene.lab):
+        raise InputError('A placeholder about sites needs the lab, as in lab.partitions = "AC+BD".')
+    return HeterotachyDesign(lab.partitions), lab.inner
+
+
+def _picked(method: str, facts: Facts) -> str:
+    return " and ".join(infinite_sites(*_lab(facts)).winners[method])
+
+
+def _right_method(facts: Facts) -> str:
+    right = [m for m in ("parsimony", "likelihood") if _picked(m, facts) == TREES[0]]
+    return ("neither", *right[:1], "both")[len(right)]
+
+
+def _threshold(method: str, facts: Facts) -> Value:
+    threshold = getattr(heterotachy_thresholds(_lab(facts)[0]), method)
+    return "none" if threshold is None else threshold
+
+
+def _count(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+PLACEHOLDERS: dict[str, tuple[Callable[[Facts], Value], Callable[[Any], str]]] = {
+    "loci": (lambda f: f.scene.genes.loci, amount),
+    "discordant_loci": (_discordant_loci, amount),
+    "tau": (lambda f: f.scene.tau, tau_text),
+    "join_chance": (lambda f: float(ncm_law(2, f.scene.tau)[2, 1]), percent),
+    "network": (lambda f: f.scene.network.newick(lengths=False, gammas=False)[:-1], str),
+    "reticulations": (lambda f: len(f.scene.network.reticulations), _count),
+    "idle_reticulations": (lambda f: len(idle_reticulations(f.scene.network)), _count),
+    "displayed_trees": (lambda f: count_displayed_trees(f.scene.network), _count),
+    "log_l": (lambda f: f.score("ncm"), score_text),
+    "cost": (lambda f: f.score("mdc"), score_text),
+    "ncm_change": (lambda f: f.change("ncm"), str),
+    "mdc_change": (lambda f: f.change("mdc"), str),
+    "ncm_prefers": (partial(_preferred, "ncm"), str),
+    "mdc_prefers": (partial(_preferred, "mdc"), str),
+    "gene_tree": (lambda f: newick(f.scene.open_gene_tree)[:-1], str),
+    "histories": (lambda f: f.histories.count, _count),
+    "extra_lineages": (lambda f: f.histories.mdc_cost, _count),
+    "probability": (_probability, chance),
+    "probability_change": (_probability_change, str),
+    "likeliest_share": (lambda f: f.histories[0].probability / f.histories.probability, percent),
+    "candidates": (lambda f: len(f.board), _count),
+    "ncm_rank": (lambda f: f.rank("ncm"), _count),
+    "mdc_rank": (lambda f: f.rank("mdc"), _count),
+    "ncm_is_best": (lambda f: _yes(f.rank("ncm") == 1), str),
+    "mdc_is_best": (lambda f: _yes(f.rank("mdc") == 1), str),
+    "ncm_ties": (lambda f: len(f.board.optima("ncm")), _count),
+    "mdc_ties": (lambda f: len(f.board.optima("mdc")), _count),
+    "criteria_agree": (lambda f: _yes({*f.board.optima("ncm")} & {*f.board.optima("mdc")}), str),
+    "tau_switch": (_tau_switch, amount),
+    "reticulation_is_real": (_is_real, str),
+    "same_displayed_trees": (
+        lambda f: _yes(compare_displayed(f.start.network, f.scene.network).same),
+        str,
+    ),
+    "same_gene_trees": (lambda f: _yes(_distributions(f).same), str),
+    "total_variation": (lambda f: _distributions(f).total_variation, lambda v: f"{100 * v:.3g}%"),
+    "parsimony_tree": (partial(_picked, "parsimony"), str),
+    "likelihood_tree": (partial(_picked, "likelihood"), str),
+    "right_method": (_right_method, str),
+    "parsimony_threshold": (partial(_threshold, "parsimony"), "{:.3f}".format),
+    "likelihood_threshold": (partial(_threshold, "likelihood"), "{:.3f}".format),
+}
+"""How each is worked out, and how it is written if it is a number."""

@@ -1,0 +1,58 @@
+"""A lesson's words as HTML: placeholders, **bold**, `code` and [[terms]]. All else stays text."""
+
+import re
+from collections.abc import Callable
+
+from ncmviz.errors import InputError
+from ncmviz.figures.glossary import GLOSSARY
+from ncmviz.figures.markup import term
+from ncmviz.figures.svg import plain
+from ncmviz.lessons.fields import blaming
+from ncmviz.lessons.format import Prose
+from ncmviz.phylo.names import require_known
+
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+_MARKS = re.compile(r"\[\[(?P<term>.+?)\]\]|\*\*(?P<bold>.+?)\*\*|`(?P<code>.+?)`")
+_TERMS = GLOSSARY | {
+    "locus": "A stretch of the genome that is inherited in one piece, and so has one gene tree.",
+    "species tree": "The order in which the species split from one another.",
+    "edge": "A line of the tree or network: one species, or one ancestor, through time.",
+    "lineage": "The line of ancestors of one copy of a locus, followed back in time.",
+    "lineages": "The lines of ancestors of the copies of a locus, followed back in time.",
+    "extra lineage": GLOSSARY["extra lineages"],
+}
+
+
+def as_html(prose: Prose, look_up: Callable[[str], str]) -> str:
+    """
+    >>> as_html(Prose("<i> costs **{cost}**", "Step 1, text"), {"cost": "4"}.get)
+    '&lt;i&gt; costs <b>4</b>'
+    """
+
+    def filled(words: str) -> str:
+        if {"{", "}"} & set(PLACEHOLDER.sub("", words)):
+            raise InputError("A brace has no partner. Braces are for placeholders, as in {cost}.")
+        return PLACEHOLDER.sub(lambda found: look_up(found[1]), words)
+
+    parts, end = [], 0
+    with blaming(prose.place):
+        for mark in _MARKS.finditer(prose.source):
+            parts.append(plain(filled(prose.source[end : mark.start()])))
+            if mark["term"]:
+                parts.append(_term(*filled(mark["term"]).partition("|")[::2]))
+            elif mark["bold"]:
+                parts.append(f"<b>{plain(filled(mark['bold']))}</b>")
+            else:
+                parts.append(f"<code>{plain(filled(mark['code']))}</code>")
+            end = mark.end()
+        return "".join(parts) + plain(filled(prose.source[end:]))
+
+
+def _term(word: str, meaning: str) -> str:
+    if not meaning:
+        require_known([word], _TERMS, role="in the glossary (write [[word|its meaning]])")
+    explained = term(word, meaning or _TERMS[word])
+    criterion = word[:3].lower()
+    return (
+        f'<b class="ncm-{criterion}">{explained}</b>' if word[:3] in ("NCM", "MDC") else explained
+    )

@@ -1,0 +1,1 @@
+"""The user's choices, undo, jobs and results, without widgets."""

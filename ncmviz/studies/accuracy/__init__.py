@@ -1,0 +1,1 @@
+"""How often each criterion finds the true network."""

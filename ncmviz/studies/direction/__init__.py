@@ -1,0 +1,1 @@
+"""Can gene trees tell a network from its reversal?"""

@@ -1,0 +1,217 @@
+"""Can gene trees tell two networks apart, such as a network and its reversal?"""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from ncmviz.coalescent.distribution import (
+    Individuals,
+    all_scores,
+    expected_gene_trees,
+    sample_individuals,
+)
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.engine.grammars import MAX_COMPLETE, all_gene_trees
+from ncmviz.coalescent.factors import ncm_factors
+from ncmviz.coalescent.fitting.fit import fit
+from ncmviz.coalescent.scores import common_probabilities, ncm_probabilities
+from ncmviz.coalescent.simulation.simulate import simulate
+from ncmviz.errors import InputError, check_count, check_seed
+from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.phylo.displayed import displayed_trees
+from ncmviz.phylo.move_rules import is_reticulation_edge
+from ncmviz.phylo.network import Network
+from ncmviz.phylo.read_report import listed
+from ncmviz.phylo.trees import Tree
+from ncmviz.progress import Progress, nth_part, part, silent
+from ncmviz.studies.direction.reversals import arrows
+from ncmviz.studies.direction.verdicts import (
+    NEGLIGIBLE,
+    DisplayedVerdict,
+    DistributionVerdict,
+    MimicryVerdict,
+)
+
+DEFAULTS_NOTE = "Missing lengths are taken as 1 (0 on reticulation edges), and missing γ as 0.5."
+SIMULATED_LOCI, MOST_SIMULATED_LOCI = 1000, 100_000
+
+
+@dataclass(frozen=True)
+class Comparison:
+    displayed: DisplayedVerdict
+    distributions: DistributionVerdict
+    mimicry: MimicryVerdict
+
+    def __str__(self) -> str:
+        return (
+            f"1. Same displayed trees?\n   {self.displayed}\n"
+            f"2. Same gene-tree distribution under NCM?\n   {self.distributions}\n"
+            f"3. Can the second network mimic the first?\n   {self.mimicry}"
+        )
+
+
+def compare(
+    truth: NetworkLike,
+    other: NetworkLike,
+    *,
+    tau: float = math.inf,
+    individuals: Individuals = None,
+    loci: int = SIMULATED_LOCI,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Comparison:
+    """All three verdicts on any two networks with the same species.
+
+    `individuals` is a number for all species, or for some by name. Past seven in all, the gene
+    trees are too many to list, and each estimate comes from two simulated samples of `loci`.
+
+    >>> pair = "((A,(B)#H1),(#H1,C));", "((A,(B,#H1)),(C)#H1);"
+    >>> compare(*pair).mimicry.least_kl
+    0.0
+    >>> round(compare(*pair, individuals={"B": 2}).mimicry.least_kl, 4)
+    0.0425
+    """
+    pair = read_pair(truth, other)
+    distributions = compare_distributions(
+        *pair, tau=tau, individuals=individuals, loci=loci, seed=seed,
+        progress=part(progress, 0, 0.1),
+    )  # fmt: skip
+    imitation = mimicry(
+        *pair, individuals=individuals, loci=loci, seed=seed, progress=part(progress, 0.1, 1)
+    )
+    return Comparison(compare_displayed(*pair), distributions, imitation)
+
+
+def compare_displayed(first: NetworkLike, second: NetworkLike) -> DisplayedVerdict:
+    """Do two networks display the same trees?
+
+    >>> print(compare_displayed("((A,(B)#H1),(#H1,C));", "((A,B),C);"))
+    No. They share 1 tree; the first displays 1 more, and the second 0.
+    """
+    ones, others = (dict.fromkeys(displayed_trees(n)) for n in read_pair(first, second))
+    return DisplayedVerdict(
+        shared=tuple(tree for tree in ones if tree in others),
+        only_first=tuple(tree for tree in ones if tree not in others),
+        only_second=tuple(tree for tree in others if tree not in ones),
+    )
+
+
+def compare_distributions(
+    first: NetworkLike,
+    second: NetworkLike,
+    *,
+    tau: float = math.inf,
+    individuals: Individuals = None,
+    loci: int = SIMULATED_LOCI,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> DistributionVerdict:
+    """Do two networks give every gene tree the same probability under NCM?
+
+    >>> print(compare_distributions("((A,B),C);", "(A,(B,C));"))
+    No. The total variation is 0.5: 50% of the probability lies on other gene trees.
+    """
+    pair = read_pair(first, second)
+    species_of = sample_individuals(pair[0], individuals)
+    _check_sample(loci, seed)
+    if len(species_of) <= MAX_COMPLETE:
+        table = ncm_factors(len(species_of), tau)
+        trees = all_gene_trees(tuple(species_of))
+        p, q = (all_scores(network, species_of, table) for network in pair)
+        variation, error = float(np.abs(p - q).sum() / 2), None
+    else:
+        seen: dict[Tree, tuple[float, float]] = {}
+        terms = []
+        for side, network in enumerate(pair):
+            genes = simulate(
+                network, loci=loci, seed=(seed, side), individuals=individuals,
+                mechanism="prior", tau=tau,
+            )  # fmt: skip
+            stage = nth_part(progress, side, 2)
+            p, q = ncm_probabilities(pair, genes, tau=tau, progress=stage)
+            seen |= dict(zip(genes.topologies, zip(p, q, strict=True), strict=True))
+            # Over loci drawn from both networks alike, this ratio's mean is the total variation.
+            terms.append(np.repeat(np.abs(p - q) / (p + q), genes.weights.astype(int)))
+        trees, (p, q) = tuple(seen), np.transpose(list(seen.values()))
+        variation, error = _mean_and_error(terms)
+    order = np.argsort(-np.abs(p - q).round(15), kind="stable")
+    ranked = tuple(trees[index] for index in order)
+    return DistributionVerdict(ranked, p[order], q[order], _cleaned(variation), error)
+
+
+def mimicry(
+    truth: NetworkLike,
+    other: NetworkLike,
+    *,
+    individuals: Individuals = None,
+    loci: int = SIMULATED_LOCI,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> MimicryVerdict:
+    """How close can `other` come to the truth's gene trees once its lengths and γ are fitted?
+
+    >>> mimicry("((A,B):0,C);", "(A,(B,C));").same
+    True
+    """
+    given, other = read_pair(truth, other)
+    sampled = sample_individuals(given, individuals).values()
+    truth = with_defaults(given, sampled)
+    _check_sample(loci, seed)
+    if len(sampled) <= MAX_COMPLETE:
+        genes = expected_gene_trees(truth, individuals=individuals)
+        best = fit(other, genes, progress=progress)
+        divergence, error = float(genes.weights @ np.log(genes.weights)) - best.log_likelihood, None
+    else:
+        samples = [
+            simulate(truth, loci=loci, seed=(seed, side), individuals=individuals)
+            for side in (0, 1)
+        ]
+        best = fit(other, samples[0], progress=part(progress, 0, 0.9))
+        # The fitted loci flatter the fit by as much as fresh ones fault it, so both are used.
+        terms, stage = [], part(progress, 0.9, 0.9)
+        for genes in samples:
+            p, q = (common_probabilities(n, genes, progress=stage) for n in (truth, best.network))
+            terms.append(np.repeat(np.log(p / q), genes.weights.astype(int)))
+        divergence, error = _mean_and_error(terms)
+    assumed = (truth.lengths, truth.gammas) != (given.lengths, given.gammas)
+    return MimicryVerdict(truth, assumed, best, _cleaned(divergence), error)
+
+
+def read_pair(first: NetworkLike, second: NetworkLike) -> tuple[Network, Network]:
+    first, second = read_network(first), read_network(second)
+    if unshared := sorted(set(first.species) ^ set(second.species)):
+        raise InputError(
+            f"Two networks can be compared only on the same species, and one lacks "
+            f"{listed(unshared)}. Add or remove species."
+        )
+    return first, second
+
+
+def with_defaults(network: Network, sampled: Collection[str]) -> Network:
+    """The network with the paper's values for the lengths and γ that it needs and lacks."""
+    lengths = {
+        edge: 0.0 if is_reticulation_edge(network, edge) else 1.0
+        for edge in network.edges
+        if sum(species in network.clusters[edge[1]] for species in sampled) > 1
+    }
+    return network.with_parameters(
+        lengths=lengths | dict(network.lengths),
+        gammas=dict.fromkeys(arrows(network), 0.5) | dict(network.gammas),
+    )
+
+
+def _check_sample(loci: int, seed: int) -> None:
+    check_seed(seed)
+    check_count(loci, "The number of loci to simulate", least=100, most=MOST_SIMULATED_LOCI)
+
+
+def _mean_and_error(samples: list[Floats]) -> tuple[float, float]:
+    """From two independent samples of one size."""
+    error = math.sqrt(sum(sample.var(ddof=1) / len(sample) for sample in samples)) / 2
+    return float(np.mean(samples)), _cleaned(error)
+
+
+def _cleaned(value: float) -> float:
+    return value if value > NEGLIGIBLE else 0.0

@@ -1,0 +1,108 @@
+"""Three senses in which two networks may be indistinguishable, each with its evidence."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.fitting.fit import Fit
+from ncmviz.phylo.network import Network
+from ncmviz.phylo.read_report import counted
+from ncmviz.phylo.trees import Tree
+
+NEGLIGIBLE = 1e-9
+"""A total variation or KL divergence below this is rounding error."""
+
+
+@dataclass(frozen=True)
+class DisplayedVerdict:
+    shared: tuple[Network, ...]
+    only_first: tuple[Network, ...]
+    only_second: tuple[Network, ...]
+
+    @property
+    def same(self) -> bool:
+        return not (self.only_first or self.only_second)
+
+    def __str__(self) -> str:
+        if self.same:
+            trees = counted(len(self.shared), "tree") if self.shared[1:] else "single tree"
+            return f"Yes. Both networks display the same {trees}."
+        return (
+            f"No. They share {counted(len(self.shared), 'tree')}; the first displays "
+            f"{len(self.only_first)} more, and the second {len(self.only_second)}."
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DistributionVerdict:
+    trees: tuple[Tree, ...]
+    """Every gene tree, or every one that was simulated. Those that differ most come first."""
+    first: Floats
+    second: Floats
+    """The exact NCM probability of each tree under each network."""
+    total_variation: float
+    error: float | None
+    """The standard error of a simulated total variation, and None for an exact one."""
+
+    @property
+    def same(self) -> bool:
+        return self.total_variation == 0
+
+    def __str__(self) -> str:
+        if self.same:
+            trees = "Every" if self.error is None else "Every simulated"
+            return f"Yes. {trees} gene tree is as likely under one network as under the other."
+        share = f"{100 * self.total_variation:.3g}%"
+        if self.error is not None:
+            share = f"about {float(f'{100 * self.total_variation:.2g}'):g}%"
+        return (
+            f"No. The total variation is {_estimate(self.total_variation, self.error)}: {share} of "
+            "the probability lies on other gene trees."
+        )
+
+    def __repr__(self) -> str:
+        return f"<DistributionVerdict: {self}>"
+
+
+@dataclass(frozen=True)
+class MimicryVerdict:
+    truth: Network
+    """The first network, with the lengths and γ that were taken as true."""
+    assumed: bool
+    """Whether some of those were missing, and so took their defaults."""
+    fit: Fit
+    """The second network, as close to the truth as it can come."""
+    least_kl: float
+    """In nats a locus."""
+    error: float | None
+    """The standard error of a simulated divergence, and None for an exact one."""
+
+    @property
+    def same(self) -> bool:
+        return self.least_kl <= 2 * (self.error or 0)
+
+    @property
+    def loci_needed(self) -> float:
+        """How many loci give an expected log-likelihood ratio of ln 100."""
+        return math.inf if self.same else math.log(100) / self.least_kl
+
+    def __str__(self) -> str:
+        divergence = _estimate(self.least_kl, self.error)
+        if self.least_kl == 0 and not self.error:
+            return "Yes. With the right lengths and γ it fits perfectly, so no data could tell."
+        if self.same:
+            return f"Perhaps. The least KL divergence, {divergence}, is within its error of 0."
+        loci = counted(math.ceil(self.loci_needed), "locus", "loci")
+        return (
+            f"No. The least KL divergence is {divergence}, so expect a likelihood ratio of 100 "
+            f"from about {loci}."
+        )
+
+
+def _estimate(value: float, error: float | None) -> str:
+    if not error:
+        return f"{value:.3g}{'' if error is None else ' (simulated)'}"
+    decimals = int(np.clip(1 - np.floor(np.log10(error)), 0, 9))
+    return f"{value:.{decimals}f} ± {error:.{decimals}f} (simulated)"

@@ -1,0 +1,1 @@
+"""What each criterion converges on with infinite data."""

@@ -1,0 +1,43 @@
+"""Searching the studies' data sets: one by both criteria, or many as one table of counts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ncmviz.coalescent.criteria import CRITERIA, Criterion
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.inference.exhaustive.search import Optima, search_many
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.progress import Progress, nth_part, silent
+
+
+def both_optima(
+    genes: GeneTrees,
+    reticulations: int,
+    tau: float,
+    species: Sequence[str],
+    progress: Progress = silent,
+) -> dict[Criterion, Optima]:
+    return {
+        criterion: search_many(
+            genes,
+            genes.weights[None],
+            reticulations=reticulations,
+            criterion=criterion,
+            tau=tau,
+            species=species,
+            progress=nth_part(progress, stage, 2),
+        )[0]
+        for stage, criterion in enumerate(CRITERIA)
+    }
+
+
+def stack_counts(data_sets: Sequence[GeneTrees]) -> tuple[GeneTrees, Floats]:
+    """All the data sets pooled, and counts[data set, pooled topology]."""
+    topologies = dict.fromkeys(tree for genes in data_sets for tree in genes.topologies)
+    column = {tree: number for number, tree in enumerate(topologies)}
+    counts = np.zeros((len(data_sets), len(column)))
+    for row, genes in zip(counts, data_sets, strict=True):
+        row[[column[tree] for tree in genes.topologies]] = genes.weights
+    species_of = {name: s for genes in data_sets for name, s in genes.species_of.items()}
+    return GeneTrees(tuple(topologies), counts.sum(axis=0), species_of), counts

@@ -1,0 +1,94 @@
+"""Which network each criterion picks with infinite data, over a grid of true parameters."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from ncmviz.coalescent.distribution import Individuals, all_scores, listable_sample
+from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.engine.hypergraph import Trellis
+from ncmviz.coalescent.engine.sweep import LEAST_COST, PROBABILITY
+from ncmviz.coalescent.factors import mdc_factors, ncm_factors, parameter_factors, parameters
+from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress, silent
+from ncmviz.ties import tie_margin
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    name: str
+    """A symbol, such as "t"."""
+    label: str
+    values: Floats
+    log: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class TruthGrid:
+    """The true gene-tree distribution at each point. It does not depend on τ or on the rivals."""
+
+    x: Axis
+    y: Axis
+    species_of: Mapping[str, str]
+    probabilities: Floats
+    """[y, x, tree], for the trees of `all_gene_trees`. A single row serves every y."""
+
+
+@dataclass(frozen=True, eq=False)
+class WinnerMap:
+    x: Axis
+    y: Axis
+    networks: tuple[Network, ...]
+    """The true topology, and then its rivals."""
+    scores: Mapping[str, Floats]
+    """[y, x, network] a locus, higher being better: log L for "ncm", minus the cost for "mdc"."""
+
+    def lead(self, criterion: str) -> Floats:
+        """[y, x]: the truth's score less its best rival's. It is exactly 0 where they tie."""
+        scores = self.scores[criterion]
+        lead = scores[..., 0] - scores[..., 1:].max(axis=-1)
+        return np.where(np.abs(lead) <= tie_margin(scores[..., 0]), 0.0, lead)
+
+
+def truth_grid(
+    truth_at: Callable[[float, float], Network],
+    x: Axis,
+    y: Axis,
+    *,
+    individuals: Individuals = None,
+    progress: Progress = silent,
+) -> TruthGrid:
+    """`truth_at(x, y)` gives one topology its true lengths and γ at each point."""
+    topology = truth_at(x.values[0], y.values[0])
+    species_of = listable_sample(topology, individuals)
+    sampled = list(species_of.values())
+    trellis = Trellis.of_all_trees(topology, sampled)
+    probabilities = np.empty((len(y.values) * len(x.values), len(trellis.finals)))
+    for point, (up, across) in enumerate(product(y.values, x.values)):
+        progress(point / len(probabilities))
+        table = parameter_factors(len(sampled), *parameters(truth_at(across, up), sampled))
+        probabilities[point] = trellis.values(table.ravel(), PROBABILITY)[trellis.finals]
+    return TruthGrid(x, y, species_of, probabilities.reshape(len(y.values), len(x.values), -1))
+
+
+def winner_map(
+    grid: TruthGrid, networks: Sequence[Network], *, tau: float | Floats = math.inf
+) -> WinnerMap:
+    """Score the true topology, which comes first, and its rivals. `tau` may differ by row."""
+    lineages = len(grid.species_of)
+
+    def of_each(table: Floats, algebra: int) -> Floats:
+        return np.transpose([all_scores(n, grid.species_of, table, algebra) for n in networks])
+
+    laws = [of_each(ncm_factors(lineages, cut), PROBABILITY) for cut in np.atleast_1d(tau)]
+    by_tree = {"ncm": np.log(laws), "mdc": -of_each(mdc_factors(lineages), LEAST_COST)}
+    shape = (len(grid.y.values), len(grid.x.values), len(networks))
+    # Not `@`: BLAS would wake its threads for each of these many small products.
+    scores = {
+        name: np.broadcast_to(np.einsum("...xg,...gn->...xn", grid.probabilities, each), shape)
+        for name, each in by_tree.items()
+    }
+    return WinnerMap(grid.x, grid.y, tuple(networks), scores)

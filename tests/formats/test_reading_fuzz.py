@@ -1,0 +1,154 @@
+"""Seeded fuzzing. Set NCMVIZ_FUZZ to a larger number for a longer run."""
+
+import gzip
+import os
+import random
+from contextlib import suppress
+
+import pytest
+
+from ncmviz.errors import InputError
+from ncmviz.formats.gene_trees.inventory import scan_uploads
+from ncmviz.formats.gene_trees.options import ReadOptions
+from ncmviz.formats.gene_trees.read import gene_trees_of, read_gene_trees
+from ncmviz.formats.gene_trees.taxon_maps import assign_species
+from ncmviz.formats.networks import parse_network, parse_networks
+from ncmviz.formats.syntax.newick import parse_newick
+from ncmviz.phylo.rooting import root_network
+from ncmviz.phylo.trees import join, newick
+from tests.formats.test_reading_files import IQ_TREE_RUN, posterior, tarred, zipped
+from tests.formats.test_reading_gene_trees import AB, AC, nexus
+from tests.formats.test_reading_networks import SNAQ
+from tests.support.generated import random_network, random_tree
+
+ROUNDS = int(os.environ.get("NCMVIZ_FUZZ", "2000"))
+SAMPLES = [
+    "((A:1,B:1e-6)95/100:0.2,('C c'[&x=1],O)40);\nname\t(A,(B,O)0.5,'C c');",
+    "((A,(B)I#H1:1::0.9),((#H1:1::0.1,(C)#H2[&gamma=0.3]),(O,#H2)));",
+    SNAQ,
+    nexus([AB, f"[&W 1/3] {AC}", "[&U] (A,B,(C,O));"], "X ({g1-g2}, g3) -a <X:A,B; C:C>"),
+    "#NEXUS\nbegin networks; network n = ((A,B#H1),(#H1,C)); network g = (A,B); end;\n"
+    "begin phylonet; CalGTProb n (all); end;",
+    posterior(["((1,2),3);"] * 4).replace("trees;", "trees; translate 1 A, 2 'B', 3 O;"),
+    f"ms 3 2 -T\n\n//\n[30]{AB}\n[10]{AC}\n//\n[5]{AB}",
+]
+FRAGMENTS = [
+    *"(),;:[]'\"#<>{}=-/\\ \t\n\r\0.019eABOü²\u2028\x1c\ud800",
+    *[
+        "#H1",
+        "[&W 0]",
+        "[&W 1e-320]",
+        "[0]",
+        "[&R]",
+        "nan",
+        "1e999",
+        "''",
+        "//",
+        "end;",
+        "tree ",
+        ")0",
+    ],
+]
+OPTIONS = {
+    "outgroup": ["O", "O,A"],
+    "keep": ["A,B", "A,B,C"],
+    "collapse": [0.7, 50],
+    "rooted": [True],
+    "locus_per": ["tree", "file"],
+    "taxon_map": ["X:A,B"],
+}
+
+
+def mutated(rng, text, fragments=FRAGMENTS):
+    for _ in range(rng.choice([1, 1, 2, 5])):
+        start = rng.randrange(len(text) + 1)
+        elsewhere = rng.randrange(len(text) + 1)
+        insert = rng.choice([text[:0], rng.choice(fragments), text[elsewhere : elsewhere + 9]])
+        text = text[:start] + insert + text[start + rng.choice([0, 0, 1, 1, 7]) :]
+    return text
+
+
+def test_damaged_text_is_read_soundly_or_refused():
+    rng = random.Random(1)
+    read = 0
+    for _ in range(ROUNDS):
+        text = mutated(rng, rng.choice(SAMPLES))
+        options = {key: rng.choice(values) for key, values in OPTIONS.items() if rng.random() < 0.2}
+        genes = None
+        with suppress(InputError):
+            genes = gene_trees_of(scan_uploads(text), ReadOptions(**options))
+        if genes:
+            read += 1
+            assert (genes.weights > 0).all(), text
+            assert genes.summary()
+            written = "".join(map(newick, genes.topologies))
+            assert read_gene_trees(written, rooted=True).topologies == genes.topologies, text
+        networks = []
+        with suppress(InputError):
+            networks = parse_networks(text)
+            networks.append(root_network(networks[0], ["O"]))
+        for network in networks:
+            assert parse_network(str(network)) == network, text
+    assert read > ROUNDS / 10
+
+
+def by_the_grammar(node):
+    return join(map(by_the_grammar, node.children)) if node.children else node.label + node.tag
+
+
+def test_the_bulk_reader_agrees_with_the_grammar():
+    rng = random.Random(2)
+    compared = 0
+    for _ in range(ROUNDS):
+        text = mutated(rng, "((A:1,B:1e-6)95/100:0.2,('C c'[&x=1],(O,\n7)n)40);")
+        with suppress(InputError):
+            file = scan_uploads(text).gene_files
+            if len(file) != 1 or len(file[0]) != 1:
+                continue
+            expected = by_the_grammar(parse_newick(file[0].newick(0)))
+            assert gene_trees_of(scan_uploads(text), ReadOptions(rooted=True)).topologies == (
+                expected,
+            ), text
+            compared += 1
+    assert compared > ROUNDS / 10
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred, lambda _: gzip.compress(AB.encode(), mtime=0)])
+def test_damaged_archives_are_read_or_refused(pack):
+    rng = random.Random(3)
+    archive = pack(dict(list(IQ_TREE_RUN.items())[:3]))
+    if pack is tarred:
+        archive = gzip.decompress(archive)[:4096]
+    refused = 0
+    for _ in range(ROUNDS // 4):
+        content = bytearray(archive)
+        for _ in range(3):
+            content[rng.randrange(len(content))] = rng.choice([0, 255, rng.randrange(256)])
+        try:
+            gene_trees_of(scan_uploads({"upload": bytes(content)}), ReadOptions())
+        except InputError:
+            refused += 1
+    assert refused
+
+
+def test_damaged_maps_are_read_or_refused():
+    rng = random.Random(4)
+    labels = {"a1", "a2", "b 1", "C"}
+    for _ in range(ROUNDS // 2):
+        text = rng.choice(["<A:a1,a2; B:'b 1'>", 'species,individual\nA,a1\nA,a2\nB,"b 1"'])
+        with suppress(InputError):
+            assert assign_species(labels, mutated(rng, text)).keys() == labels
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_what_is_written_reads_back(seed):
+    rng = random.Random(seed)
+    printable = [fragment for fragment in FRAGMENTS if fragment.isprintable()]
+    names = sorted({"".join(rng.choices(printable, k=3)) for _ in range(6)})
+    network = random_network(rng, names, seed % 5, polytomies=0.2)
+    again = parse_network(str(network))
+    assert again == network
+    assert sorted(again.lengths.values()) == pytest.approx(sorted(network.lengths.values()))
+    assert sorted(again.gammas.values()) == pytest.approx(sorted(network.gammas.values()))
+    tree = random_tree(rng, names, polytomies=0.2)
+    assert read_gene_trees(newick(tree), rooted=True).topologies == (tree,)
