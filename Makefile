@@ -1,17 +1,22 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 KERNEL_FILES := $(shell grep -rlE '^@(lean_)?kernel' ncmviz --include='*.py') ncmviz/coalescent/engine/buffers.py
 
-.PHONY: app test lint bench kernels
+.PHONY: app test quick lint bench kernels
 
 app: kernels
 	$(BIN)/ncmviz
 
 test: $(VENV)/has-test kernels
-	$(BIN)/pytest
+	$(PYTEST)
 
-lint: $(VENV)/has-test
+quick: $(VENV)/has-test kernels
+	$(PYTEST) -m "not browser and not slow"
+
+lint: $(VENV)/has-test node_modules
+	npx eslint ncmviz
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -21,6 +26,10 @@ bench: $(VENV)/has-bench kernels
 	$(BIN)/python -m benchmarks.scoring
 
 kernels: $(VENV)/has-kernels
+
+node_modules: package.json
+	npm install --silent --no-package-lock
+	touch $@
 
 $(VENV)/has-ncmviz: pyproject.toml $(wildcard share/templates/*/*)
 	$(PYTHON) -m venv $(VENV)

@@ -13,6 +13,7 @@ dependencies:
   - ipykernel>=6.29
   - ipywidgets>=8.1
   - lazy-loader>=0.4
+  - markupsafe>=3
   - numba>=0.61
   - numpy>=2.0
   - platformdirs>=4

@@ -24,12 +24,13 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+from ncmviz.coalescent.warm_scores import warm as warm_scores
+from ncmviz.inference.warm_search import warm
 
 from benchmarks.timing import WORKLOADS, machine_scale, print_table
-from ncmviz.coalescent.criteria import CRITERIA, Criterion, as_loss
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName, as_loss
 from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.coalescent.simulation.simulate import simulate
-from ncmviz.coalescent.warm_scores import warm as warm_scores
 from ncmviz.examples.data_sets import mosquitoes
 from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.inference.exhaustive.search import search_many
@@ -38,7 +39,6 @@ from ncmviz.inference.results import SearchResult
 from ncmviz.inference.search import search
 from ncmviz.inference.start_tree import good_tree
 from ncmviz.inference.threads import available_cores
-from ncmviz.inference.warm_search import warm
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.trees import newick
 from ncmviz.progress import Cancelled
@@ -76,7 +76,7 @@ def empty_cache() -> Iterator[Path]:
         yield Path(folder)
 
 
-def time_size(species: int, reticulations: int, criterion: Criterion) -> Row:
+def time_size(species: int, reticulations: int, criterion: CriterionName) -> Row:
     """Run in a fresh process, so that no table is in memory and the peak is this search's."""
     warm_scores()
     warm()
@@ -197,7 +197,7 @@ def other_rows(full: bool, yeast: Path | None) -> Iterator[Row]:
         )
 
 
-def finds_optimum(genes: GeneTrees, criterion: Criterion) -> bool:
+def finds_optimum(genes: GeneTrees, criterion: CriterionName) -> bool:
     """Whether a default local search reaches the proved optimum. It is stopped once it has."""
     run = partial(search, genes, reticulations=2, criterion=criterion, top=1)
     best = as_loss(run().score, criterion)

@@ -19,6 +19,13 @@ _cache = tempfile.TemporaryDirectory(prefix="ncmviz-test-cache-")
 os.environ["NCMVIZ_CACHE"] = _cache.name
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).with_name("browser")):
+            item.add_marker("browser")
+
+
 @pytest.fixture(scope="session")
 def public_data():
     """The folder of other people's data sets, which the project does not ship."""

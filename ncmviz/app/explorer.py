@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 import ipywidgets
 
 from ncmviz.app.editor.widget import NetworkEditor
-from ncmviz.app.saving.autosave import Keeper
-from ncmviz.app.shell.desk import Desk
-from ncmviz.app.shell.frame import Frame
+from ncmviz.app.saving.autosave import Autosave
+from ncmviz.app.shell.desk import WorkspaceLoader
+from ncmviz.app.shell.frame import PageFrame
 from ncmviz.app.shell.header import Header
 from ncmviz.app.shell.tabs import Views
 from ncmviz.app.sidebar.newick_box import NewickBox
 from ncmviz.app.sidebar.score_card import ScoreCard
 from ncmviz.app.sidebar.tau_control import TauControl
-from ncmviz.app.widgets.markup import box
+from ncmviz.app.widgets.html_view import box
 from ncmviz.errors import InputError
 from ncmviz.formats.workspace.file import Workspace
 from ncmviz.progress import Progress
@@ -52,9 +52,9 @@ class Explorer(ipywidgets.Box):
 
     def __init__(self, start: Workspace) -> None:
         state = self._state = State(scene_without_data(start))
-        self._start, self._desk = start, Desk(state)
+        self._start, self._desk = start, WorkspaceLoader(state)
         self._header = Header(self._desk)
-        self._keeper = Keeper(self._desk, start, header=self._header.job)
+        self._autosave = Autosave(self._desk, start, header=self._header.job)
         left = box(
             self._desk.lessons.widget,
             _editor(state),
@@ -65,8 +65,8 @@ class Explorer(ipywidgets.Box):
         )
         super().__init__(
             [
-                Frame(state.activity, on_ready=self._begin),
-                self._keeper,
+                PageFrame(state.activity, on_ready=self._begin),
+                self._autosave,
                 self._header.widget,
                 box(left, Views(state).widget, classes="ncm-main"),
             ],
@@ -100,7 +100,7 @@ class Explorer(ipywidgets.Box):
             with _preloading:
                 return scene_of(self._start).data
 
-        self._state.new_job().start(first_data, self._keeper.begin)
+        self._state.new_job().start(first_data, self._autosave.begin)
 
 
 _preloading = threading.Lock()

@@ -11,8 +11,8 @@ from ncmviz.coalescent.factors import mdc_factors, ncm_factors
 from ncmviz.errors import InputError
 from ncmviz.ties import tie_margin
 
-Criterion = Literal["ncm", "mdc"]
-CRITERIA: tuple[Criterion, ...] = ("ncm", "mdc")
+CriterionName = Literal["ncm", "mdc"]
+CRITERIA: tuple[CriterionName, ...] = ("ncm", "mdc")
 
 Number = TypeVar("Number", float, Floats)
 
@@ -22,19 +22,19 @@ def check_criterion(criterion: str) -> None:
         raise InputError(f"The criterion is 'ncm' or 'mdc', not {criterion!r}.")
 
 
-def as_loss(score: Number, criterion: Criterion) -> Number:
+def as_loss(score: Number, criterion: CriterionName) -> Number:
     """A score as something to minimise, or such a loss as a score again."""
     return -score if criterion == "ncm" else score
 
 
-def factors(criterion: Criterion, lineages: int, tau: float) -> tuple[Floats, int]:
+def factors(criterion: CriterionName, lineages: int, tau: float) -> tuple[Floats, int]:
     """The factor table and the algebra that make the engine score by a criterion."""
     if criterion == "ncm":
         return ncm_factors(lineages, tau), PROBABILITY
     return mdc_factors(lineages), LEAST_COST
 
 
-def tree_losses(scores: Floats, criterion: Criterion) -> Floats:
+def tree_losses(scores: Floats, criterion: CriterionName) -> Floats:
     """The engine's probabilities or costs of single gene trees, as losses that add up."""
     if criterion == "mdc":
         return scores

@@ -7,7 +7,7 @@ import numpy as np
 
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.engine.batches import score_all_trees
-from ncmviz.coalescent.engine.grammars import MAX_COMPLETE, MAX_LEAVES, all_gene_trees
+from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE, MAX_LEAVES, all_gene_trees
 from ncmviz.coalescent.engine.plan import network_arrays
 from ncmviz.coalescent.engine.sweep import PROBABILITY
 from ncmviz.coalescent.factors import ncm_factors, parameter_factors, parameters

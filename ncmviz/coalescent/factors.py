@@ -1,8 +1,8 @@
 """Factor tables: all that tells NCM, the common mechanism and MDC apart.
 
-A table is indexed [site, u, v]. Each node has four sites: the edges to its first and second
+A table is indexed [stage, u, v]. Each node has four stages: the edges to its first and second
 parents (u lineages become v), its split (u lineages take the first parent and v the second),
-and the root. A table with just four sites serves every node.
+and the root. A table with just four stages serves every node.
 """
 
 import math
@@ -16,12 +16,12 @@ from ncmviz.coalescent.edge_laws import Floats, edge_laws, ncm_law
 from ncmviz.errors import InputError
 from ncmviz.phylo.network import Edge, Network
 
-SPLIT_SITE, ROOT_SITE, SITES = 2, 3, 4
+SPLIT_STAGE, ROOT_STAGE, STAGES = 2, 3, 4
 
 
-def edge_site(network: Network, edge: Edge) -> int:
+def edge_stage(network: Network, edge: Edge) -> int:
     parent, child = edge
-    return SITES * child + network.parents[child].index(parent)
+    return STAGES * child + network.parents[child].index(parent)
 
 
 def beta_term(first: int, second: int) -> Fraction:
@@ -47,18 +47,18 @@ def ncm_factors(lineages: int, tau: float) -> Floats:
 
 
 def mdc_factors(lineages: int) -> Floats:
-    table = np.zeros((SITES, lineages + 1, lineages + 1))
-    table[:SPLIT_SITE] = np.maximum(np.arange(lineages + 1) - 1, 0)
+    table = np.zeros((STAGES, lineages + 1, lineages + 1))
+    table[:SPLIT_STAGE] = np.maximum(np.arange(lineages + 1) - 1, 0)
     return table
 
 
 def parameter_factors(lineages: int, lengths: Floats, gammas: Floats) -> Floats:
     """The common-mechanism table from lengths[node, parent slot] and first parents' γ[node]."""
     size = lineages + 1
-    table = np.ones((len(gammas), SITES, size, size))
-    table[:, :SPLIT_SITE] = edge_laws(lineages, lengths.ravel()).reshape(-1, 2, size, size)
+    table = np.ones((len(gammas), STAGES, size, size))
+    table[:, :SPLIT_STAGE] = edge_laws(lineages, lengths.ravel()).reshape(-1, 2, size, size)
     counts, gamma = np.arange(size), gammas[:, None, None]
-    table[:, SPLIT_SITE] = gamma ** counts[:, None] * (1 - gamma) ** counts
+    table[:, SPLIT_STAGE] = gamma ** counts[:, None] * (1 - gamma) ** counts
     return table.reshape(-1, size, size)
 
 

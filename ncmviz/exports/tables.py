@@ -15,16 +15,16 @@ from ncmviz.errors import check_count
 from ncmviz.exports.csv_text import csv_text
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.inference.score_table import Scoreboard
+from ncmviz.inference.score_table import ScoreTable
 from ncmviz.phylo.edge_names import edge_name
 from ncmviz.phylo.trees import newick
 from ncmviz.progress import Progress, part, silent
 from ncmviz.ties import tie_margin
 
-_MOST_ROWS = 1_000_000
+_MAX_ROWS = 1_000_000
 
 
-def ranking_csv(board: Scoreboard, *, top: int = 1000, progress: Progress = silent) -> str:
+def ranking_csv(board: ScoreTable, *, top: int = 1000, progress: Progress = silent) -> str:
     """The `top` networks under each criterion, likeliest first, with their ranks among the board's.
 
     >>> from ncmviz.inference.landscape import landscape
@@ -32,7 +32,7 @@ def ranking_csv(board: Scoreboard, *, top: int = 1000, progress: Progress = sile
     "network","reticulations","tau","ncm_log_likelihood","ncm_rank","mdc_cost","mdc_rank","among"
     "((A,B),C);",0,inf,-0.405465108108,1,0.0,1,3
     """
-    check_count(top, "The number of networks", least=1, most=_MOST_ROWS)
+    check_count(top, "The number of networks", least=1, most=_MAX_ROWS)
     chosen = np.union1d(*(board.top(criterion, top) for criterion in CRITERIA))
     chosen = chosen[np.argsort(-board.log_likelihoods[chosen], kind="stable")]
     ncm_ranks = _ranks(-board.log_likelihoods[chosen], board.log_likelihoods, -1, progress)
@@ -55,7 +55,7 @@ def histories_csv(histories: Histories, *, top: int = 1000, progress: Progress =
     >>> print(histories_csv(histories("((A,B),C);", "((A,B),C);")).splitlines()[1])
     1,"((A,B),C);",0.5,0.75,0,"A","B","C","(A,B)"
     """
-    check_count(top, "The number of histories", least=1, most=_MOST_ROWS)
+    check_count(top, "The number of histories", least=1, most=_MAX_ROWS)
     network = histories.network
     edges = sorted(network.edges, key=lambda edge: (len(network.clusters[edge[1]]), edge[1]))
 
@@ -115,10 +115,10 @@ def locus_scores_csv(
 
 
 def _ranks(losses: np.ndarray, scores: np.ndarray, sign: int, progress: Progress) -> list[int]:
-    """`Scoreboard.rank` for many losses in one pass over the scores, which may be millions."""
+    """`ScoreTable.rank` for many losses in one pass over the scores, which may be millions."""
     bars = np.array([loss - tie_margin(loss) if loss < math.inf else loss for loss in losses])
     better = np.zeros(len(bars), dtype=np.int64)
-    for block in np.array_split(scores, len(scores) // _MOST_ROWS + 1):
+    for block in np.array_split(scores, len(scores) // _MAX_ROWS + 1):
         progress(0)
         better += np.searchsorted(np.sort(sign * block), bars)
     return (better + 1).tolist()

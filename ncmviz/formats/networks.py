@@ -69,7 +69,7 @@ def parse_networks(text: str) -> list[Network]:
 
 
 def network_at(file: TreeFile, number: int) -> Network:
-    with file.blaming(number):
+    with file.located(number):
         root = parse_newick(file.newick(number))
         return _network(root, file.translations.get(file.blocks[number], {}))
 

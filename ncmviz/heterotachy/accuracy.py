@@ -16,9 +16,9 @@ from ncmviz.progress import Progress, nth_part, part, silent
 INNER_LENGTHS = (0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4)
 SITES = 10_000
 REPLICATES = 200
-MOST_SITES = 10_000_000
-MOST_REPLICATES = 10_000
-MOST_INNER_LENGTHS = 100
+MAX_SITES = 10_000_000
+MAX_REPLICATES = 10_000
+MAX_INNER_LENGTHS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +63,8 @@ def heterotachy_accuracy(
     """
     design, methods = as_design(design), read_methods(methods)
     lengths = _read_inner_lengths(inner)
-    check_count(sites, "The number of sites", least=len(design.partitions), most=MOST_SITES)
-    check_count(replicates, "The number of replicates", least=1, most=MOST_REPLICATES)
+    check_count(sites, "The number of sites", least=len(design.partitions), most=MAX_SITES)
+    check_count(replicates, "The number of replicates", least=1, most=MAX_REPLICATES)
     check_seed(seed)
     slowest = "mixture" if "mixture" in methods else "likelihood"
     correct = {method: np.empty(len(lengths)) for method in methods}
@@ -97,6 +97,6 @@ def simulate_counts(
 
 def _read_inner_lengths(inner: float | Sequence[float]) -> Floats:
     given = np.ravel(inner).tolist()
-    if not 1 <= len(given) <= MOST_INNER_LENGTHS:
-        raise InputError(f"Give 1 to {MOST_INNER_LENGTHS} inner lengths, not {len(given):,}.")
+    if not 1 <= len(given) <= MAX_INNER_LENGTHS:
+        raise InputError(f"Give 1 to {MAX_INNER_LENGTHS} inner lengths, not {len(given):,}.")
     return np.unique([check_length("The inner length r", length) for length in given])

@@ -14,7 +14,7 @@ from ncmviz.coalescent.edge_laws import check_tau
 from ncmviz.heterotachy.methods import credit
 from ncmviz.heterotachy.patterns import Floats, pattern_classes
 
-MOST_CONFLICTING_SITES = 6
+MAX_CONFLICTING_SITES = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class SitePatternScores:
 
         None if there is none of up to six sites.
         """
-        for size in range(1, MOST_CONFLICTING_SITES + 1):
+        for size in range(1, MAX_CONFLICTING_SITES + 1):
             rows = np.array(list(combinations_with_replacement(range(len(self.patterns)), size)))
             parsimony = credit(-self.changes[rows].sum(axis=1))
             integration = credit(np.log(self.integrated)[rows].sum(axis=1))

@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ncmviz.coalescent.criteria import Criterion, check_criterion
+from ncmviz.coalescent.criteria import CriterionName, check_criterion
 from ncmviz.coalescent.edge_laws import check_tau
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.exhaustive.batch_scorer import has_table
 from ncmviz.inference.exhaustive.candidates import can_list
-from ncmviz.inference.local.scorer import is_dear, sample_sizes
+from ncmviz.inference.local.scorer import is_expensive, sample_sizes
 from ncmviz.inference.local.walks import random_network
 from ncmviz.inference.losses import network_losses, subset
 from ncmviz.phylo.gene_trees import GeneTrees
@@ -33,8 +33,8 @@ DIRECT_PROOF_SECONDS = 60
 
 # Rough prices on one core. They only have to tell seconds from minutes and minutes from hours.
 _SECONDS_AN_ENTRY = 4e-7
-_SECONDS_A_PRODUCT = 2e-10
-_SECONDS_A_CANDIDATE = 5e-9
+_SECONDS_PER_PRODUCT = 2e-10
+_SECONDS_PER_CANDIDATE = 5e-9
 _BASE_BYTES = 4 * 10**8
 _SECONDS_TO_BUILD = 3e-4
 _TRIAL_TOPOLOGIES, _TRIAL_NETWORKS, _TRIAL_SECONDS = 12, 12, 0.1
@@ -83,7 +83,7 @@ def search_effort(
     genes: GenesLike,
     *,
     reticulations: int,
-    criterion: Criterion = "ncm",
+    criterion: CriterionName = "ncm",
     species: Iterable[str] | None = None,
 ) -> Effort:
     """Forecast an exhaustive search, so as to choose between that and a local one.
@@ -106,7 +106,7 @@ def search_effort(
     return Effort(
         candidates=count,
         table_seconds=entries * _SECONDS_AN_ENTRY * (1 + reticulations / 2),
-        ranking_seconds=count * (_SECONDS_A_CANDIDATE + topologies * _SECONDS_A_PRODUCT),
+        ranking_seconds=count * (_SECONDS_PER_CANDIDATE + topologies * _SECONDS_PER_PRODUCT),
         memory=_BASE_BYTES + 2 * labellings * topologies,
     )
 
@@ -115,7 +115,7 @@ def check_search(
     genes: GeneTrees,
     species: Iterable[str] | None,
     reticulations: int,
-    criterion: Criterion,
+    criterion: CriterionName,
     tau: float,
 ) -> tuple[str, ...]:
     """Check the options that all searches share, and return the species to place."""
@@ -148,7 +148,7 @@ def check_local(
     genes: GeneTrees,
     species: Sequence[str],
     reticulations: int,
-    criterion: Criterion,
+    criterion: CriterionName,
     restarts: int,
 ) -> None:
     """Refuse a local search that is too large."""
@@ -161,7 +161,7 @@ def check_local(
     # Each restart tries about four neighbourhoods, and samples spare most of a network's cost.
     tried = (2 * len(species) + 3 * reticulations) ** 2 * (3 + reticulations + 4 * restarts)
     share = 1 / (1 + 2 * len(sample_sizes(genes)))
-    dear = partial(is_dear, genes=genes, criterion=criterion)
+    dear = partial(is_expensive, genes=genes, criterion=criterion)
     trial = seconds_a_network(genes, species, reticulations, criterion, avoid=dear)
     each = _SECONDS_TO_BUILD + share * trial
     if tried * each > MAX_SECONDS:
@@ -176,7 +176,7 @@ def seconds_a_network(
     genes: GeneTrees,
     species: Sequence[str],
     reticulations: int,
-    criterion: Criterion,
+    criterion: CriterionName,
     *,
     avoid: Callable[[Network], bool] | None = None,
 ) -> float:

@@ -10,38 +10,38 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import Criterion, as_loss
+from ncmviz.coalescent.criteria import CriterionName, as_loss
 from ncmviz.coalescent.edge_laws import Floats, check_tau
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.effort import check_search, search_effort
-from ncmviz.inference.exhaustive.batch_scorer import Ranking
+from ncmviz.inference.exhaustive.batch_scorer import BatchScorer
 from ncmviz.inference.exhaustive.candidates import Candidates, candidates
 from ncmviz.inference.exhaustive.leaders import Standings
 from ncmviz.inference.exhaustive.shapes import Ints
-from ncmviz.inference.results import Report, Reporter
-from ncmviz.inference.score_table import Scoreboard
+from ncmviz.inference.results import OnInterimResult, Reporter
+from ncmviz.inference.score_table import ScoreTable
 from ncmviz.progress import Progress, part, silent
 
-_MOST_IN_MEMORY = 4_000_000
+_MAX_IN_MEMORY = 4_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Landscape(Scoreboard):
+class Landscape(ScoreTable):
     """The scores of all candidates, fewest reticulations first.
 
     Beyond four million candidates the two arrays are maps of temporary files.
     """
 
     candidates: Candidates
-    _ranking: Ranking = field(kw_only=True)
+    _ranking: BatchScorer = field(kw_only=True)
 
     def at(self, tau: float, *, progress: Progress = silent) -> Landscape:
         """The same candidates at another τ. The costs are shared, since τ does not move them."""
         check_tau(tau)
         return replace(self, tau=tau, log_likelihoods=_scores(self._ranking, "ncm", tau, progress))
 
-    def best_by_reticulations(self, criterion: Criterion) -> Ints:
+    def best_by_reticulations(self, criterion: CriterionName) -> Ints:
         """The best candidate with exactly 0, 1, 2, … reticulations."""
         levels = pairwise(self.candidates.starts)
         return np.concatenate([self._leaders(criterion, 1, *level) for level in levels])
@@ -54,7 +54,7 @@ def landscape(
     tau: float = math.inf,
     species: Iterable[str] | None = None,
     progress: Progress = silent,
-    report: Report | None = None,
+    report: OnInterimResult | None = None,
 ) -> Landscape:
     """Score every network with at most so many reticulations under both criteria.
 
@@ -69,7 +69,7 @@ def landscape(
     effort = search_effort(genes, reticulations=reticulations, species=names)
     effort.check(seconds=effort.seconds)
     space = candidates(names, reticulations, progress=part(progress, 0, 0.02))
-    ranking = Ranking(genes, space, threads=None)
+    ranking = BatchScorer(genes, space, threads=None)
     reporter = Reporter(genes, "ncm", tau, report, part(progress, 0.02, 0.51))
     standings = report and Standings(space, reporter, top=10)
     log_likelihoods = _scores(ranking, "ncm", tau, reporter.progress, standings)
@@ -78,8 +78,8 @@ def landscape(
 
 
 def _scores(
-    ranking: Ranking,
-    criterion: Criterion,
+    ranking: BatchScorer,
+    criterion: CriterionName,
     tau: float,
     progress: Progress,
     standings: Standings | None = None,
@@ -90,7 +90,7 @@ def _scores(
         return as_loss(losses, criterion)
 
     scores = starmap(as_scores, ranking.losses(criterion, tau, any_tau=False, progress=progress))
-    if len(ranking.candidates) <= _MOST_IN_MEMORY:
+    if len(ranking.candidates) <= _MAX_IN_MEMORY:
         return np.concatenate(list(scores))
     try:
         with tempfile.TemporaryFile() as file:

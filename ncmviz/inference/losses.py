@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ncmviz.coalescent.criteria import Criterion
+from ncmviz.coalescent.criteria import CriterionName
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
 from ncmviz.inference.exhaustive.shapes import Ints
@@ -14,7 +14,7 @@ from ncmviz.progress import Progress, silent
 def network_losses(
     networks: Sequence[Network],
     genes: GeneTrees,
-    criterion: Criterion,
+    criterion: CriterionName,
     tau: float,
     progress: Progress = silent,
 ) -> Floats:

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from ncmviz.coalescent.criteria import Criterion
-from ncmviz.coalescent.engine.grammars import MAX_COMPLETE
+from ncmviz.coalescent.criteria import CriterionName
+from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
 from ncmviz.errors import InputError
 from ncmviz.phylo.gene_trees import GeneTrees
@@ -27,7 +27,7 @@ class Scored:
     """NaN after a search by MDC, if NCM is out of reach for this network."""
     mdc_cost: float
 
-    def score(self, criterion: Criterion) -> float:
+    def score(self, criterion: CriterionName) -> float:
         return self.log_likelihood if criterion == "ncm" else self.mdc_cost
 
 
@@ -43,7 +43,7 @@ class SearchResult:
     """How many distinct networks were scored."""
     exhaustive: bool
     """Whether those were all the candidates, which proves the optimum."""
-    criterion: Criterion
+    criterion: CriterionName
     tau: float
 
     @property
@@ -72,7 +72,7 @@ class SearchResult:
         return "\n".join([self.verdict(), f"{'NCM log L':>14} {'MDC cost':>10}  network", *rows])
 
 
-Report = Callable[[SearchResult], None]
+OnInterimResult = Callable[[SearchResult], None]
 """Called with the best so far, on the searching thread, a few times a second."""
 
 
@@ -82,9 +82,9 @@ class Reporter:
     def __init__(
         self,
         genes: GeneTrees,
-        criterion: Criterion,
+        criterion: CriterionName,
         tau: float,
-        report: Report | None,
+        report: OnInterimResult | None,
         progress: Progress,
     ) -> None:
         self._genes, self.criterion, self.tau, self._report = genes, criterion, tau, report

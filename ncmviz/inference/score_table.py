@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import Criterion, as_loss, check_criterion, tie_classes
+from ncmviz.coalescent.criteria import CriterionName, as_loss, check_criterion, tie_classes
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.errors import check_count
 from ncmviz.inference.exhaustive.kernels import best_by_band, count_cells, count_outside
@@ -32,7 +32,7 @@ class Density(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Scoreboard:
+class ScoreTable:
     """The scores of some networks. Its methods give indices, and `board[i]` a scored network."""
 
     candidates: Sequence[Network]
@@ -53,23 +53,23 @@ class Scoreboard:
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self):,} networks, τ = {self.tau:g}>"
 
-    def scores(self, criterion: Criterion) -> Floats:
+    def scores(self, criterion: CriterionName) -> Floats:
         check_criterion(criterion)
         return self.log_likelihoods if criterion == "ncm" else self.mdc_costs
 
-    def top(self, criterion: Criterion, count: int = 10) -> Ints:
+    def top(self, criterion: CriterionName, count: int = 10) -> Ints:
         """The best candidates, best first. Ties keep the candidates' order."""
         check_count(count, "The number of networks", least=1, most=10**9)
         return self._leaders(criterion, count, 0, len(self))
 
-    def optima(self, criterion: Criterion) -> Ints:
+    def optima(self, criterion: CriterionName) -> Ints:
         """All the candidates that tie for the best score."""
         least = min(losses.min() for _, losses in self._losses(criterion, 0, len(self)))
         blocks = self._losses(criterion, 0, len(self))
         limit = least + tie_margin(least)
         return np.concatenate([first + np.flatnonzero(losses <= limit) for first, losses in blocks])
 
-    def rank(self, criterion: Criterion, score: float) -> int:
+    def rank(self, criterion: CriterionName, score: float) -> int:
         """One more than the number of candidates that beat a score; ties share a rank."""
         margin = tie_margin(score) if math.isfinite(score) else 0.0
         low, high = (
@@ -112,12 +112,14 @@ class Scoreboard:
     def _ranges(self) -> list[tuple[float, float]]:
         return [(float(s.min()), float(s.max())) for s in (self.log_likelihoods, self.mdc_costs)]
 
-    def _losses(self, criterion: Criterion, start: int, stop: int) -> Iterator[tuple[int, Floats]]:
+    def _losses(
+        self, criterion: CriterionName, start: int, stop: int
+    ) -> Iterator[tuple[int, Floats]]:
         scores = self.scores(criterion)
         for first in range(start, stop, _BLOCK):
             yield first, as_loss(scores[first : min(first + _BLOCK, stop)], criterion)
 
-    def _leaders(self, criterion: Criterion, count: int, start: int, stop: int) -> Ints:
+    def _leaders(self, criterion: CriterionName, count: int, start: int, stop: int) -> Ints:
         leaders = Leaders(count)
         for first, losses in self._losses(criterion, start, stop):
             leaders.add(first, losses)

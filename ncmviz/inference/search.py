@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from ncmviz.coalescent.criteria import Criterion
+from ncmviz.coalescent.criteria import CriterionName
 from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
@@ -12,7 +12,7 @@ from ncmviz.inference.exhaustive.search import exhaustive_search
 from ncmviz.inference.local.climb import LocalSearch
 from ncmviz.inference.local.restrictions import Restrictions, resolved
 from ncmviz.inference.local.scorer import Scorer
-from ncmviz.inference.results import Report, Reporter, SearchResult
+from ncmviz.inference.results import OnInterimResult, Reporter, SearchResult
 from ncmviz.inference.start_tree import good_tree
 from ncmviz.phylo.names import split_names
 from ncmviz.progress import Progress, silent
@@ -25,7 +25,7 @@ def search(
     genes: GenesLike,
     *,
     reticulations: int,
-    criterion: Criterion = "ncm",
+    criterion: CriterionName = "ncm",
     tau: float = math.inf,
     top: int = 10,
     exhaustive: bool | None = None,
@@ -37,7 +37,7 @@ def search(
     seed: int = 0,
     threads: int | None = None,
     progress: Progress = silent,
-    report: Report | None = None,
+    report: OnInterimResult | None = None,
 ) -> SearchResult:
     """The best binary networks with at most so many reticulations.
 

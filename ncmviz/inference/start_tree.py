@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import Criterion
-from ncmviz.coalescent.engine.grammars import MAX_LEAVES
+from ncmviz.coalescent.criteria import CriterionName
+from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.losses import network_losses, subset
@@ -16,11 +16,11 @@ from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import Tree, is_binary, join
 from ncmviz.ties import tie_margin
 
-_MOST_LEAVES_READ = 80_000
-_MOST_LEAVES_SCORED = 1_500_000
-_LEAVES_A_NETWORK = 1500
+_MAX_LEAVES_READ = 80_000
+_MAX_LEAVES_SCORED = 1_500_000
+_LEAVES_PER_NETWORK = 1500
 """What building a network costs, in gene-tree leaves scored."""
-_MOST_NCM_INDIVIDUALS = 6
+_MAX_NCM_INDIVIDUALS = 6
 
 
 def good_tree(genes: GenesLike, *, species: Iterable[str] = ()) -> Network:
@@ -34,7 +34,7 @@ def good_tree(genes: GenesLike, *, species: Iterable[str] = ()) -> Network:
     ((A,B),(C,D));
     """
     genes = read_gene_trees(genes)
-    sample = _thinned(genes, _MOST_LEAVES_READ // len(genes.individuals))
+    sample = _thinned(genes, _MAX_LEAVES_READ // len(genes.individuals))
     tree = _joined_by_depth(sample)
     if len(genes.species) > 2 and len(genes.individuals) <= MAX_LEAVES:
         tree = _polished(tree, sample)
@@ -98,12 +98,12 @@ def _clade_spans(
 
 def _polished(tree: Tree, genes: GeneTrees) -> Tree:
     individuals = len(genes.individuals)
-    criterion: Criterion = "ncm" if individuals <= _MOST_NCM_INDIVIDUALS else "mdc"
-    if individuals > _MOST_NCM_INDIVIDUALS:
+    criterion: CriterionName = "ncm" if individuals <= _MAX_NCM_INDIVIDUALS else "mdc"
+    if individuals > _MAX_NCM_INDIVIDUALS:
         # A wide polytomy among many individuals can take minutes to score.
         genes = subset(genes, np.flatnonzero([is_binary(t) for t in genes.topologies]))
-    price = _LEAVES_A_NETWORK + len(genes.topologies) * individuals
-    for _ in range(_MOST_LEAVES_SCORED // (price * 2 * len(genes.species))):
+    price = _LEAVES_PER_NETWORK + len(genes.topologies) * individuals
+    for _ in range(_MAX_LEAVES_SCORED // (price * 2 * len(genes.species))):
         trees = [tree, *_swaps(tree)]
         losses = network_losses([Network.from_tree(t) for t in trees], genes, criterion, math.inf)
         if losses.min() >= losses[0] - tie_margin(losses[0]):

@@ -16,14 +16,14 @@ from ncmviz.progress import Cancelled, Progress, silent
 Result = TypeVar("Result")
 
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
-_MOST_THREADS = 16
+_MAX_THREADS = 16
 
 
 @cache
 def available_cores() -> int:
     """The cores to hand, which in a container such as Binder's are far fewer than it shows."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limit = _MOST_THREADS
+    limit = _MAX_THREADS
     if os.access(_CPU_QUOTA, os.R_OK):
         quota, period = _CPU_QUOTA.read_text().split()
         if quota != "max":

@@ -21,7 +21,7 @@ class LessonError(InputError):
 
 
 @contextmanager
-def blaming(place: str) -> Iterator[None]:
+def located(place: str) -> Iterator[None]:
     """Put a place, such as "Step 2, network", before any complaint that has none."""
     try:
         yield
@@ -37,7 +37,7 @@ class Entry:
 
     >>> Entry({"then": {"tau": "low"}}, "Step 2")["then"]["tau"].number()
     Traceback (most recent call last):
-    ncmviz.formats.lesson_fields.LessonError: Step 2, then.tau: It must be a number, not 'low'.
+    ncmviz.lessons.fields.LessonError: Step 2, then.tau: It must be a number, not 'low'.
     """
 
     value: Any
@@ -62,7 +62,7 @@ class Entry:
         return {key: self[key] for key in self._table()}
 
     def allow_only(self, *keys: str) -> None:
-        with blaming(self.place):
+        with located(self.place):
             require_known((key[:60] for key in self._table()), keys, role="among its fields")
 
     def items(self, *, least: int, most: int) -> list[Entry]:
@@ -97,7 +97,7 @@ class Entry:
         return float(self.value)
 
     def parsed(self, parse: Callable[[str], Parsed]) -> Parsed:
-        with blaming(self.place):
+        with located(self.place):
             return parse(self.text(most=LONGEST_FILE))
 
     def refusal(self, rule: str) -> LessonError:

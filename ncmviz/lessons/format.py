@@ -15,7 +15,7 @@ from ncmviz.lessons.fields import LONGEST_FILE, Entry
 from ncmviz.lessons.settings import SETTINGS, Setting, read_setting
 
 FORMAT, VERSION = "ncmviz lesson", 1
-MOST_STEPS = 50
+MAX_STEPS = 50
 
 _FIELDS = {
     "question": ("question", "choices", "answer", "then", "explanation"),
@@ -118,8 +118,8 @@ def parse_lesson(text: str) -> Lesson:
         )
     top.allow_only("format", "version", "title", "step")
     title, listed = top["title"].text(most=100), top["step"]
-    if not isinstance(listed.value, list) or not 0 < len(listed.value) <= MOST_STEPS:
-        raise listed.refusal(f"1 to {MOST_STEPS} steps, each under a line [[step]]")
+    if not isinstance(listed.value, list) or not 0 < len(listed.value) <= MAX_STEPS:
+        raise listed.refusal(f"1 to {MAX_STEPS} steps, each under a line [[step]]")
     steps: list[Step] = []
     for number, value in enumerate(listed.value, 1):
         steps.append(_step(Entry(value, f"Step {number}"), steps[-1].then if steps else None))

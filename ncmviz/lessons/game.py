@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import Criterion, as_loss
+from ncmviz.coalescent.criteria import CriterionName, as_loss
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.lessons.placeholders import Facts
 from ncmviz.phylo.moves import neighbours
 from ncmviz.phylo.network import Network
@@ -23,7 +23,7 @@ REVEALING_VIEWS = ("compare", "tau", "pulls", "reticulations")
 
 @dataclass(frozen=True)
 class Standing:
-    criterion: Criterion
+    criterion: CriterionName
     start: float
     best: float
     candidates: int
@@ -48,7 +48,7 @@ def as_played(opening: Facts, scene: Scene) -> Facts:
     return opening.with_network(scene.network)
 
 
-def standing(criterion: Criterion, opening: Facts, scene: Scene) -> Standing:
+def standing(criterion: CriterionName, opening: Facts, scene: Scene) -> Standing:
     rules, board = opening.scene, opening.board
     best = board[board.optima(criterion)[0]].score(criterion)
     so_far = Standing(criterion, opening.score(criterion), best, len(board))
@@ -64,7 +64,7 @@ def standing(criterion: Criterion, opening: Facts, scene: Scene) -> Standing:
     return replace(so_far, score=played.score(criterion), note=note)
 
 
-def best_move(criterion: Criterion, played: Facts) -> Network | None:
+def best_move(criterion: CriterionName, played: Facts) -> Network | None:
     """The best network one edit away, if it is better than the one that is played."""
     scene, progress = played.scene, played.progress
     nearby = neighbours(scene.network, max_reticulations=scene.reticulations)

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from threading import Lock
 from typing import Any
 
-from ncmviz.coalescent.criteria import Criterion, as_loss
+from ncmviz.coalescent.criteria import CriterionName, as_loss
 from ncmviz.coalescent.edge_laws import ncm_law
 from ncmviz.coalescent.histories.listing import Histories, histories_of
 from ncmviz.errors import InputError
@@ -33,7 +33,7 @@ from ncmviz.ties import tie_margin
 
 Value = float | Fraction | str
 
-_BESTS: dict[str, Criterion] = {"NCM best": "ncm", "MDC best": "mdc"}
+_BESTS: dict[str, CriterionName] = {"NCM best": "ncm", "MDC best": "mdc"}
 
 
 @dataclass
@@ -97,16 +97,16 @@ class Facts:
             scene.network, tree, scene.genes.species_of, tau=scene.tau, progress=self.progress
         )
 
-    def score(self, criterion: Criterion) -> float:
+    def score(self, criterion: CriterionName) -> float:
         scene = self.scene
         return scored(scene.network, scene.genes, scene.tau, self.progress).score(criterion)
 
-    def rank(self, criterion: Criterion) -> Value:
+    def rank(self, criterion: CriterionName) -> Value:
         if not self.scene.is_candidate:
             return "unranked"
         return self.board.rank(criterion, self.score(criterion))
 
-    def change(self, criterion: Criterion) -> str:
+    def change(self, criterion: CriterionName) -> str:
         now, before = (as_loss(f.score(criterion), criterion) for f in (self, self.about("before")))
         return _compared(before, now, "better", "worse")
 
@@ -136,7 +136,7 @@ def _yes(truth: Any) -> str:
     return "yes" if truth else "no"
 
 
-def _preferred(criterion: Criterion, facts: Facts) -> str:
+def _preferred(criterion: CriterionName, facts: Facts) -> str:
     pins = facts.scene.rivals
     if not pins:
         raise InputError(f"{{{criterion}_prefers}} chooses among the pins, and the step has none.")

@@ -17,7 +17,7 @@ from ncmviz.formats.gene_trees.read import gene_trees_of
 from ncmviz.formats.networks import parse_network
 from ncmviz.heterotachy.design import HeterotachyDesign
 from ncmviz.lessons.catalog import lesson_source
-from ncmviz.lessons.fields import LessonError, blaming
+from ncmviz.lessons.fields import LessonError, located
 from ncmviz.lessons.format import Condition, Prose, Question, Round, Step, Task, parse_lesson
 from ncmviz.lessons.placeholders import Boards, Facts, split_placeholder
 from ncmviz.lessons.settings import Data, Setting
@@ -81,7 +81,7 @@ class Script:
         """The outcome of a question, which does not depend on what the student did to the scene."""
         question, facts = self.steps[index].ask, self.facts(index, self.ends[index], progress)
         assert isinstance(question, Question)
-        with blaming(question.answer.place):
+        with located(question.answer.place):
             right = _right_choice(question, facts)
         return Outcome(self.explanation(index, facts), right)
 
@@ -109,14 +109,14 @@ class Script:
 
     def _scene(self, setting: Setting) -> Scene:
         if setting.data not in self._data:
-            with blaming(setting.data.place):
+            with located(setting.data.place):
                 self._data[setting.data] = _built(setting.data)
         data, network = self._data[setting.data], setting.network
-        with blaming(setting.prefix + "view"):
+        with located(setting.prefix + "view"):
             require_known([setting.view], VIEWS, role="among the views")
-        with blaming(setting.prefix + "network"):
+        with located(setting.prefix + "network"):
             require_known(network.species, data.genes.species, role="in the gene trees")
-        with blaming(setting.prefix + "individuals"):
+        with located(setting.prefix + "individuals"):
             require_known(dict(setting.individuals), network.species, role="in the network")
         others = {f"pins.{name}": pin for name, pin in setting.pins} | {"second": setting.second}
         for name, other in others.items():
@@ -127,7 +127,7 @@ class Script:
                 )
         lab = LabPreset(*setting.lab) if setting.lab else None
         if lab:
-            with blaming(setting.prefix + "lab.partitions"):
+            with located(setting.prefix + "lab.partitions"):
                 HeterotachyDesign(lab.partitions)
         scene = Scene(
             network,
@@ -176,7 +176,7 @@ def _answer_to(script: Script, index: int, step: Step) -> str:
         return "(a task)"
     if isinstance(step.ask, Round):
         criterion, facts = step.ask.criterion, script.facts(index, start, silent)
-        with blaming(f"{step.place}, beat"):
+        with located(f"{step.place}, beat"):
             if facts.rank(criterion) == 1:
                 raise InputError("The network is already the best. Start from a worse one.")
             best = facts.about(f"{criterion.upper()} best")
@@ -209,12 +209,12 @@ def _check_names(step: Step, start: Scene, end: Scene) -> None:
             check(prose, start)
         check(step.ask.answer, end)
         if not PLACEHOLDER.fullmatch(step.ask.answer.source):
-            with blaming(step.ask.answer.place):
+            with located(step.ask.answer.place):
                 _place_among(step.ask, step.ask.answer.source)
     elif isinstance(step.ask, Task):
         check(step.ask.prompt, start)
         for condition in step.ask.goal:
-            with blaming(condition.place):
+            with located(condition.place):
                 split_placeholder(condition.placeholder, end)
 
 
@@ -248,7 +248,7 @@ def _number(choice: str) -> float:
 
 
 def _holds(condition: Condition, facts: Facts) -> bool:
-    with blaming(condition.place):
+    with located(condition.place):
         value, wanted = facts.value(condition.placeholder), condition.wanted
     if isinstance(value, str) or isinstance(wanted, str):
         return str(value).casefold() == str(wanted).casefold()

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from ncmviz.errors import InputError
 from ncmviz.figures.glossary import GLOSSARY
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.figures.svg import plain
-from ncmviz.lessons.fields import blaming
+from ncmviz.lessons.fields import located
 from ncmviz.lessons.format import Prose
 from ncmviz.phylo.names import require_known
 
@@ -35,7 +35,7 @@ def as_html(prose: Prose, look_up: Callable[[str], str]) -> str:
         return PLACEHOLDER.sub(lambda found: look_up(found[1]), words)
 
     parts, end = [], 0
-    with blaming(prose.place):
+    with located(prose.place):
         for mark in _MARKS.finditer(prose.source):
             parts.append(plain(filled(prose.source[end : mark.start()])))
             if mark["term"]:

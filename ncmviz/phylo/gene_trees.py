@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ncmviz.errors import InputError
 from ncmviz.phylo.names import require_known
-from ncmviz.phylo.read_report import Report, counted, listed
+from ncmviz.phylo.read_report import ReadReport, counted, listed
 from ncmviz.phylo.trees import Tree, is_binary, leaves, relabel
 
 
@@ -59,7 +59,7 @@ class GeneTrees:
     """The species of every individual that the topologies name."""
     by_locus: Loci | None = None
     """None for a bare table of frequencies."""
-    report: Report = field(default_factory=Report)
+    report: ReadReport = field(default_factory=ReadReport)
     """What the reader chose and left out."""
 
     @classmethod
@@ -154,7 +154,7 @@ class GeneTrees:
             raise InputError(f"The gene trees already have a species {new!r}. Choose another name.")
         species_of = {name: new if s == old else s for name, s in self.species_of.items()}
         if self.species_of.get(old) != old or new in species_of:
-            return replace(self, species_of=species_of, report=Report())
+            return replace(self, species_of=species_of, report=ReadReport())
         names = {name: new if name == old else name for name in species_of}
         return self._relabelled(names, {names[name]: s for name, s in species_of.items()})
 

@@ -39,7 +39,7 @@ class LeftOut:
 
 
 @dataclass
-class Report:
+class ReadReport:
     """The readers fill this in as they go."""
 
     trees: int = 0

@@ -11,7 +11,7 @@ from ncmviz.state.scene import NO_DATA, Scene
 
 if TYPE_CHECKING:
     from ncmviz.inference.results import SearchResult
-    from ncmviz.state.ranking import Ranking
+    from ncmviz.state.ranking import CandidateRanking
     from ncmviz.state.state import State
 
 
@@ -22,7 +22,7 @@ class Ranker:
         self._state = state
         self.following = state.new_job()
         self.searching = state.new_job()
-        self._complete: Ranking | None = None
+        self._complete: CandidateRanking | None = None
         self._found: dict[str, tuple[Network, ...]] = {}
         state.watch(["genes", "reticulations"], self._start_afresh)
         state.watch(["network", "pinned"], self._follow_edit)
@@ -31,7 +31,7 @@ class Ranker:
     def find_best(self) -> None:
         scene = self._state.scene
 
-        def work(progress: Progress) -> Ranking | None:
+        def work(progress: Progress) -> CandidateRanking | None:
             from ncmviz.state.ranking import find_best
 
             return find_best(scene, progress, lambda best: self.searching.post(self._note, best))
@@ -53,7 +53,7 @@ class Ranker:
         complete = self._complete
         found = [network for networks in self._found.values() for network in networks]
 
-        def work(progress: Progress) -> Ranking:
+        def work(progress: Progress) -> CandidateRanking:
             from ncmviz.state.ranking import rank
 
             return rank(
@@ -69,7 +69,7 @@ class Ranker:
         else:
             self.following.start(work, self._show, label="Ranking")
 
-    def _show(self, ranking: Ranking) -> None:
+    def _show(self, ranking: CandidateRanking) -> None:
         if ranking.proved:
             self._complete = ranking
         self._state.update(ranking=ranking)
@@ -81,6 +81,6 @@ class Ranker:
             self._found[result.criterion] = best
             self._follow(self._state.scene)
 
-    def _searched(self, ranking: Ranking | None) -> None:
+    def _searched(self, ranking: CandidateRanking | None) -> None:
         self._complete = ranking
         self._follow(self._state.scene)

@@ -10,12 +10,12 @@ from typing import Literal
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import CRITERIA, Criterion
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
 from ncmviz.inference.effort import search_effort, seconds_a_network
 from ncmviz.inference.landscape import Landscape, landscape
 from ncmviz.inference.results import Scored, SearchResult
-from ncmviz.inference.score_table import Scoreboard
+from ncmviz.inference.score_table import ScoreTable
 from ncmviz.inference.search import search
 from ncmviz.phylo.moves import legal_moves, neighbours
 from ncmviz.phylo.network import Network
@@ -32,8 +32,8 @@ Kind = Literal["all", "leaders", "neighbours", "few"]
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
-    board: Scoreboard
+class CandidateRanking:
+    board: ScoreTable
     kind: Kind
     """Every candidate; the leaders of a ranking at another τ; the networks one move away; or,
     where those take too long, only the current one. The last two include what search found."""
@@ -43,7 +43,7 @@ class Ranking:
     def proved(self) -> bool:
         return self.kind == "all"
 
-    def top(self, criterion: Criterion, count: int) -> list[Scored]:
+    def top(self, criterion: CriterionName, count: int) -> list[Scored]:
         return [self.board[index] for index in self.board.top(criterion, count)]
 
     @cached_property
@@ -55,11 +55,11 @@ class Ranking:
 
 def rank(
     scene: Scene,
-    complete: Ranking | None,
+    complete: CandidateRanking | None,
     found: Iterable[Network],
     progress: Progress,
-    meanwhile: Callable[[Ranking], None],
-) -> Ranking:
+    meanwhile: Callable[[CandidateRanking], None],
+) -> CandidateRanking:
     """The best ranking that needs no asking, given any `complete` one at another τ."""
     if complete is None:
         seconds = _forecast(scene)
@@ -73,7 +73,7 @@ def rank(
         networks = [leader.network for leader in complete.leaders]
         likelihoods = log_likelihoods(networks, scene.genes, tau=scene.tau, progress=progress)
         costs = np.array([leader.mdc_cost for leader in complete.leaders])
-        meanwhile(Ranking(Scoreboard(networks, scene.tau, likelihoods, costs), "leaders"))
+        meanwhile(CandidateRanking(ScoreTable(networks, scene.tau, likelihoods, costs), "leaders"))
         # The slider is probably still moving, and the leaders need the processor.
         time.sleep(_PAUSE_SECONDS)
         progress(0)
@@ -82,7 +82,7 @@ def rank(
 
 def find_best(
     scene: Scene, progress: Progress, found: Callable[[SearchResult], None]
-) -> Ranking | None:
+) -> CandidateRanking | None:
     """Rank every candidate if that is affordable, and else report what local search finds."""
     genes, species = scene.genes, scene.network.species
     if search_effort(genes, reticulations=scene.reticulations, species=species).affordable:
@@ -110,8 +110,8 @@ def find_best(
     return None
 
 
-def _complete(board: Landscape, *, instant: bool) -> Ranking:
-    ranking = Ranking(board, "all", instant)
+def _complete(board: Landscape, *, instant: bool) -> CandidateRanking:
+    ranking = CandidateRanking(board, "all", instant)
     if not instant:
         _ = ranking.leaders  # Found now, so that the next move of τ does not wait for them.
     return ranking
@@ -132,7 +132,7 @@ def _landscape(scene: Scene, progress: Progress) -> Landscape:
     )
 
 
-def _nearby(scene: Scene, found: Iterable[Network], progress: Progress) -> Ranking:
+def _nearby(scene: Scene, found: Iterable[Network], progress: Progress) -> CandidateRanking:
     network, limit = scene.network, scene.reticulations
     known = [network, *found, *(pin.network for pin in scene.rivals)]
     each = seconds_a_network(scene.genes, network.species, len(network.reticulations), "ncm")
@@ -144,12 +144,14 @@ def _nearby(scene: Scene, found: Iterable[Network], progress: Progress) -> Ranki
     )
 
 
-def _scored(scene: Scene, networks: Iterable[Network], kind: Kind, progress: Progress) -> Ranking:
+def _scored(
+    scene: Scene, networks: Iterable[Network], kind: Kind, progress: Progress
+) -> CandidateRanking:
     distinct = sorted(dict.fromkeys(networks), key=lambda network: len(network.reticulations))
-    board = Scoreboard(
+    board = ScoreTable(
         distinct,
         scene.tau,
         log_likelihoods(distinct, scene.genes, tau=scene.tau, progress=part(progress, 0, 0.6)),
         mdc_costs(distinct, scene.genes, progress=part(progress, 0.6, 1)),
     )
-    return Ranking(board, kind)
+    return CandidateRanking(board, kind)

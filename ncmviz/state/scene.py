@@ -13,9 +13,9 @@ from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.trees import Tree
 
 if TYPE_CHECKING:
-    from ncmviz.state.ranking import Ranking
+    from ncmviz.state.ranking import CandidateRanking
 
-MOST_RETICULATIONS = 4
+MAX_RETICULATIONS = 4
 """In the candidates."""
 
 
@@ -65,7 +65,7 @@ class Scene:
     """How many the Direction tab samples from a species, where that is not 1."""
     lab: LabPreset | None = None
     """What a lesson last asked the heterotachy lab to show."""
-    ranking: Ranking | None = field(default=None, repr=False)
+    ranking: CandidateRanking | None = field(default=None, repr=False)
     """The scored candidates. It follows the other fields, so it may lag τ by a moment, and is None
     until the candidates of the current data have been scored."""
 

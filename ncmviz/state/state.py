@@ -12,7 +12,7 @@ from ncmviz.phylo.moves import rename_species
 from ncmviz.phylo.network import Network
 from ncmviz.state.jobs import Activity, Job
 from ncmviz.state.ranker import Ranker
-from ncmviz.state.scene import MOST_RETICULATIONS, NO_DATA, DataSet, Pin, Scene
+from ncmviz.state.scene import MAX_RETICULATIONS, NO_DATA, DataSet, Pin, Scene
 
 _UNDO_STEPS = 200
 _WORK = ("network", "data", "pinned")
@@ -70,7 +70,7 @@ class State:
         kept = (pin for pin in self.scene.pinned if pin.network.species == network.species)
         pins = tuple(dict.fromkeys((*pinned, *kept)))
         if reticulations is None:
-            reticulations = min(max(len(network.reticulations), 1), MOST_RETICULATIONS)
+            reticulations = min(max(len(network.reticulations), 1), MAX_RETICULATIONS)
         self.update(data=data, network=network, pinned=pins, reticulations=reticulations)
 
     def begin(self, data: DataSet) -> None:

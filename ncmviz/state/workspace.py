@@ -13,7 +13,7 @@ from ncmviz.formats.networks import read_network
 from ncmviz.formats.workspace.file import EXAMPLE_NAMES, Workspace
 from ncmviz.phylo.trees import leaves
 from ncmviz.state.examples import EXAMPLES, example, first_network, starting_network
-from ncmviz.state.scene import MOST_RETICULATIONS, DataSet, Pin, Scene
+from ncmviz.state.scene import MAX_RETICULATIONS, DataSet, Pin, Scene
 from ncmviz.state.views import VIEWS
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def starting_workspace(network: NetworkLike | None, genes: GenesLike | None) -> 
 
 
 def _good_start(genes: GeneTrees) -> Network:
-    from ncmviz.coalescent.engine.grammars import MAX_LEAVES
+    from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
 
     if len(genes.individuals) > MAX_LEAVES:
         most = max(len(list(leaves(tree))) for tree in genes.topologies)
@@ -120,7 +120,7 @@ def scene_without_data(workspace: Workspace) -> Scene:
         workspace.network,
         tau=workspace.tau,
         pinned=tuple(Pin(name, network) for name, network in workspace.pins),
-        reticulations=min(workspace.reticulations, MOST_RETICULATIONS),
+        reticulations=min(workspace.reticulations, MAX_RETICULATIONS),
         view=workspace.view if workspace.view in VIEWS else Scene.view,
         rival=workspace.rival,
         individuals=workspace.individuals,

@@ -8,13 +8,13 @@ from itertools import combinations, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.criteria import CRITERIA, Criterion
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.coalescent.edge_laws import Floats, check_tau
-from ncmviz.coalescent.engine.grammars import all_gene_trees
+from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.coalescent.simulation.simulate import random_numbers
 from ncmviz.errors import InputError, check_count
 from ncmviz.inference.effort import approximate_count
-from ncmviz.inference.exhaustive.batch_scorer import Ranking
+from ncmviz.inference.exhaustive.batch_scorer import BatchScorer
 from ncmviz.inference.exhaustive.candidates import Candidates, candidates
 from ncmviz.inference.exhaustive.search import Optima
 from ncmviz.inference.exhaustive.shapes import Ints
@@ -27,9 +27,9 @@ from ncmviz.ties import tie_margin
 
 MAX_SETS = 1_000_000
 MAX_GENE_TREES = 100
-_MOST_ENTRIES = 12_000_000
-_MOST_SUMS = 10**11
-_SUMS_A_SLICE = 400_000
+_MAX_ENTRIES = 12_000_000
+_MAX_SUMS = 10**11
+_SUMS_PER_SLICE = 400_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Counterexample:
     """Gene trees on which no network is optimal under both criteria."""
 
     genes: GeneTrees
-    optima: dict[Criterion, Optima]
+    optima: dict[CriterionName, Optima]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,14 +115,14 @@ def agreement(
     total = min(math.comb(row, gene_trees), most_sets)
     space = candidates(names, reticulations)
     networks = len(space)
-    if total * gene_trees * networks > _MOST_SUMS:
+    if total * gene_trees * networks > _MAX_SUMS:
         raise InputError(
             f"{total:,} sets against {networks:,} networks are too many. Set most_sets to "
-            f"{_MOST_SUMS // (gene_trees * networks):,} or fewer."
+            f"{_MAX_SUMS // (gene_trees * networks):,} or fewer."
         )
     tables = [_table(space, criterion, tau, part(progress, 0, 0)) for criterion in CRITERIA]
     listed = combinations(range(row), gene_trees)
-    size = max(_SUMS_A_SLICE // max(networks * gene_trees, row), 1)
+    size = max(_SUMS_PER_SLICE // max(networks * gene_trees, row), 1)
     identical, disjoint = 0, []
     for start in range(0, total, size):
         progress(start / total)
@@ -143,7 +143,7 @@ def agreement(
 
 
 def can_compare(species: int, reticulations: int) -> bool:
-    return approximate_count(species, reticulations) * tree_count(species) <= _MOST_ENTRIES
+    return approximate_count(species, reticulations) * tree_count(species) <= _MAX_ENTRIES
 
 
 def _check_size(species: int, reticulations: int) -> None:
@@ -161,10 +161,10 @@ def _is_optimal(losses: Floats) -> NDArray[np.bool_]:
     return losses <= least + tie_margin(least)
 
 
-def _table(space: Candidates, criterion: Criterion, tau: float, progress: Progress) -> Floats:
+def _table(space: Candidates, criterion: CriterionName, tau: float, progress: Progress) -> Floats:
     """losses[gene tree, candidate]."""
     genes = GeneTrees.from_frequencies(dict.fromkeys(all_gene_trees(space.species), 1.0))
-    blocks = Ranking(genes, space, None).blocks(
+    blocks = BatchScorer(genes, space, None).blocks(
         np.eye(len(genes.topologies)), criterion, tau, np.asarray, any_tau=False, progress=progress
     )
     return np.hstack([np.array(rows) for _, rows in blocks])

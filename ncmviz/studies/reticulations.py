@@ -8,10 +8,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import CRITERIA, Criterion, as_loss, check_criterion
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName, as_loss, check_criterion
 from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.engine.grammars import MAX_COMPLETE
+from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
 from ncmviz.coalescent.fitting.fit import fit
 from ncmviz.coalescent.simulation.simulate import random_numbers
 from ncmviz.errors import InputError, check_count
@@ -33,7 +33,7 @@ LEVEL = 0.05
 """The largest p-value at which a reticulation is called real."""
 _SHORTLIST = 3
 
-Curves = Mapping[Criterion, SearchResult]
+Curves = Mapping[CriterionName, SearchResult]
 
 
 def reticulation_curves(
@@ -74,19 +74,19 @@ class ReticulationTest:
     reticulations: int
     null: Network
     """The network with fewer, and its fitted lengths and γ."""
-    gains: Mapping[Criterion, float]
-    null_gains: Mapping[Criterion, Floats]
+    gains: Mapping[CriterionName, float]
+    null_gains: Mapping[CriterionName, Floats]
     """The gain in each data set simulated from `null`."""
     caveats: tuple[str, ...]
     """How the data differ from what was simulated."""
 
-    def p_value(self, criterion: Criterion = "ncm") -> float:
+    def p_value(self, criterion: CriterionName = "ncm") -> float:
         """The share of data sets that gain as much or more, counting the observed one too."""
         check_criterion(criterion)
         gain, null = self.gains[criterion], self.null_gains[criterion]
         return float((1 + np.count_nonzero(null >= gain - tie_margin(gain))) / (1 + len(null)))
 
-    def band(self, criterion: Criterion) -> tuple[float, float]:
+    def band(self, criterion: CriterionName) -> tuple[float, float]:
         """The 5th and 95th percentiles of the gain from nothing. Above it, p is under about 5%."""
         low, high = np.quantile(self.null_gains[criterion], [0.05, 0.95], method="weibull")
         return float(low), float(high)
@@ -207,7 +207,7 @@ def _gains(
     counts: Floats,
     species: tuple[str, ...],
     reticulations: int,
-    criterion: Criterion,
+    criterion: CriterionName,
     tau: float,
     progress: Progress,
 ) -> Floats:

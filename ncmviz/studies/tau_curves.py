@@ -28,7 +28,7 @@ FEW_PROBES = np.append(TAUS[:-2:6], math.inf)
 
 _QUICK_SECONDS = 0.02
 _AS_GOOD_AS_INFINITE = 64.0
-_LEADERS, _MOST_TIED = 5, 8
+_LEADERS, _MAX_TIED = 5, 8
 
 
 class Crossing(NamedTuple):
@@ -100,7 +100,7 @@ def leading_curves(
 
     def best_at(tau: float, stage: Progress) -> list[Network]:
         scores = board if tau == board.tau else board.at(tau, progress=stage)
-        best = scores.optima("ncm")[:_MOST_TIED]
+        best = scores.optima("ncm")[:_MAX_TIED]
         if tau == math.inf:
             best = np.append(best, scores.top("ncm", _LEADERS))
         return [scores[index].network for index in best]

@@ -7,7 +7,7 @@ import pytest
 from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.coalescent.fitting import likelihood as fit_surface
 from ncmviz.coalescent.fitting.fit import fit
-from ncmviz.coalescent.fitting.likelihood import Surface
+from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
 from ncmviz.coalescent.scores import common_log_likelihood
 from ncmviz.errors import InputError
 from ncmviz.examples.data_sets import yeasts
@@ -30,7 +30,7 @@ def test_phylonet_common_mechanism_values(public_data, name, expected):
     path = public_data / "phylonet" / f"CalGTProbInNetwork_{name}.nex"
     network, genes = read_network(path), read_gene_trees(path)
     assert common_log_likelihood(network, genes) == pytest.approx(expected, rel=1e-12)
-    surface = Surface(network, genes, silent)
+    surface = NetworkLikelihood(network, genes, silent)
     loss, _ = surface.loss(point_of(network, surface))
     assert -loss * genes.loci == pytest.approx(expected, rel=1e-12)
     assert fit(network, genes).log_likelihood > expected
@@ -54,11 +54,11 @@ def ragged_genes(rng):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_surface_is_the_likelihood_and_has_its_gradient(seed, monkeypatch):
-    monkeypatch.setattr(fit_surface, "_ARCS_A_BUNDLE", 150)
+    monkeypatch.setattr(fit_surface, "_ARCS_PER_BUNDLE", 150)
     rng = random.Random(seed)
     network = random_network(rng, "ABCDE", seed % 4, polytomies=0.2)
     genes = ragged_genes(rng)
-    surface = Surface(network, genes, silent)
+    surface = NetworkLikelihood(network, genes, silent)
     point = point_of(network, surface)
     loss, gradient = surface.loss(point)
     assert -loss * genes.loci == pytest.approx(common_log_likelihood(network, genes))

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 import ncmviz
 from ncmviz.coalescent import scores
 from ncmviz.coalescent.engine import batches
-from ncmviz.coalescent.engine.grammars import all_gene_trees
-from ncmviz.coalescent.engine.hypergraph import Trellis
+from ncmviz.coalescent.engine.hypergraph import HistoryGraph
+from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.coalescent.engine.sweep import COUNT, PROBABILITY
 from ncmviz.coalescent.factors import ncm_factors
 from ncmviz.phylo.gene_trees import GeneTrees
@@ -47,8 +47,8 @@ def test_reference_values(family):
         assert math.exp(common) == close(case["common_mechanism"])
         assert ncmviz.mdc_cost(network, genes) == case["mdc"]
         if case["histories"] is not None:
-            trellis = Trellis.of_tree(network, genes.topologies[0], genes.species_of)
-            assert trellis.count() == case["histories"]
+            graph = HistoryGraph.of_tree(network, genes.topologies[0], genes.species_of)
+            assert graph.count() == case["histories"]
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_scores_match_the_list_of_histories(seed):
     assert scores.ncm_probabilities([network], genes)[0, 0] == close(sum(p for p, _ in listed))
     assert ncmviz.mdc_cost(network, genes) == min(extra for _, extra in listed)
     if is_binary(tree):
-        assert Trellis.of_tree(network, tree, species_of).count() == len(listed)
+        assert HistoryGraph.of_tree(network, tree, species_of).count() == len(listed)
 
 
 @given(seeds, st.sampled_from([1e-6, 0.3, 5.0, math.inf]))
@@ -146,23 +146,23 @@ def test_history_counts_are_exact_beyond_floating_point():
     for number in range(12):
         text = f"((({text})#H{number},X{number}),#H{number})"
     network, species_of = ncmviz.read_network(text), dict.fromkeys("abcdef", "A")
-    trellis = Trellis.of_tree(network, random_tree(random.Random(0), species_of), species_of)
-    count = trellis.count()
+    graph = HistoryGraph.of_tree(network, random_tree(random.Random(0), species_of), species_of)
+    count = graph.count()
     assert count > 2**53
-    assert float(count) == close(trellis.values(np.empty(0), COUNT)[trellis.finals[0]])
+    assert float(count) == close(graph.values(np.empty(0), COUNT)[graph.finals[0]])
 
 
 def test_the_gradient_matches_a_finite_difference():
     rng = random.Random(3)
-    trellis = Trellis.of_all_trees(random_network(rng, "ABCD", 2), "AABCD")
-    factors = trellis.factors(ncm_factors(5, 1.0))
+    graph = HistoryGraph.of_all_trees(random_network(rng, "ABCD", 2), "AABCD")
+    factors = graph.factors(ncm_factors(5, 1.0))
     weights, nudge = (
         np.random.default_rng(0).random(105),
         np.random.default_rng(1).random(len(factors)),
     )
-    gradient = trellis.gradient(factors, trellis.values(factors, PROBABILITY), weights)
+    gradient = graph.gradient(factors, graph.values(factors, PROBABILITY), weights)
     up, down = (
-        trellis.values(factors + step * nudge, PROBABILITY)[trellis.finals] @ weights
+        graph.values(factors + step * nudge, PROBABILITY)[graph.finals] @ weights
         for step in (1e-6, -1e-6)
     )
     assert gradient.ravel() @ nudge == pytest.approx((up - down) / 2e-6, rel=1e-6)

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from ncmviz.cli.main import main
-from ncmviz.coalescent.engine.grammars import all_gene_trees
+from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.coalescent.scores import common_probabilities, ncm_probabilities
 from ncmviz.coalescent.simulation.mechanisms import epoch_spans
 from ncmviz.coalescent.simulation.simulate import simulate

@@ -53,5 +53,5 @@ def test_an_impossible_size_is_refused():
 
 
 def test_toytree_is_imported_only_to_draw():
-    code = "import sys, ncmviz.figures.tree_svg; sys.exit('toytree' in sys.modules)"
+    code = "import sys, ncmviz.figures.drawings.tree; sys.exit('toytree' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

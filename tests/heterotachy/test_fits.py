@@ -9,7 +9,7 @@ from benchmarks.iqtree import IQTREE, iqtree_log_likelihood, write_alignment
 from ncmviz.heterotachy.accuracy import simulate_counts
 from ncmviz.heterotachy.design import HeterotachyDesign
 from ncmviz.heterotachy.fitting.fits import fit_trees
-from ncmviz.heterotachy.fitting.likelihood import likelihood_surface, survey
+from ncmviz.heterotachy.fitting.likelihood import likelihood_surface, value_gradient_hessian
 from ncmviz.heterotachy.fitting.newton import climb
 from ncmviz.heterotachy.methods import tree_scores
 from tests.support.naive_sites import at_examples, discrete_gamma_rates, site_probabilities
@@ -46,7 +46,11 @@ def test_derivatives_match_differences(model, mixture):
 
     def at(point):
         gradient, curvature = np.zeros(size), np.zeros((size, size))
-        return survey(surface, frequencies, point, gradient, curvature), gradient, curvature
+        return (
+            value_gradient_hessian(surface, frequencies, point, gradient, curvature),
+            gradient,
+            curvature,
+        )
 
     point = np.random.default_rng(1).uniform(0.2, 0.9, size)
     _, gradient, curvature = at(point)

@@ -281,7 +281,7 @@ def test_command_refuses_bad_input(words, capsys):
 
 def test_importing_the_lab_loads_no_heavy_library():
     code = (
-        "import sys, ncmviz.heterotachy.paper, ncmviz.figures.heterotachy_patterns;"
+        "import sys, ncmviz.heterotachy.paper, ncmviz.figures.plots.site_patterns;"
         "print({'numba', 'scipy', 'bokeh'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

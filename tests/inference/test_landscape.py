@@ -6,7 +6,7 @@ from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.inference import landscape as landscape_module
 from ncmviz.inference import score_table as scoreboard
 from ncmviz.inference.landscape import landscape
-from ncmviz.inference.score_table import Scoreboard
+from ncmviz.inference.score_table import ScoreTable
 from tests.support.search_data import direct_losses, drawn_genes, messy_genes
 
 
@@ -38,7 +38,7 @@ def test_scores_are_those_of_each_network_alone(genes, species, reticulations):
 @pytest.fixture(params=["in memory", "in files"])
 def scores(request, monkeypatch):
     if request.param == "in files":
-        monkeypatch.setattr(landscape_module, "_MOST_IN_MEMORY", 0)
+        monkeypatch.setattr(landscape_module, "_MAX_IN_MEMORY", 0)
         monkeypatch.setattr(scoreboard, "_BLOCK", 333)
     return landscape(drawn_genes(5, "ABCD", 1, loci=12), reticulations=2)
 
@@ -82,7 +82,7 @@ def test_data_that_say_nothing_tie_everything():
 
 
 def test_a_scoreboard_takes_any_networks():
-    board = Scoreboard(["a", "b", "c"], 1.0, np.array([-2.0, -1, -3]), np.array([1.0, 2, 2]))
+    board = ScoreTable(["a", "b", "c"], 1.0, np.array([-2.0, -1, -3]), np.array([1.0, 2, 2]))
     assert board.pareto_front.tolist() == [0, 1]
     assert board[board.top("ncm", 1)[0]].network == "b"
     assert board.rank("mdc", 2.0) == 2

@@ -61,8 +61,8 @@ def test_eight_species_are_searched_locally_and_nothing_is_scored_twice(monkeypa
 def test_a_reticulation_above_many_lineages_is_found_when_mdc_speaks_for_it():
     truth = parse_network("((A:3,(B:3)#H1:0::0.5):3,(#H1:0,C:3):3);")
     genes = simulate(truth, loci=12, seed=1, individuals={"B": 8})
-    assert scorer.is_dear(truth, genes, "ncm")
-    assert not scorer.is_dear(truth, genes, "mdc")
+    assert scorer.is_expensive(truth, genes, "ncm")
+    assert not scorer.is_expensive(truth, genes, "mdc")
     found = search(genes, reticulations=1, exhaustive=False, restarts=2)
     assert found.candidates < 24
     assert truth in [scored.network for scored in found.best]

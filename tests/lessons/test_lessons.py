@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import ncmviz
-from ncmviz.app.shell.desk import Desk
+from ncmviz.app.shell.desk import WorkspaceLoader
 from ncmviz.coalescent.distribution import ncm_expected_gene_trees
 from ncmviz.formats.workspace.file import parse_workspace, workspace_bytes
 from ncmviz.lessons import game
@@ -252,7 +252,7 @@ class Classroom:
 
     def __init__(self):
         self.state = State(scene_of(starting_workspace(None, None)))
-        self.desk = Desk(self.state)
+        self.desk = WorkspaceLoader(self.state)
 
     async def settle(self):
         while self.state.activity.running:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ncmviz.coalescent.distribution import expected_gene_trees
-from ncmviz.coalescent.engine.grammars import all_gene_trees
+from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.coalescent.scores import log_likelihood, log_likelihoods, mdc_cost, mdc_costs
 from ncmviz.errors import InputError
 from ncmviz.examples.data_sets import figure_7

@@ -1,5 +1,7 @@
 // Python's drawing, and the layers of feedback above it.
 
+import { between, displacements, midpoint, nearest, nearestEdge, pathData } from "./geometry.js";
+
 const SLIDE_MS = 170;
 
 function svgElement(tag, attributes = {}) {
@@ -8,7 +10,7 @@ function svgElement(tag, attributes = {}) {
   return element;
 }
 
-class Canvas {
+export class Canvas {
   constructor(svg) {
     this.svg = svg;
     const layer = (name) => svg.appendChild(svgElement("g", { class: `ncm-${name}` }));

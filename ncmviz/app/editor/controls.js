@@ -58,7 +58,7 @@ const MARKUP = `
 </div>
 <p class="ncm-editor-status" role="status"><span></span><span class="ncm-editor-spoken"></span></p>`;
 
-const MOVES = {
+export const MOVES = {
   source: { title: "Adding a reticulation", aim: "that genes flow from" },
   add: { title: "Adding a reticulation", aim: "that genes flow into" },
   tail: { title: "Moving an edge", aim: "to attach it to" },
@@ -69,7 +69,7 @@ const MOVES = {
 const IDLE_HINT =
   "Drag from one edge to another to add a reticulation, or drag a node to move it. " +
   "Click an edge for more.";
-const KEYBOARD_HINT = "The arrow keys select an edge. Press ? for all the keys.";
+export const KEYBOARD_HINT = "The arrow keys select an edge. Press ? for all the keys.";
 
 function hoverHint(grab, edge) {
   if (grab.move === "add") return `${edge.name}. Drag to another edge to add a reticulation.`;
@@ -79,7 +79,7 @@ function hoverHint(grab, edge) {
 }
 
 /** The status line's text and manner: what went wrong, or else what to do next. */
-function statusOf({ move, notice, naming, hovered, edge, scene, byKeyboard }) {
+export function statusOf({ move, notice, naming, hovered, edge, scene, byKeyboard }) {
   if (move) {
     const reason = move.reasons[move.target];
     if (reason && move.target !== move.edge) return [reason, { refused: true }];
@@ -96,7 +96,7 @@ function statusOf({ move, notice, naming, hovered, edge, scene, byKeyboard }) {
   return [byKeyboard ? KEYBOARD_HINT : IDLE_HINT, { spoken: scene.summary }];
 }
 
-class Controls {
+export class Controls {
   constructor(root) {
     root.innerHTML = MARKUP;
     this.find = (selector) => root.querySelector(selector);

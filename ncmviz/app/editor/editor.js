@@ -1,9 +1,13 @@
 // What the user is in the middle of doing. Edges are numbers in the scene that Python sent, and
 // every request names that scene's revision, so a late gesture cannot hit a newer network.
 
+import { Canvas } from "./canvas.js";
+import { Controls, KEYBOARD_HINT, MOVES, statusOf } from "./controls.js";
+import { edgesBelow, midpoint, nearestEdge, walk } from "./geometry.js";
+
 const NOTICE_MS = 4000; // for so long, a notice outranks the hints that follow the pointer
 
-class Editor {
+export class Editor {
   /** A move that is waiting for its target: {kind, edge, anchor, reasons, target, landing}. */
   move = null;
   /** A name that is being typed: {action, edge}. */

@@ -1,17 +1,17 @@
 // Points are [x, y] in the scene's pixels. What the pointer is on is whatever lies nearest, which
 // is kinder than overlapping hit areas where edges meet.
 
-const between = (a, b, share) => [a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])];
-const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
-const pathData = (points) => `M${points.join("L")}`;
+export const between = (a, b, share) => [a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])];
+export const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+export const pathData = (points) => `M${points.join("L")}`;
 
-function midpoint(path) {
+export function midpoint(path) {
   const middle = (path.length - 1) / 2;
   return between(path[Math.floor(middle)], path[Math.ceil(middle)], 0.5);
 }
 
 /** The candidate whose `at` is closest to the point, if any is within reach. */
-function nearest(candidates, point, reach) {
+export function nearest(candidates, point, reach) {
   let best = null;
   for (const candidate of candidates) {
     const distance = apart(candidate.at, point);
@@ -21,7 +21,7 @@ function nearest(candidates, point, reach) {
 }
 
 /** The closest edge's number, and the closest point on it. */
-function nearestEdge(edges, point, reach) {
+export function nearestEdge(edges, point, reach) {
   const feet = edges.flatMap(({ path }, edge) =>
     path.slice(1).map((end, i) => {
       const start = path[i];
@@ -35,7 +35,7 @@ function nearestEdge(edges, point, reach) {
 }
 
 /** The numbers of the edges below a node, from left to right. */
-function edgesBelow(edges, node) {
+export function edgesBelow(edges, node) {
   const slope = ({ path: [a, b] }) => Math.atan2(b[0] - a[0], b[1] - a[1]);
   return [...edges.keys()]
     .filter((number) => edges[number].parent === node)
@@ -43,7 +43,7 @@ function edgesBelow(edges, node) {
 }
 
 /** An edge and all below it, depth first: the order in which the arrow keys visit them. */
-function walk(edges, top, seen = new Set()) {
+export function walk(edges, top, seen = new Set()) {
   seen.add(top);
   for (const below of edgesBelow(edges, edges[top].child)) {
     if (!seen.has(below)) walk(edges, below, seen);
@@ -52,7 +52,7 @@ function walk(edges, top, seen = new Set()) {
 }
 
 /** How far each node of a new scene is from where it, or else what is below it, used to be. */
-function displacements(scene, old) {
+export function displacements(scene, old) {
   const unmatched = [...old.nodes];
   const shifts = [];
   scene.nodes.forEach(({ at, key }, node) => {

@@ -1,5 +1,7 @@
 // Mouse, finger, keys and buttons all end in the same few commands of the editor.
 
+import { apart } from "./geometry.js";
+
 const KEYS = {
   a: "add",
   s: "species",
@@ -23,7 +25,7 @@ const KEYS = {
 
 const DRAG_PIXELS = 5;
 
-function listenToPointer(editor) {
+export function listenToPointer(editor) {
   const { canvas } = editor;
   const { stage } = editor.controls;
   const grabAt = (event) => canvas.grab(event, event.pointerType === "touch");
@@ -81,7 +83,7 @@ function listenToPointer(editor) {
   stage.addEventListener("touchstart", holdStill, { passive: false });
 }
 
-function listenToKeys(editor, root) {
+export function listenToKeys(editor, root) {
   root.addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
     const field = event.target.dataset.field;
@@ -101,7 +103,7 @@ function listenToKeys(editor, root) {
   });
 }
 
-function listenToControls(editor, root) {
+export function listenToControls(editor, root) {
   root.addEventListener("click", (event) => {
     const command = event.target.closest("[data-command]")?.dataset.command;
     if (command) editor.run(command);

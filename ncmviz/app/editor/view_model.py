@@ -8,7 +8,7 @@ import math
 from functools import lru_cache
 from typing import Any
 
-from ncmviz.figures.drawings.frame import Frame, fit
+from ncmviz.figures.drawings.frame import Frame, fit_frame
 from ncmviz.figures.drawings.network import draw_network
 from ncmviz.figures.layout.place import Layout
 from ncmviz.figures.svg import Point
@@ -22,8 +22,8 @@ from ncmviz.phylo.read_report import counted
 WIDTH, HEIGHT = 440, 290
 
 
-def scene(network: Network, layout: Layout, *, show_values: bool) -> dict[str, Any]:
-    frame = fit(network, layout, width=WIDTH, height=HEIGHT)
+def view_model(network: Network, layout: Layout, *, show_values: bool) -> dict[str, Any]:
+    frame = fit_frame(network, layout, width=WIDTH, height=HEIGHT)
     edges = rules.all_edges(network)
     numbers = {edge: number for number, edge in enumerate(edges)}
     summary, idle = _summary(network)

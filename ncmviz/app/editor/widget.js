@@ -1,5 +1,8 @@
 // Tie an editor to its widget's model.
 
+import { Editor } from "./editor.js";
+import { listenToControls, listenToKeys, listenToPointer } from "./input.js";
+
 function render({ model, el }) {
   const root = el.appendChild(document.createElement("div"));
   root.className = "ncm-editor";

@@ -8,15 +8,14 @@ from typing import Any
 import anywidget
 import traitlets
 
-from ncmviz.app.editor.view_model import scene
+from ncmviz.app.editor.view_model import view_model
+from ncmviz.app.widgets.es_module import es_module
 from ncmviz.errors import InputError
 from ncmviz.figures.layout.place import Layout, lay_out
 from ncmviz.phylo import moves
 from ncmviz.phylo.move_rules import all_edges, reverse_refusal, stem
 from ncmviz.phylo.network import Edge, Network
 
-# A widget is one ES module with no address to import from, so its parts are joined in order.
-_SCRIPTS = ("geometry.js", "canvas.js", "controls.js", "input.js", "editor.js", "widget.js")
 _LAYOUTS_KEPT = 200
 
 
@@ -28,9 +27,7 @@ class NetworkEditor(anywidget.AnyWidget):
     network that is `==` the old one.
     """
 
-    _esm = "\n".join(
-        Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS
-    )
+    _esm = es_module(Path(__file__).with_name("widget.js"))
     _css = Path(__file__).with_name("editor.css").read_text(encoding="utf-8")
 
     scene = traitlets.Dict().tag(sync=True)
@@ -88,7 +85,9 @@ class NetworkEditor(anywidget.AnyWidget):
 
     def _draw(self) -> None:
         if self._network is not None:
-            drawn = scene(self._network, self._layouts[self._network], show_values=self.show_values)
+            drawn = view_model(
+                self._network, self._layouts[self._network], show_values=self.show_values
+            )
             self.scene = drawn | {"revision": self._revision}
 
     def _related(self, network: Network, shown: Network | None) -> Layout:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ncmviz.app.widgets.markup import button
-from ncmviz.figures.markup import tag
+from ncmviz.app.widgets.html_view import button
+from ncmviz.figures.page import tag
 from ncmviz.figures.svg import plain
 from ncmviz.lessons.game import Standing, scoreboard
 from ncmviz.lessons.script import Outcome, Page

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ncmviz.app.lesson import card as lesson_card
+from ncmviz.app.widgets.html_view import HtmlView
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.app.widgets.markup import Markup
 from ncmviz.figures.layout.place import lay_out
 from ncmviz.lessons import game
-from ncmviz.lessons.fields import blaming
+from ncmviz.lessons.fields import located
 from ncmviz.lessons.format import Question, Round, Task
 from ncmviz.lessons.script import Outcome, Page, Script
 from ncmviz.phylo.network import Network
@@ -58,7 +58,7 @@ class Position:
         if not isinstance(ask, Round):
             return self
         opening = script.facts(index, self.scene, progress)
-        with blaming(f"{script.steps[index].place}, beat"):
+        with located(f"{script.steps[index].place}, beat"):
             now = game.standing(ask.criterion, opening, scene)
         played = game.as_played(opening, scene)
         outcome = Outcome(script.explanation(index, played)) if now.is_won else None
@@ -90,7 +90,7 @@ class Player:
     def __init__(self, lessons: Lessons) -> None:
         self._lessons, self._state = lessons, lessons.state
         self._turning, self._judging = self._state.new_job(), self._state.new_job()
-        self._card = Markup(on_action=self._act)
+        self._card = HtmlView(on_action=self._act)
         self.widgets = (self._card, JobBar(self._turning), JobBar(self._judging))
         self._position: Position | None = None
         self._own_work = self._state.scene

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import traitlets
 
-from ncmviz.app.widgets.markup import box
+from ncmviz.app.widgets.html_view import box
 from ncmviz.formats.schema import Field
 from ncmviz.formats.workspace.file import Workspace
 from ncmviz.lessons.catalog import LESSONS, MAX_CHARACTERS, lesson_source

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 
 import ipywidgets
 
+from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.app.widgets.markup import Markup, box
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
 
@@ -19,7 +19,7 @@ class Panel(ABC):
     def __init__(self, state: State) -> None:
         self.state = state
         self.job = state.new_job()
-        self.sentence = Markup(classes="ncm-sentence")
+        self.sentence = HtmlView(classes="ncm-sentence")
         """One sentence that says what the panel shows now."""
         self.body = box(classes="ncm-column ncm-body")
         self.widget: ipywidgets.Box = box(

@@ -1,5 +1,9 @@
 // Tells Python what the address and the browser's storage hold, and stores what Python sends.
 
+import { download, make, makeButton } from "./download.js";
+import { watchHeartbeat } from "./heartbeat.js";
+import { Store, workspaceFile } from "./store.js";
+
 const CHUNK_BYTES = 2_000_000; // The server drops a websocket message of 10 MB.
 const NOTICE_MS = 10_000;
 
@@ -47,7 +51,7 @@ function start(model, el, app, signal) {
     );
   }
 
-  function mourn() {
+  function reportDeadKernel() {
     const isApp = Boolean(document.body.dataset.voila);
     const reload = () => queue.then(() => location.reload());
     const save = async () => download("ncmviz.json", await workspaceFile(work));
@@ -61,7 +65,7 @@ function start(model, el, app, signal) {
     notices.show(text, buttons.filter(Boolean), { lasting: true });
   }
 
-  const heard = watchPulse(model, app, signal, (isAlive) => (isAlive ? notices.clear() : mourn()));
+  const heard = watchHeartbeat(model, app, signal, (isAlive) => (isAlive ? notices.clear() : reportDeadKernel()));
 
   function receive({ kind, settings }, buffers) {
     heard();

@@ -17,7 +17,8 @@ from typing import Any
 import anywidget
 import traitlets
 
-from ncmviz.app.shell.desk import Desk
+from ncmviz.app.shell.desk import WorkspaceLoader
+from ncmviz.app.widgets.es_module import es_module
 from ncmviz.errors import InputError
 from ncmviz.formats.limits import ON_DISK, UPLOADED
 from ncmviz.formats.workspace.file import Workspace, data_to_json, parse_workspace, settings_to_json
@@ -27,23 +28,20 @@ from ncmviz.state.jobs import Job
 from ncmviz.state.scene import DataSet
 from ncmviz.state.workspace import shortened
 
-_SCRIPTS = ("download.js", "store.js", "heartbeat.js", "autosave.js")
 _DELAY_SECONDS = 0.1
 """Lets the repaint go first, and makes one message of a burst of changes."""
 _KERNEL = secrets.token_hex(8)
 
 
-class Keeper(anywidget.AnyWidget):
+class Autosave(anywidget.AnyWidget):
     """Nothing is stored until something changes, and the data is sent only when it does."""
 
-    _esm = "\n".join(
-        Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS
-    )
+    _esm = es_module(Path(__file__).with_name("autosave.js"))
     facts = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, desk: Desk, start: Workspace, *, header: Job) -> None:
+    def __init__(self, desk: WorkspaceLoader, start: Workspace, *, header: Job) -> None:
         facts = {"start": _fingerprint(start), "kernel": _KERNEL, "mark": MARK}
-        super().__init__(facts=facts, _dom_classes=("ncm-keeper",))
+        super().__init__(facts=facts, _dom_classes=("ncm-autosave",))
         self._desk, self._start, self._header = desk, start, header
         self._limits = UPLOADED if start.genes is None else ON_DISK
         # Not the header's job, which the user may cancel: the first screen must get its data.

@@ -1,5 +1,8 @@
 // Save, Share and Export. Python makes the files and the link; pictures are taken from the page.
 
+import { download, make, makeButton } from "./download.js";
+import { picturesIn, pngFile, svgFile } from "./pictures.js";
+
 function fileName(title, extension) {
   const words = title.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60).replace(/^-|-$/g, "");
   return `${words || "ncmviz"}.${extension}`;

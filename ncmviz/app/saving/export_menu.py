@@ -10,7 +10,8 @@ import anywidget
 import traitlets
 
 from ncmviz.app.saving.export_files import EXPORTS
-from ncmviz.app.shell.desk import Desk
+from ncmviz.app.shell.desk import WorkspaceLoader
+from ncmviz.app.widgets.es_module import es_module
 from ncmviz.errors import InputError
 from ncmviz.formats.workspace.file import workspace_bytes
 from ncmviz.formats.workspace.link import public_address, share_link
@@ -19,18 +20,15 @@ from ncmviz.state.jobs import Job
 from ncmviz.state.scene import NO_DATA
 from ncmviz.state.workspace import shortened
 
-_SCRIPTS = ("download.js", "pictures.js", "export_menu.js")
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _NOT_YET = "The gene trees are still loading. Try again in a moment."
 
 
 class ExportMenu(anywidget.AnyWidget):
-    _esm = "\n".join(
-        Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS
-    )
+    _esm = es_module(Path(__file__).with_name("export_menu.js"))
     files: traitlets.List = traitlets.List().tag(sync=True)
 
-    def __init__(self, desk: Desk, job: Job) -> None:
+    def __init__(self, desk: WorkspaceLoader, job: Job) -> None:
         groups = groupby(EXPORTS.items(), key=lambda item: item[1].group)
         files = [(group, [(word, file.title) for word, file in items]) for group, items in groups]
         super().__init__(files=files, _dom_classes=("ncm-export-menu",))

@@ -5,7 +5,7 @@ const ASK_EVERY_MS = 3000;
 const PATIENCE_BEATS = 3;
 const ATTENTION_MS = 5 * 60 * 1000;
 
-function watchPulse(model, app, signal, onChange) {
+export function watchHeartbeat(model, app, signal, onChange) {
   let usedAt = Date.now();
   // Beats are counted, not seconds, so that a sleeping laptop or a frozen page raises no alarm.
   let unanswered = 0;

@@ -1,5 +1,7 @@
 // Finds the drawings and plots on screen, and turns any of them into an SVG or a PNG file.
 
+import { make } from "./download.js";
+
 const SMALLEST = { width: 60, height: 36 }; // Anything less is an icon or a swatch.
 const PNG_SCALE = 4;
 const INHERITED = [
@@ -9,7 +11,7 @@ const INHERITED = [
 ];
 
 /** Each picture has its `element` in the page, a `title`, and `svg()` to make a copy that stands alone. */
-function picturesIn(app) {
+export function picturesIn(app) {
   const isShown = (element) => {
     const { width, height } = element.getBoundingClientRect();
     return element.checkVisibility() && width >= SMALLEST.width && height >= SMALLEST.height;
@@ -87,11 +89,11 @@ function sized(svg, width, height) {
   return svg;
 }
 
-function svgFile(svg) {
+export function svgFile(svg) {
   return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
 }
 
-async function pngFile(svg) {
+export async function pngFile(svg) {
   const image = make("img", { src: URL.createObjectURL(svgFile(svg)) });
   try {
     await image.decode();

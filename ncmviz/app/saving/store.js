@@ -9,7 +9,7 @@ const finished = (request) => new Promise((resolve, reject) => {
   request.onerror = request.onabort = () => reject(request.error);
 });
 
-class Store {
+export class Store {
   constructor({ start, kernel }) {
     this.name = `ncmviz:${start}`;
     this.kernel = kernel;
@@ -17,7 +17,7 @@ class Store {
     this.touched = 0;
   }
 
-  async shelf(mode) {
+  async objectStore(mode) {
     if (!this.database) {
       const request = indexedDB.open("ncmviz", 1);
       request.onupgradeneeded = () => {
@@ -35,7 +35,7 @@ class Store {
     // A duplicated tab names the data of its original, which only the original may delete.
     if (performance.getEntriesByType("navigation")[0]?.type === "reload") this.ownKey = record.key;
     if (record.kernel === this.kernel) return null;
-    const entry = await finished((await this.shelf("readonly")).get(record.key));
+    const entry = await finished((await this.objectStore("readonly")).get(record.key));
     if (!entry) throw new Error("the browser has dropped its gene trees");
     return { settings: record.settings, data: entry.data };
   }
@@ -45,9 +45,9 @@ class Store {
     const stale = this.ownKey;
     if (data !== this.data || Date.now() - this.touched > DAY_MS) {
       const key = crypto.getRandomValues(new Uint32Array(3)).join("-");
-      const shelf = await this.shelf("readwrite");
-      shelf.put({ data, used: Date.now() }, key);
-      await finished(shelf.transaction);
+      const objectStore = await this.objectStore("readwrite");
+      objectStore.put({ data, used: Date.now() }, key);
+      await finished(objectStore.transaction);
       Object.assign(this, { ownKey: key, data, touched: Date.now() });
     }
     const record = { settings, key: this.ownKey, kernel: this.kernel };
@@ -56,10 +56,10 @@ class Store {
   }
 
   async tidy(stale) {
-    const shelf = await this.shelf("readwrite");
-    if (stale) shelf.delete(stale);
+    const objectStore = await this.objectStore("readwrite");
+    if (stale) objectStore.delete(stale);
     const old = IDBKeyRange.upperBound(Date.now() - DAYS_KEPT * DAY_MS);
-    for (const key of await finished(shelf.index("used").getAllKeys(old))) shelf.delete(key);
+    for (const key of await finished(objectStore.index("used").getAllKeys(old))) objectStore.delete(key);
   }
 
   forget() {
@@ -68,7 +68,7 @@ class Store {
 }
 
 /** The work as a workspace file, made without the kernel. */
-async function workspaceFile({ settings, data }) {
+export async function workspaceFile({ settings, data }) {
   const text = new Blob([data]).stream().pipeThrough(new DecompressionStream("deflate"));
   const parts = [settings.slice(0, -1), ', "data": ', await new Response(text).blob(), "}\n"];
   return new Blob(parts, { type: "application/json" });

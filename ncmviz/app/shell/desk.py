@@ -11,17 +11,17 @@ from ncmviz.formats.workspace.file import Workspace
 from ncmviz.state.state import State
 from ncmviz.state.workspace import KEPT_FIELDS, scene_of, show_scene, workspace_of
 
-_desks: WeakValueDictionary[State, Desk] = WeakValueDictionary()
+_desks: WeakValueDictionary[State, WorkspaceLoader] = WeakValueDictionary()
 
 
-class Desk:
+class WorkspaceLoader:
     def __init__(self, state: State) -> None:
         self.state = state
         self.lessons = Lessons(state)
         _desks[state] = self
 
     @staticmethod
-    def of(state: State) -> Desk:
+    def of(state: State) -> WorkspaceLoader:
         """For panels, which are given only the state."""
         return _desks[state]
 

@@ -25,7 +25,7 @@ _STYLES = (
 """In the order of the cascade."""
 
 
-class Frame(anywidget.AnyWidget):
+class PageFrame(anywidget.AnyWidget):
     """Calls `on_ready` once the page listens. Widgets changed before that could lose updates."""
 
     _esm = Path(__file__).with_name("frame.js")

@@ -1,10 +1,10 @@
 """The strip along the top: menus, and which data is loaded."""
 
 from ncmviz.app.saving.export_menu import ExportMenu
-from ncmviz.app.shell.desk import Desk
+from ncmviz.app.shell.desk import WorkspaceLoader
 from ncmviz.app.shell.opening import open_files
+from ncmviz.app.widgets.html_view import HtmlView, box, menu
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.app.widgets.markup import Markup, box, menu
 from ncmviz.app.widgets.upload import Upload
 from ncmviz.figures.svg import plain
 from ncmviz.lessons.catalog import LESSONS
@@ -14,10 +14,10 @@ from ncmviz.state.scene import NO_DATA, Scene
 
 
 class Header:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: WorkspaceLoader) -> None:
         state = desk.state
         self.job = state.new_job()
-        self._label = Markup(classes="ncm-data-label")
+        self._label = HtmlView(classes="ncm-data-label")
 
         def choose(action: str, name: str) -> None:
             if action == "lesson":
@@ -25,7 +25,7 @@ class Header:
             else:
                 open_example(state, self.job, name)
 
-        start = Markup(
+        start = HtmlView(
             '<h1 class="ncm-brand"><span>ncm</span>viz</h1>'
             + menu("Examples", "example", EXAMPLES.items())
             + menu("Lessons", "lesson", LESSONS.items()),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ncmviz.app.shell.desk import Desk
+from ncmviz.app.shell.desk import WorkspaceLoader
 from ncmviz.app.shell.inbox import deliver
 from ncmviz.app.widgets.upload import Uploads
 from ncmviz.errors import InputError
@@ -31,7 +31,7 @@ def open_files(state: State, job: Job, files: Uploads) -> None:
                 workspace = parse_workspace(content.decode("utf-8-sig"), progress=progress)
             else:
                 workspace = read_link(beginning)
-            return Desk.of(state).prepare(workspace)
+            return WorkspaceLoader.of(state).prepare(workspace)
         except (InputError, UnicodeDecodeError) as error:
             raise InputError(f"{name[:200]} cannot be opened. {error}") from None
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 
 from ncmviz.app.panels.base import Panel
+from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.app.widgets.markup import Markup, box
 from ncmviz.errors import InputError
 from ncmviz.state.scene import NO_DATA, NothingToScore, Scene
 from ncmviz.state.state import State
@@ -45,7 +45,7 @@ class Views:
         self._state = state
         self._opened: dict[str, _Opened] = {}
         self._last_view = {tab: next(iter(views)) for tab, views in TABS.items()}
-        self._tabs = Markup(on_action=self._choose, classes="ncm-navigation")
+        self._tabs = HtmlView(on_action=self._choose, classes="ncm-navigation")
         self._loading = state.new_job()
         self._stage = box(JobBar(self._loading), classes="ncm-column ncm-stage")
         self.widget = box(

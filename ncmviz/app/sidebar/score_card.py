@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.app.widgets.markup import Markup, box
 from ncmviz.errors import InputError
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.figures.svg import plain
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.rooting import looks_unrooted
@@ -19,16 +19,16 @@ from ncmviz.text import decimals, number, score_text
 from ncmviz.ties import tie_margin
 
 if TYPE_CHECKING:
-    from ncmviz.coalescent.criteria import Criterion
+    from ncmviz.coalescent.criteria import CriterionName
 
-_TITLES: dict[Criterion, str] = {"ncm": "NCM log L", "mdc": "MDC cost"}
+_TITLES: dict[CriterionName, str] = {"ncm": "NCM log L", "mdc": "MDC cost"}
 
 
 @dataclass(frozen=True)
 class _Scores:
     scene: Scene
-    now: dict[Criterion, float]
-    before: dict[Criterion, float] | None
+    now: dict[CriterionName, float]
+    before: dict[CriterionName, float] | None
 
 
 class ScoreCard:
@@ -36,7 +36,7 @@ class ScoreCard:
         self._state = state
         self._job = state.new_job()
         self._scores: _Scores | None = None
-        self._markup = Markup()
+        self._markup = HtmlView()
         self._fading = box(self._markup, classes="ncm-column")
         self.widget = box(self._fading, JobBar(self._job), classes="ncm-column ncm-scores")
         self._draw(state.scene)
@@ -51,7 +51,7 @@ class ScoreCard:
         def work(progress: Progress) -> _Scores:
             from ncmviz.state.cache import scored
 
-            def both(network: Network) -> dict[Criterion, float]:
+            def both(network: Network) -> dict[CriterionName, float]:
                 scores = scored(network, scene.genes, scene.tau, progress)
                 return {"ncm": scores.log_likelihood, "mdc": scores.mdc_cost}
 
@@ -77,7 +77,7 @@ class ScoreCard:
         cards = "".join(self._card(criterion, scene) for criterion in _TITLES)
         self._markup.html = f'<div class="ncm-score-pair">{cards}</div>{_notes(scene)}'
 
-    def _card(self, criterion: Criterion, scene: Scene) -> str:
+    def _card(self, criterion: CriterionName, scene: Scene) -> str:
         value, change, rank = "–", "", ""
         if scores := self._scores:
             score = scores.now[criterion]
@@ -93,7 +93,7 @@ class ScoreCard:
         )
 
 
-def _change(criterion: Criterion, score: float, before: float) -> str:
+def _change(criterion: CriterionName, score: float, before: float) -> str:
     difference = score - before
     if abs(difference) <= tie_margin(score):
         text = "no change"
@@ -104,7 +104,7 @@ def _change(criterion: Criterion, score: float, before: float) -> str:
     return f'<span class="ncm-note ncm-score-change" title="Since the last edit">{text}</span>'
 
 
-def _rank(criterion: Criterion, score: float, scored: Scene, scene: Scene) -> str:
+def _rank(criterion: CriterionName, score: float, scored: Scene, scene: Scene) -> str:
     ranking = scene.ranking
     if ranking is None or ranking.kind == "few":
         return ""

@@ -8,7 +8,7 @@ import anywidget
 import traitlets
 
 from ncmviz.figures.drawings.prior import draw_prior
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
 from ncmviz.text import tau_text

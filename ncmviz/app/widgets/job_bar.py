@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from ncmviz.app.widgets.markup import Markup, button
+from ncmviz.app.widgets.html_view import HtmlView, button
 from ncmviz.figures.svg import plain
 from ncmviz.state.jobs import Job
 
@@ -11,7 +11,7 @@ _STOPPED = "Stopped."
 _PATIENCE = 0.2
 
 
-class JobBar(Markup):
+class JobBar(HtmlView):
     """Empty while all is well, and while work is too quick to be noticed."""
 
     def __init__(self, job: Job) -> None:

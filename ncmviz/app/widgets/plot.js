@@ -1,5 +1,7 @@
 // Hosts one Bokeh document. Python sends the library once a page, then documents and patches.
 
+/* global Bokeh */
+
 function loadLibrary(model) {
   globalThis.ncmvizBokeh ??= new Promise((resolve) => {
     const receive = (message, buffers) => {

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ncmviz.studies.accuracy.experiment import Experiment
     from ncmviz.studies.accuracy.results import Accuracy
 
-_MOST_WORKERS = 256
+_MAX_WORKERS = 256
 _PAGE = """{% block contents %}
 <p style="margin: 12px; font: 14px system-ui, sans-serif"><b>{{ title }}.</b> The mean of Nakhleh's
 distance from the exhaustive optimum to the true network, averaged over tied optima. Bands span two
@@ -66,7 +66,7 @@ def run(arguments: argparse.Namespace) -> None:
     for experiment in experiments:
         check_experiment(experiment)
     workers = available_cores() if arguments.workers is None else arguments.workers
-    check_count(workers, "The number of workers", least=1, most=_MOST_WORKERS)
+    check_count(workers, "The number of workers", least=1, most=_MAX_WORKERS)
     _prepare_folder(arguments.out)
     latest: dict[Experiment, Accuracy] = {}
 

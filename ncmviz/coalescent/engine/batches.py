@@ -8,16 +8,16 @@ from ncmviz.coalescent.engine.buffers import (
     FULL,
     TOO_MUCH_WORK,
     Records,
-    Workspace,
+    SweepBuffers,
     growing_workspaces,
 )
-from ncmviz.coalescent.engine.grammars import (
+from ncmviz.coalescent.engine.join_rules import (
     MAX_LEAVES,
-    Grammar,
+    JoinRules,
     Keys,
-    blank_grammar,
-    complete_grammar,
-    fill_tree_grammar,
+    blank_rules,
+    complete_rules,
+    fill_tree_rules,
 )
 from ncmviz.coalescent.engine.lineage_sets import forget, is_crowded
 from ncmviz.coalescent.engine.packing import PackedTrees
@@ -27,7 +27,7 @@ from ncmviz.compiled import lean_kernel
 from ncmviz.errors import InputError
 from ncmviz.progress import Progress, silent
 
-_ARCS_A_SLICE = 2_000_000
+_ARCS_PER_SLICE = 2_000_000
 MAX_ARCS = 30_000_000_000
 """About a quarter of an hour's work."""
 
@@ -40,7 +40,7 @@ def score_all_trees(
     Networks come as `network_arrays` gives them, with `leaf_of[network, individual]`.
     """
     individuals = leaf_of.shape[1]
-    grammar, keys = complete_grammar(individuals)
+    rules, keys = complete_rules(individuals)
     steps = plan_sweeps(parents)
     sampled = np.zeros(parents.shape[:2], np.int64)
     np.add.at(sampled, (np.arange(len(parents))[:, None], leaf_of), keys)
@@ -50,7 +50,7 @@ def score_all_trees(
     while done < len(parents):
         if arcs == FULL:
             work = next(workspaces)
-        done, arcs = _slice_of_networks(done, steps, sampled, grammar, table, algebra, work, scores)
+        done, arcs = _slice_of_networks(done, steps, sampled, rules, table, algebra, work, scores)
         progress(done / len(parents))
     return scores
 
@@ -66,7 +66,7 @@ def score_each_tree(
 ) -> Floats:
     """scores[network, tree], from one sweep for each pair."""
     scores = np.empty((len(parents), len(trees.offsets) - 1))
-    steps, grammar = plan_sweeps(parents), blank_grammar()
+    steps, rules = plan_sweeps(parents), blank_rules()
     leaf_of = np.ascontiguousarray(leaf_of, np.int16)
     node_keys, sampled = np.empty(2 * MAX_LEAVES, np.int64), np.empty(parents.shape[1], np.int64)
     workspaces = growing_workspaces()
@@ -75,11 +75,11 @@ def score_each_tree(
         if arcs == FULL:
             work = next(workspaces)
         done, arcs = _slice_of_pairs(
-            done, steps, leaf_of, trees, grammar, node_keys, sampled, table, algebra, work, scores
+            done, steps, leaf_of, trees, rules, node_keys, sampled, table, algebra, work, scores
         )
         spent += max(arcs, 0)
         # Gene trees differ widely in cost, so the forecast waits for a few slices.
-        if spent > 10 * _ARCS_A_SLICE and spent * scores.size > MAX_ARCS * done:
+        if spent > 10 * _ARCS_PER_SLICE and spent * scores.size > MAX_ARCS * done:
             raise InputError(
                 f"Scoring would take about {spent * scores.size / done:.1e} steps, and the limit "
                 f"is {MAX_ARCS:.0e}. {TOO_MUCH_WORK}"
@@ -105,18 +105,18 @@ def _slice_of_networks(
     done: int,
     steps: Records,
     sampled: Keys,
-    grammar: Grammar,
+    rules: JoinRules,
     table: Floats,
     algebra: int,
-    work: Workspace,
+    work: SweepBuffers,
     scores: Floats,
 ) -> tuple[int, int]:
     forget(work.memo)
     factors, spent = table.reshape(table.size), 0
-    while done < len(steps) and spent < _ARCS_A_SLICE:
+    while done < len(steps) and spent < _ARCS_PER_SLICE:
         width = plan_width(steps[done])
         eager = bool(np.bool_(False))  # a literal would compile a second copy of the sweep
-        arcs, first, stop = sweep(steps[done], width, sampled[done], grammar, eager, table, work)
+        arcs, first, stop = sweep(steps[done], width, sampled[done], rules, eager, table, work)
         if arcs == FULL:
             return done, FULL
         evaluate(work.arcs[:arcs], factors, algebra, work.values[:stop])
@@ -135,28 +135,28 @@ def _slice_of_pairs(
     steps: Records,
     leaf_of: Nodes,
     trees: PackedTrees,
-    grammar: Grammar,
+    rules: JoinRules,
     node_keys: Keys,
     sampled: Keys,
     table: Floats,
     algebra: int,
-    work: Workspace,
+    work: SweepBuffers,
     scores: Floats,
 ) -> tuple[int, int]:
     factors, spent, width, loaded = table.reshape(table.size), 0, 0, -1
-    while done < scores.size and spent < _ARCS_A_SLICE:
+    while done < scores.size and spent < _ARCS_PER_SLICE:
         tree, network = divmod(done, len(steps))
         nodes = slice(trees.offsets[tree], trees.offsets[tree + 1])
         # What one network's sweep remembers serves the next, until half the room is taken.
         if tree != loaded or is_crowded(work.memo):
-            fill_tree_grammar(trees.parents[nodes], grammar, node_keys)
+            fill_tree_rules(trees.parents[nodes], rules, node_keys)
             forget(work.memo)
             loaded = tree
         if width == 0 or len(steps) > 1:
             width = plan_width(steps[network])
         sample_leaves(trees.individuals[nodes], node_keys, leaf_of[network], sampled)
         eager = algebra == LEAST_COST
-        arcs, last, stop = sweep(steps[network], width, sampled, grammar, eager, table, work)
+        arcs, last, stop = sweep(steps[network], width, sampled, rules, eager, table, work)
         if arcs == FULL:
             return done, FULL
         evaluate(work.arcs[:arcs], factors, algebra, work.values[:stop])

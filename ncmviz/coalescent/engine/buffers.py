@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.engine.grammars import MAX_LEAVES, Keys
+from ncmviz.coalescent.engine.join_rules import MAX_LEAVES, Keys
 from ncmviz.errors import InputError
 
 Records = NDArray[Any]
@@ -15,7 +15,7 @@ Records = NDArray[Any]
 FULL = -1
 """What a kernel returns in place of an index when a buffer is full."""
 
-ANY_JOINS, ALL_JOINS, MOST_JOINS, ONE_JOIN, SPLITS = range(5)
+ANY_JOINS, ALL_JOINS, MAX_JOINS, ONE_JOIN, SPLITS = range(5)
 """What can happen to a set of lineages: on an edge, above the root, on an edge under MDC,
 in one coalescence, and at a reticulation."""
 
@@ -41,7 +41,7 @@ TOO_MUCH_WORK = (
 
 
 class Memo(NamedTuple):
-    """The sets of lineages met under one grammar, and what each can become."""
+    """The sets of lineages met under some join rules, and what each can become."""
 
     sets: Records
     slots: Keys
@@ -51,7 +51,7 @@ class Memo(NamedTuple):
     stack: Keys
 
 
-class Workspace(NamedTuple):
+class SweepBuffers(NamedTuple):
     memo: Memo
     arcs: Records
     states: Keys
@@ -63,7 +63,7 @@ class Workspace(NamedTuple):
     values: NDArray[np.float64]
 
 
-def growing_workspaces() -> Iterator[Workspace]:
+def growing_workspaces() -> Iterator[SweepBuffers]:
     """Ever larger workspaces for work that may not fit, and then a refusal."""
     for capacity in _CAPACITIES:
         if capacity > _KEPT_CAPACITY:
@@ -79,7 +79,7 @@ def growing_workspaces() -> Iterator[Workspace]:
     )
 
 
-def _allocate(capacity: int) -> Workspace:
+def _allocate(capacity: int) -> SweepBuffers:
     memo = Memo(
         sets=np.empty(capacity // 4, LINEAGE_SET),
         slots=np.zeros(capacity // 2, np.int64),
@@ -88,7 +88,7 @@ def _allocate(capacity: int) -> Workspace:
         kinds=np.empty(MAX_LEAVES, np.int64),
         stack=np.empty(MAX_LEAVES**3, np.int64),
     )
-    return Workspace(
+    return SweepBuffers(
         memo=memo,
         arcs=np.empty(capacity, ARC),
         states=np.empty(2 * capacity, np.int64),

@@ -10,26 +10,26 @@ import numpy as np
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.engine.batches import sample_leaves
 from ncmviz.coalescent.engine.buffers import FULL, Records, growing_workspaces
-from ncmviz.coalescent.engine.grammars import (
+from ncmviz.coalescent.engine.join_rules import (
     MAX_LEAVES,
-    Grammar,
+    JoinRules,
     Keys,
-    blank_grammar,
-    complete_grammar,
-    fill_tree_grammar,
+    blank_rules,
+    complete_rules,
+    fill_tree_rules,
 )
 from ncmviz.coalescent.engine.lineage_sets import forget
 from ncmviz.coalescent.engine.packing import pack_trees
 from ncmviz.coalescent.engine.plan import Nodes, network_arrays, plan_sweeps, plan_width
 from ncmviz.coalescent.engine.sweep import COUNT, evaluate, sweep
-from ncmviz.coalescent.factors import SITES
+from ncmviz.coalescent.factors import STAGES
 from ncmviz.compiled import lean_kernel
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import Tree, leaves
 
 
 @dataclass(frozen=True, eq=False)
-class Trellis:
+class HistoryGraph:
     arcs: Records
     """In an order that makes every state before it is used."""
     states: Keys
@@ -40,40 +40,40 @@ class Trellis:
     node_keys: Keys
     """The key of each node of the gene tree, in post-order; of each individual, for all trees."""
     shape: tuple[int, int, int]
-    """An arc's factor is a flat index into a table of this shape: [site, u, v]."""
+    """An arc's factor is a flat index into a table of this shape: [stage, u, v]."""
 
     @classmethod
-    def of_tree(cls, network: Network, tree: Tree, species_of: Mapping[str, str]) -> Trellis:
+    def of_tree(cls, network: Network, tree: Tree, species_of: Mapping[str, str]) -> HistoryGraph:
         """Every history of one gene tree."""
         individuals = list(leaves(tree))
         packed = pack_trees([tree], individuals)
         parents, leaf_of = network_arrays([network], [species_of[name] for name in individuals])
-        grammar, node_keys = blank_grammar(), np.empty(2 * MAX_LEAVES, np.int64)
-        fill_tree_grammar(packed.parents, grammar, node_keys)
+        rules, node_keys = blank_rules(), np.empty(2 * MAX_LEAVES, np.int64)
+        fill_tree_rules(packed.parents, rules, node_keys)
         sampled = np.empty(parents.shape[1], np.int64)
         sample_leaves(packed.individuals, node_keys, leaf_of[0], sampled)
         node_keys = node_keys[: len(packed.parents)]
-        return cls._swept(parents, sampled, grammar, node_keys, len(individuals))
+        return cls._swept(parents, sampled, rules, node_keys, len(individuals))
 
     @classmethod
-    def of_all_trees(cls, network: Network, species: Sequence[str]) -> Trellis:
+    def of_all_trees(cls, network: Network, species: Sequence[str]) -> HistoryGraph:
         """The trees of `all_gene_trees`, given the species of each of the sorted individuals."""
         parents, leaf_of = network_arrays([network], species)
-        grammar, keys = complete_grammar(len(species))
+        rules, keys = complete_rules(len(species))
         sampled = np.zeros(parents.shape[1], np.int64)
         np.add.at(sampled, leaf_of[0], keys)
-        return cls._swept(parents, sampled, grammar, keys, len(species))
+        return cls._swept(parents, sampled, rules, keys, len(species))
 
     @classmethod
     def _swept(
-        cls, parents: Nodes, sampled: Keys, grammar: Grammar, node_keys: Keys, lineages: int
-    ) -> Trellis:
+        cls, parents: Nodes, sampled: Keys, rules: JoinRules, node_keys: Keys, lineages: int
+    ) -> HistoryGraph:
         steps = plan_sweeps(parents)[0]
         width = plan_width(steps)
-        shape = (SITES * parents.shape[1], lineages + 1, lineages + 1)
+        shape = (STAGES * parents.shape[1], lineages + 1, lineages + 1)
         for work in growing_workspaces():
             forget(work.memo)
-            arcs, first, stop = sweep(steps, width, sampled, grammar, False, np.empty(shape), work)
+            arcs, first, stop = sweep(steps, width, sampled, rules, False, np.empty(shape), work)
             if arcs != FULL:
                 break
         states = work.states[: stop * width].reshape(stop, width).copy()
@@ -96,9 +96,9 @@ class Trellis:
 
         With weights of 1/P, a factor times its derivative is how often it is expected to occur.
         """
-        pulls, gradient = np.zeros(len(values)), np.zeros(len(factors))
-        pulls[self.finals] = weights
-        _pull_back(self.arcs, factors, values, pulls, gradient)
+        adjoints, gradient = np.zeros(len(values)), np.zeros(len(factors))
+        adjoints[self.finals] = weights
+        _propagate_adjoints(self.arcs, factors, values, adjoints, gradient)
         return gradient.reshape(self.shape)
 
     def count(self) -> int:
@@ -113,13 +113,13 @@ class Trellis:
 
 
 @lean_kernel
-def _pull_back(
-    arcs: Records, factors: Floats, values: Floats, pulls: Floats, gradient: Floats
+def _propagate_adjoints(
+    arcs: Records, factors: Floats, values: Floats, adjoints: Floats, gradient: Floats
 ) -> None:
     for index in range(len(arcs) - 1, -1, -1):
         arc = arcs[index]
-        pull = pulls[arc.target] * arc.share
-        gradient[arc.factor] += pull * values[arc.left] * values[arc.right]
-        pull *= factors[arc.factor]
-        pulls[arc.left] += pull * values[arc.right]
-        pulls[arc.right] += pull * values[arc.left]
+        adjoint = adjoints[arc.target] * arc.share
+        gradient[arc.factor] += adjoint * values[arc.left] * values[arc.right]
+        adjoint *= factors[arc.factor]
+        adjoints[arc.left] += adjoint * values[arc.right]
+        adjoints[arc.right] += adjoint * values[arc.left]

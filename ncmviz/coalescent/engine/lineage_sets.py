@@ -1,11 +1,11 @@
-"""What a set of lineages can become, worked out once for each grammar and remembered."""
+"""What a set of lineages can become, worked out once under some join rules."""
 
 import numpy as np
 
 from ncmviz.coalescent.engine.buffers import (
     ANY_JOINS,
     FULL,
-    MOST_JOINS,
+    MAX_JOINS,
     ONE_JOIN,
     OUTCOMES_USED,
     SET_EPOCH,
@@ -14,7 +14,7 @@ from ncmviz.coalescent.engine.buffers import (
     Memo,
     Records,
 )
-from ncmviz.coalescent.engine.grammars import Grammar, Keys
+from ncmviz.coalescent.engine.join_rules import JoinRules, Keys
 from ncmviz.compiled import lean_kernel
 
 _UNKNOWN = -1
@@ -30,7 +30,7 @@ def scramble(key: int) -> int:
 
 @lean_kernel
 def forget(memo: Memo) -> None:
-    """Make ready for another grammar."""
+    """Make ready for other join rules."""
     memo.counters[SET_EPOCH] += len(memo.sets)
     memo.counters[SETS_USED] = memo.counters[OUTCOMES_USED] = 0
 
@@ -63,12 +63,12 @@ def find_set(key: int, sets: Records, slots: Keys, counters: Keys) -> int:
 
 
 @lean_kernel
-def list_outcomes(index: int, event: int, grammar: Grammar, memo: Memo) -> bool:
+def list_outcomes(index: int, event: int, rules: JoinRules, memo: Memo) -> bool:
     """Fill in the outcomes of an event for a set; False if they do not fit."""
     if event == SPLITS:
-        return _list_splits(index, grammar, memo)
-    if event == MOST_JOINS:
-        return _list_most_joins(index, grammar, memo)
+        return _list_splits(index, rules, memo)
+    if event == MAX_JOINS:
+        return _list_most_joins(index, rules, memo)
     sets, outcomes, stack = memo.sets, memo.outcomes, memo.stack
     stack[0], depth = index, 1
     while depth:
@@ -77,7 +77,7 @@ def list_outcomes(index: int, event: int, grammar: Grammar, memo: Memo) -> bool:
         if current.start[event] != _UNKNOWN:
             depth -= 1
             continue
-        if current.start[ONE_JOIN] == _UNKNOWN and not _list_single_joins(top, grammar, memo):
+        if current.start[ONE_JOIN] == _UNKNOWN and not _list_single_joins(top, rules, memo):
             return False
         ready = depth
         for join in range(current.start[ONE_JOIN], current.stop[ONE_JOIN]):
@@ -134,17 +134,17 @@ def _add(
 
 
 @lean_kernel
-def _list_single_joins(index: int, grammar: Grammar, memo: Memo) -> bool:
+def _list_single_joins(index: int, rules: JoinRules, memo: Memo) -> bool:
     sets, outcomes, counters, kinds = memo.sets, memo.outcomes, memo.counters, memo.kinds
     current = sets[index]
-    size = current.size = _unpack(current.key, grammar, kinds)
+    size = current.size = _unpack(current.key, rules, kinds)
     start = counters[OUTCOMES_USED]
     for first in range(size):
         for second in range(first + 1, size):
-            if grammar.groups[kinds[first]] != grammar.groups[kinds[second]]:
+            if rules.groups[kinds[first]] != rules.groups[kinds[second]]:
                 break
-            pair = grammar.keys[kinds[first]] + grammar.keys[kinds[second]]
-            key = current.key - pair + _joined(pair, grammar)
+            pair = rules.keys[kinds[first]] + rules.keys[kinds[second]]
+            key = current.key - pair + _joined(pair, rules)
             after = find_set(key, sets, memo.slots, counters)
             share = 2 / (size * (size - 1))
             if after == FULL or not _add(after, size - 1, share, start, sets, outcomes, counters):
@@ -154,23 +154,23 @@ def _list_single_joins(index: int, grammar: Grammar, memo: Memo) -> bool:
 
 
 @lean_kernel
-def _list_most_joins(index: int, grammar: Grammar, memo: Memo) -> bool:
+def _list_most_joins(index: int, rules: JoinRules, memo: Memo) -> bool:
     """Join all that can join. A delayed coalescence never lowers the MDC cost of one tree."""
-    current, kinds, keys = memo.sets[index], memo.kinds, grammar.keys
+    current, kinds, keys = memo.sets[index], memo.kinds, rules.keys
     position = memo.counters[OUTCOMES_USED]
     if position == len(memo.outcomes):
         return False
     key = current.key
-    size = last = current.size = _unpack(key, grammar, kinds)
+    size = last = current.size = _unpack(key, rules, kinds)
     # A join yields a larger key, so one pass from the smallest lineage upwards finds them all.
     while last > 1:
         last -= 1
-        if grammar.groups[kinds[last]] == grammar.groups[kinds[last - 1]]:
+        if rules.groups[kinds[last]] == rules.groups[kinds[last - 1]]:
             pair = keys[kinds[last]] + keys[kinds[last - 1]]
-            joined = _joined(pair, grammar)
+            joined = _joined(pair, rules)
             key += joined - pair
             size -= 1
-            kind, place = _last_at_most(keys, grammar.sizes[0], joined), last - 1
+            kind, place = _last_at_most(keys, rules.sizes[0], joined), last - 1
             while place and kinds[place - 1] < kind:
                 kinds[place] = kinds[place - 1]
                 place -= 1
@@ -178,15 +178,15 @@ def _list_most_joins(index: int, grammar: Grammar, memo: Memo) -> bool:
     new = memo.outcomes[position]
     new.key, new.share, new.size = key, 1.0, size
     memo.counters[OUTCOMES_USED] += 1
-    current.start[MOST_JOINS], current.stop[MOST_JOINS] = position, position + 1
+    current.start[MAX_JOINS], current.stop[MAX_JOINS] = position, position + 1
     return True
 
 
 @lean_kernel
-def _list_splits(index: int, grammar: Grammar, memo: Memo) -> bool:
+def _list_splits(index: int, rules: JoinRules, memo: Memo) -> bool:
     """Each subset that can take the second parent. Like lineages are chosen by number."""
     current, kinds, outcomes = memo.sets[index], memo.kinds, memo.outcomes
-    size = current.size = _unpack(current.key, grammar, kinds)
+    size = current.size = _unpack(current.key, rules, kinds)
     start = memo.counters[OUTCOMES_USED]
     if start == len(outcomes):
         return False
@@ -202,7 +202,7 @@ def _list_splits(index: int, grammar: Grammar, memo: Memo) -> bool:
         for chosen in range(1, alike + 1):
             for _ in range(before):
                 old, new = outcomes[stop - before], outcomes[stop]
-                new.key, new.size = old.key + grammar.keys[kinds[first]], old.size + 1
+                new.key, new.size = old.key + rules.keys[kinds[first]], old.size + 1
                 new.share = old.share * (alike - chosen + 1) / chosen
                 stop += 1
         first += alike
@@ -212,20 +212,20 @@ def _list_splits(index: int, grammar: Grammar, memo: Memo) -> bool:
 
 
 @lean_kernel
-def _unpack(key: int, grammar: Grammar, kinds: Keys) -> int:
+def _unpack(key: int, rules: JoinRules, kinds: Keys) -> int:
     """Write a set's lineages into `kinds`, largest key first, and return their number."""
-    size, limit = 0, grammar.sizes[0]
+    size, limit = 0, rules.sizes[0]
     while key:
-        kinds[size] = _last_at_most(grammar.keys, limit, key)
-        key -= grammar.keys[kinds[size]]
+        kinds[size] = _last_at_most(rules.keys, limit, key)
+        key -= rules.keys[kinds[size]]
         limit = kinds[size] + 1
         size += 1
     return size
 
 
 @lean_kernel
-def _joined(pair: int, grammar: Grammar) -> int:
-    return grammar.joined[_last_at_most(grammar.pairs, grammar.sizes[1], pair)]
+def _joined(pair: int, rules: JoinRules) -> int:
+    return rules.joined[_last_at_most(rules.pairs, rules.sizes[1], pair)]
 
 
 @lean_kernel

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ncmviz.coalescent.engine.buffers import Records
-from ncmviz.coalescent.factors import ROOT_SITE, SITES, SPLIT_SITE
+from ncmviz.coalescent.factors import ROOT_STAGE, SPLIT_STAGE, STAGES
 from ncmviz.compiled import kernel, lean_kernel
 from ncmviz.errors import InputError
 from ncmviz.phylo.network import MAX_RETICULATIONS, Network
@@ -24,7 +24,7 @@ _FREE = -1
 STEP = np.dtype(
     [
         ("kind", "i2"),
-        ("site", "i2"),
+        ("stage", "i2"),
         ("left", "i2"),  # the step whose states this one reads
         ("right", "i2"),  # and the other one, where two parts meet
         ("source", "i2"),  # the column whose lineages move
@@ -105,7 +105,7 @@ def _plan_sweep(parents: Nodes, steps: Records, waiting: Nodes) -> None:
             if part < 0:
                 part = other
                 continue
-            _begin(steps, waiting, count, MEET, SITES * node + ROOT_SITE, part)
+            _begin(steps, waiting, count, MEET, STAGES * node + ROOT_STAGE, part)
             steps[count].right = other
             for column in range(_COLUMNS):
                 awaited = waiting[other, column]
@@ -114,23 +114,23 @@ def _plan_sweep(parents: Nodes, steps: Records, waiting: Nodes) -> None:
             steps[other].read = True
             part, count = count, count + 1
         if part < 0:
-            _begin(steps, waiting, count, LEAF, SITES * node + ROOT_SITE, -1)
+            _begin(steps, waiting, count, LEAF, STAGES * node + ROOT_STAGE, -1)
             waiting[count, 0] = node
             part, count = count, count + 1
         source = second = _column(waiting, part, node)
         if parents[node, 0] < 0:
-            _begin(steps, waiting, count, ROOT, SITES * node + ROOT_SITE, part)
+            _begin(steps, waiting, count, ROOT, STAGES * node + ROOT_STAGE, part)
             steps[count].source = steps[count].target = source
             return
         if parents[node, 1] >= 0:
-            _begin(steps, waiting, count, SPLIT, SITES * node + SPLIT_SITE, part)
+            _begin(steps, waiting, count, SPLIT, STAGES * node + SPLIT_STAGE, part)
             second = _column(waiting, count, _FREE)
             waiting[count, second] = node
             steps[count].source, steps[count].target = source, second
             part, count = count, count + 1
         for slot in range(1 + (parents[node, 1] >= 0)):
             column = second if slot else source
-            _begin(steps, waiting, count, EDGE, SITES * node + slot, part)
+            _begin(steps, waiting, count, EDGE, STAGES * node + slot, part)
             waiting[count, column] = _FREE
             steps[count].source = column
             steps[count].target = _claim(waiting, count, parents[node, slot])
@@ -138,8 +138,8 @@ def _plan_sweep(parents: Nodes, steps: Records, waiting: Nodes) -> None:
 
 
 @lean_kernel
-def _begin(steps: Records, waiting: Nodes, step: int, kind: int, site: int, left: int) -> None:
-    steps[step].kind, steps[step].site, steps[step].left = kind, site, left
+def _begin(steps: Records, waiting: Nodes, step: int, kind: int, stage: int, left: int) -> None:
+    steps[step].kind, steps[step].stage, steps[step].left = kind, stage, left
     for column in range(_COLUMNS):
         waiting[step, column] = _FREE if left < 0 else waiting[left, column]
     if left >= 0:

@@ -14,16 +14,16 @@ from ncmviz.coalescent.engine.buffers import (
     ALL_JOINS,
     ANY_JOINS,
     FULL,
-    MOST_JOINS,
+    MAX_JOINS,
     SPLITS,
     STATE_EPOCH,
     Records,
-    Workspace,
+    SweepBuffers,
 )
-from ncmviz.coalescent.engine.grammars import Grammar, Keys
+from ncmviz.coalescent.engine.join_rules import JoinRules, Keys
 from ncmviz.coalescent.engine.lineage_sets import find_set, list_outcomes, scramble
 from ncmviz.coalescent.engine.plan import EDGE, LEAF, MEET, ROOT, SPLIT
-from ncmviz.coalescent.factors import SITES
+from ncmviz.coalescent.factors import STAGES
 from ncmviz.compiled import lean_kernel
 
 PROBABILITY, LEAST_COST, COUNT = range(3)
@@ -35,10 +35,10 @@ def sweep(
     steps: Records,
     width: int,
     sampled: Keys,
-    grammar: Grammar,
+    rules: JoinRules,
     eager: bool,
     table: Floats,
-    work: Workspace,
+    work: SweepBuffers,
 ) -> tuple[int, int, int]:
     """Fill `work` and return the number of arcs (or `FULL`) and the range of the final states.
 
@@ -47,7 +47,7 @@ def sweep(
     """
     memo, arcs, states, slots, bounds, moving_sets, values = work
     sets, outcomes, counters = memo.sets, memo.outcomes, memo.counters
-    sites, size = table.shape[0], table.shape[1]
+    stages, size = table.shape[0], table.shape[1]
     # Unsigned indices spare numba its test for negative ones.
     columns = range(np.uint64(width))
     room = min(len(values), len(states) // width) - 1
@@ -62,8 +62,8 @@ def sweep(
         first = bounds[number] = state_count
         event = SPLITS if kind == SPLIT else ANY_JOINS if kind == EDGE else ALL_JOINS
         if eager and kind != SPLIT:
-            event = MOST_JOINS
-        base = step.site % sites * size * size
+            event = MAX_JOINS
+        base = step.stage % stages * size * size
         lefts = range(1) if kind == LEAF else range(bounds[step.left], bounds[step.left + 1])
 
         # Count the arcs first: it checks the room, and keeps the hash table small and in cache.
@@ -71,7 +71,7 @@ def sweep(
         if kind == MEET:
             coming = len(lefts) * (bounds[step.right + 1] - bounds[step.right])
         elif kind != LEAF:
-            coming = _list_moves(lefts, width, step.source, event, grammar, work)
+            coming = _list_moves(lefts, width, step.source, event, rules, work)
         if coming == FULL or arc_count + coming > len(arcs):
             return FULL, 0, 0
         mask = 15
@@ -99,7 +99,7 @@ def sweep(
                     states[new + column] = states[old + column]
                 known = state_count
                 if kind == LEAF:
-                    states[new] = sampled[step.site // SITES]
+                    states[new] = sampled[step.stage // STAGES]
                 elif kind == MEET:
                     arc.right = choice
                     for other in range(width):
@@ -141,7 +141,7 @@ def sweep(
 
 @lean_kernel
 def _list_moves(
-    lefts: range, width: int, column: int, event: int, grammar: Grammar, work: Workspace
+    lefts: range, width: int, column: int, event: int, rules: JoinRules, work: SweepBuffers
 ) -> int:
     """Find the set in one column of each state, and count the outcomes of an event for them all."""
     memo, sets, total = work.memo, work.memo.sets, 0
@@ -149,7 +149,7 @@ def _list_moves(
         index = find_set(work.states[left * width + column], sets, memo.slots, memo.counters)
         if index == FULL:
             return FULL
-        if sets[index].start[event] < 0 and not list_outcomes(index, event, grammar, memo):
+        if sets[index].start[event] < 0 and not list_outcomes(index, event, rules, memo):
             return FULL
         total += sets[index].stop[event] - sets[index].start[event]
         work.moving_sets[left] = index

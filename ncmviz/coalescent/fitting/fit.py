@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.fitting.likelihood import Surface
+from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.network import Edge, Network
@@ -57,7 +57,7 @@ def fit(network: NetworkLike, genes: GenesLike, *, progress: Progress = silent) 
     3
     """
     network, genes = read_network(network), read_gene_trees(genes)
-    surface = Surface(network, genes, part(progress, 0, 0.05))
+    surface = NetworkLikelihood(network, genes, part(progress, 0, 0.05))
     losses, points = _climbs(surface, part(progress, 0.05, 1))
     least, best = losses.min(), points[losses.argmin()]
 
@@ -76,7 +76,7 @@ def fit(network: NetworkLike, genes: GenesLike, *, progress: Progress = silent) 
     )
 
 
-def _climbs(surface: Surface, progress: Progress) -> tuple[Floats, Floats]:
+def _climbs(surface: NetworkLikelihood, progress: Progress) -> tuple[Floats, Floats]:
     """The loss and the end point of each climb: from afar, and then from around the best.
 
     The first kind looks for the highest peak. The second lands elsewhere on it if it is a ridge,
@@ -95,7 +95,7 @@ def _climbs(surface: Surface, progress: Progress) -> tuple[Floats, Floats]:
     return np.array([loss for loss, _ in ends]), np.array([point for _, point in ends])
 
 
-def _climb(surface: Surface, start: Floats, progress: Progress) -> tuple[float, Floats]:
+def _climb(surface: NetworkLikelihood, start: Floats, progress: Progress) -> tuple[float, Floats]:
     from scipy.optimize import Bounds, minimize
 
     lowest = np.where(np.arange(surface.size) < len(surface.edges), math.exp(-LONGEST), 0)

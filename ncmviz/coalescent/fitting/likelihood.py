@@ -7,12 +7,12 @@ import numpy as np
 
 from ncmviz.coalescent.edge_laws import Floats, death_rates, edge_laws
 from ncmviz.coalescent.engine.buffers import TOO_MUCH_WORK
-from ncmviz.coalescent.engine.gene_graphs import gene_trellises
-from ncmviz.coalescent.engine.grammars import Keys
-from ncmviz.coalescent.engine.hypergraph import Trellis
+from ncmviz.coalescent.engine.gene_graphs import gene_graphs
+from ncmviz.coalescent.engine.hypergraph import HistoryGraph
+from ncmviz.coalescent.engine.join_rules import Keys
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.coalescent.engine.sweep import PROBABILITY
-from ncmviz.coalescent.factors import SITES, SPLIT_SITE, edge_site, parameter_factors
+from ncmviz.coalescent.factors import SPLIT_STAGE, STAGES, edge_stage, parameter_factors
 from ncmviz.errors import InputError
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Edge, Network
@@ -21,13 +21,13 @@ from ncmviz.progress import Progress, silent
 MAX_FIT_ARCS = 20_000_000
 """The steps of all the gene trees' sweeps, which a fit keeps in memory at 24 bytes each."""
 
-_ARCS_A_BUNDLE = 500_000
+_ARCS_PER_BUNDLE = 500_000
 _TINY = 1e-200
 _DECIMALS = 6
 """Further digits of a fitted value are the optimiser's noise."""
 
 
-class Surface:
+class NetworkLikelihood:
     """A point is exp(−length) of each of `edges`, and then γ of each of `arrows`.
 
     Probabilities are polynomials in these coordinates, so that a long edge is no plateau.
@@ -37,8 +37,8 @@ class Surface:
         self.network = network
         self._lineages = pack_genes(genes).most_leaves
         self._bundles = [
-            (trellis, genes.weights[topologies] / genes.weights.sum())
-            for trellis, topologies in _record(network, genes, progress)
+            (graph, genes.weights[topologies] / genes.weights.sum())
+            for graph, topologies in _record(network, genes, progress)
         ]
         reaching = [
             sum(species in cluster for species in genes.species_of.values())
@@ -48,8 +48,8 @@ class Surface:
         """Nothing can coalesce on any other edge."""
         self.arrows = [(network.parents[node][0], node) for node in network.reticulations]
         self.size = len(self.edges) + len(self.arrows)
-        self._edge_sites = np.array([edge_site(network, edge) for edge in self.edges], np.intp)
-        self._split_sites = SITES * np.array(network.reticulations, np.intp) + SPLIT_SITE
+        self._edge_stages = np.array([edge_stage(network, edge) for edge in self.edges], np.intp)
+        self._split_stages = STAGES * np.array(network.reticulations, np.intp) + SPLIT_STAGE
         self._rates = death_rates(self._lineages)
         nodes = len(network.children)
         self._table = parameter_factors(self._lineages, np.zeros((nodes, 2)), np.zeros(nodes))
@@ -60,19 +60,19 @@ class Surface:
         laws = edge_laws(self._lineages, -np.log(survivals))
         counts = np.arange(self._lineages + 1)
         first, second = gammas**counts, (1 - gammas) ** counts
-        self._table[self._edge_sites] = laws
-        self._table[self._split_sites] = first[:, :, None] * second[:, None, :]
+        self._table[self._edge_stages] = laws
+        self._table[self._split_stages] = first[:, :, None] * second[:, None, :]
 
-        factors, loss, pulls = self._table.ravel(), 0.0, np.zeros_like(self._table)
-        for done, (trellis, shares) in enumerate(self._bundles):
+        factors, loss, adjoints = self._table.ravel(), 0.0, np.zeros_like(self._table)
+        for done, (graph, shares) in enumerate(self._bundles):
             progress(done / len(self._bundles))
-            values = trellis.values(factors, PROBABILITY)
-            probabilities = values[trellis.finals] + _TINY
+            values = graph.values(factors, PROBABILITY)
+            probabilities = values[graph.finals] + _TINY
             loss -= float((shares * np.log(probabilities)).sum())
-            pulls += trellis.gradient(factors, values, shares / probabilities)
+            adjoints += graph.gradient(factors, values, shares / probabilities)
 
-        by_length = (pulls[self._edge_sites] * (laws @ self._rates)).sum(axis=(1, 2))
-        splits = pulls[self._split_sites]
+        by_length = (adjoints[self._edge_stages] * (laws @ self._rates)).sum(axis=(1, 2))
+        splits = adjoints[self._split_stages]
         by_gamma = np.einsum("ruv,ru,rv->r", splits[:, 1:], counts[1:] * first[:, :-1], second)
         by_gamma -= np.einsum("ruv,ru,rv->r", splits[..., 1:], first, counts[1:] * second[:, :-1])
         return loss, np.concatenate([by_length / survivals, -by_gamma])
@@ -92,26 +92,26 @@ class Surface:
 
 def _record(
     network: Network, genes: GeneTrees, progress: Progress
-) -> Iterator[tuple[Trellis, Keys]]:
-    """Trellises of many gene trees each, with the topology of each final state."""
+) -> Iterator[tuple[HistoryGraph, Keys]]:
+    """Graphs of many gene trees each, with the topology of each final state."""
     parts, covered = [], []
     arcs, bundled, done, total = 0, 0, 0, len(genes.topologies)
-    for trellis, topologies in gene_trellises(network, genes, progress):
-        parts.append(trellis)
+    for graph, topologies in gene_graphs(network, genes, progress):
+        parts.append(graph)
         covered.append(topologies)
-        arcs, done = arcs + len(trellis.arcs), done + len(topologies)
+        arcs, done = arcs + len(graph.arcs), done + len(topologies)
         if arcs > MAX_FIT_ARCS:
             raise InputError(
                 f"A fit would keep about {arcs * total / done:.1e} steps in memory, and the limit "
                 f"is {MAX_FIT_ARCS:.0e}. {TOO_MUCH_WORK}"
             )
-        if arcs - bundled > _ARCS_A_BUNDLE or done == total:
+        if arcs - bundled > _ARCS_PER_BUNDLE or done == total:
             yield _side_by_side(parts, pack_genes(genes).most_leaves), np.concatenate(covered)
             parts, covered, bundled = [], [], arcs
 
 
-def _side_by_side(parts: Sequence[Trellis], lineages: int) -> Trellis:
-    """Several trellises of one network as one, which is only good for values and gradients."""
+def _side_by_side(parts: Sequence[HistoryGraph], lineages: int) -> HistoryGraph:
+    """Several graphs of one network as one, which is only good for values and gradients."""
     shape = (parts[0].shape[0], lineages + 1, lineages + 1)
     finals, offset = [], 0
     for part in parts:

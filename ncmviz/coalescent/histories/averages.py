@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from ncmviz.coalescent.engine.gene_graphs import gene_trellises
+from ncmviz.coalescent.engine.gene_graphs import gene_graphs
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.coalescent.engine.sweep import PROBABILITY
-from ncmviz.coalescent.factors import SITES, edge_site, mdc_factors, ncm_factors
+from ncmviz.coalescent.factors import STAGES, edge_stage, mdc_factors, ncm_factors
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.network import Edge
@@ -28,10 +28,10 @@ def expected_extra_lineages(
     network, genes = read_network(network), read_gene_trees(genes)
     lineages = pack_genes(genes).most_leaves
     chances, extra = ncm_factors(lineages, tau), mdc_factors(lineages)
-    by_site = np.zeros(SITES * len(network.children))
-    for trellis, topologies in gene_trellises(network, genes, progress):
-        factors = trellis.factors(chances)
-        values = trellis.values(factors, PROBABILITY)
-        uses = trellis.gradient(factors, values, genes.weights[topologies] / values[trellis.finals])
-        by_site += (uses * (factors * trellis.factors(extra)).reshape(uses.shape)).sum(axis=(1, 2))
-    return {edge: float(by_site[edge_site(network, edge)]) for edge in network.edges}
+    by_stage = np.zeros(STAGES * len(network.children))
+    for graph, topologies in gene_graphs(network, genes, progress):
+        factors = graph.factors(chances)
+        values = graph.values(factors, PROBABILITY)
+        uses = graph.gradient(factors, values, genes.weights[topologies] / values[graph.finals])
+        by_stage += (uses * (factors * graph.factors(extra)).reshape(uses.shape)).sum(axis=(1, 2))
+    return {edge: float(by_stage[edge_stage(network, edge)]) for edge in network.edges}

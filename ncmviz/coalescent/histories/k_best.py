@@ -1,4 +1,4 @@
-"""The ways through a trellis, cheapest first, found only as they are asked for.
+"""The paths through a history graph, cheapest first, found only as they are asked for.
 
 This is the lazy k-best algorithm of Huang and Chiang. The next best way to make a state
 differs from one already found in a single choice, so only those neighbours wait in its heap.
@@ -14,7 +14,7 @@ import numpy as np
 
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.engine.buffers import Records
-from ncmviz.coalescent.engine.hypergraph import Trellis
+from ncmviz.coalescent.engine.hypergraph import HistoryGraph
 from ncmviz.coalescent.engine.sweep import LEAST_COST
 
 
@@ -39,21 +39,21 @@ class _Frontier:
     """How many of the ways found have had their neighbours put in the heap."""
 
 
-def sorted_by_target(trellis: Trellis) -> Trellis:
-    """The same trellis with the arcs into each state side by side, as `Ranking` needs."""
-    return replace(trellis, arcs=trellis.arcs.take(np.argsort(trellis.arcs["target"], stable=True)))
+def sorted_by_target(graph: HistoryGraph) -> HistoryGraph:
+    """The same graph with the arcs into each state side by side, as `KBestPaths` needs."""
+    return replace(graph, arcs=graph.arcs.take(np.argsort(graph.arcs["target"], stable=True)))
 
 
-class Ranking:
+class KBestPaths:
     """Ways ranked by −log probability, under a flattened factor table."""
 
-    def __init__(self, trellis: Trellis, factors: Floats) -> None:
-        arcs = trellis.arcs.copy()
+    def __init__(self, graph: HistoryGraph, factors: Floats) -> None:
+        arcs = graph.arcs.copy()
         with np.errstate(divide="ignore"):
             self._costs = -np.log(arcs["share"] * factors[arcs["factor"]])
         # With a factor of its own for each arc, the algebra of MDC finds the likeliest ways.
         arcs["factor"] = np.arange(len(arcs))
-        self._least = replace(trellis, arcs=arcs).values(self._costs, LEAST_COST)
+        self._least = replace(graph, arcs=arcs).values(self._costs, LEAST_COST)
         self._arcs = arcs
         self._starts = np.r_[0, np.bincount(arcs["target"]).cumsum()]
         neutral = _Frontier(arcs[:0], found=[Way(0.0, 0, 0, 0, 0, 0)], followed=1)

@@ -24,7 +24,7 @@ from ncmviz.progress import Progress, silent
 MAX_RESOLUTIONS = 1000
 MAX_KEPT_ARCS = 5_000_000
 """Over all the resolutions of a gene tree: about 300 MB while they are ranked."""
-_MOST_SUMMED_EXACTLY = 120
+_MAX_SUMMED_EXACTLY = 120
 
 
 class TooManyResolutions(InputError):
@@ -71,7 +71,7 @@ def histories_of(
     spaces, arcs = [], 0
     for done, resolved in enumerate(resolutions(tree), 1):
         spaces.append(HistorySpace.of(network, resolved, species_of))
-        arcs += len(spaces[-1].trellis.arcs)
+        arcs += len(spaces[-1].graph.arcs)
         if total > 1 and arcs * total > MAX_KEPT_ARCS * done:
             raise TooManyResolutions(
                 f"The histories of this gene tree's {total:,} resolutions would take about "
@@ -107,7 +107,7 @@ class Histories:
     @cached_property
     def fraction(self) -> Fraction | None:
         """The probability as an exact fraction, at τ = ∞ and for up to 120 histories."""
-        if self.tau < math.inf or self.count > _MOST_SUMMED_EXACTLY:
+        if self.tau < math.inf or self.count > _MAX_SUMMED_EXACTLY:
             return None
         return sum(filter(None, (history.fraction for history in self)), Fraction(0))
 

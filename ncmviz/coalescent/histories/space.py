@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.engine.hypergraph import Trellis
+from ncmviz.coalescent.engine.hypergraph import HistoryGraph
 from ncmviz.coalescent.engine.plan import EDGE, LEAF, MEET, ROOT
 from ncmviz.coalescent.engine.sweep import LEAST_COST, PROBABILITY
-from ncmviz.coalescent.factors import SITES, mdc_factors, ncm_factors
+from ncmviz.coalescent.factors import STAGES, mdc_factors, ncm_factors
 from ncmviz.coalescent.histories.history import History, Passage
-from ncmviz.coalescent.histories.k_best import Ranking, sorted_by_target
+from ncmviz.coalescent.histories.k_best import KBestPaths, sorted_by_target
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.trees import Tree
 
@@ -23,16 +23,16 @@ class HistorySpace:
     network: Network
     tree: Tree
     species_of: Mapping[str, str]
-    trellis: Trellis
+    graph: HistoryGraph
 
     @classmethod
     def of(cls, network: Network, tree: Tree, species_of: Mapping[str, str]) -> HistorySpace:
-        trellis = sorted_by_target(Trellis.of_tree(network, tree, species_of))
-        return cls(network, tree, species_of, trellis)
+        graph = sorted_by_target(HistoryGraph.of_tree(network, tree, species_of))
+        return cls(network, tree, species_of, graph)
 
     @cached_property
     def count(self) -> int:
-        return self.trellis.count()
+        return self.graph.count()
 
     @cached_property
     def mdc_cost(self) -> int:
@@ -41,16 +41,16 @@ class HistorySpace:
     @cached_property
     def optimal(self) -> HistorySpace:
         """Only the histories of least cost: those whose every arc makes its state most cheaply."""
-        (extra, least), arcs = self._least_extra, self.trellis.arcs
+        (extra, least), arcs = self._least_extra, self.graph.arcs
         costs = least[arcs["left"]] + least[arcs["right"]] + extra[arcs["factor"]]
         tight = arcs.compress(costs == least[arcs["target"]])
-        return replace(self, trellis=replace(self.trellis, arcs=tight))
+        return replace(self, graph=replace(self.graph, arcs=tight))
 
     def probability(self, tau: float) -> float:
-        return float(self.trellis.values(self._factors(tau), PROBABILITY)[self._final])
+        return float(self.graph.values(self._factors(tau), PROBABILITY)[self._final])
 
     def best_first(self, tau: float) -> Iterator[History]:
-        ranking = Ranking(self.trellis, self._factors(tau))
+        ranking = KBestPaths(self.graph, self._factors(tau))
         rank = 0
         while way := ranking.way(self._final, rank):
             passages = self._passages(ranking, rank)
@@ -60,25 +60,25 @@ class HistorySpace:
 
     @property
     def _final(self) -> int:
-        return int(self.trellis.finals[0])
+        return int(self.graph.finals[0])
 
     def _factors(self, tau: float) -> Floats:
-        return self.trellis.factors(ncm_factors(self.trellis.shape[1] - 1, tau))
+        return self.graph.factors(ncm_factors(self.graph.shape[1] - 1, tau))
 
     @cached_property
     def _least_extra(self) -> tuple[Floats, Floats]:
         """The extra lineages of each factor, and the fewest with which each state can be made."""
-        extra = self.trellis.factors(mdc_factors(self.trellis.shape[1] - 1))
-        return extra, self.trellis.values(extra, LEAST_COST)
+        extra = self.graph.factors(mdc_factors(self.graph.shape[1] - 1))
+        return extra, self.graph.values(extra, LEAST_COST)
 
-    def _passages(self, ranking: Ranking, rank: int) -> dict[Edge, Passage]:
+    def _passages(self, ranking: KBestPaths, rank: int) -> dict[Edge, Passage]:
         """Follow one way down from the root, reading the lineages off its states."""
-        states, steps = self.trellis.states, self._steps
+        states, steps = self.graph.states, self._steps
         passages = {}
         pending = [(len(steps) - 1, self._final, rank)]
         while pending:
             step, state, rank = pending.pop()
-            kind, site, left, right, source, target = steps[step]
+            kind, stage, left, right, source, target = steps[step]
             if kind == LEAF:
                 continue
             way = ranking.way(state, rank)
@@ -87,7 +87,7 @@ class HistorySpace:
             if kind == MEET:
                 pending.append((right, way.right, way.right_rank))
             elif kind in (EDGE, ROOT):
-                node, slot = divmod(site, SITES)
+                node, slot = divmod(stage, STAGES)
                 parent = self.network.parents[node][slot] if kind == EDGE else -1
                 there_before = 0 if source == target else states.item(way.left, target)
                 passages[node, parent] = Passage(
@@ -98,13 +98,13 @@ class HistorySpace:
 
     @cached_property
     def _steps(self) -> list[tuple[int, ...]]:
-        steps = self.trellis.steps[["kind", "site", "left", "right", "source", "target"]]
+        steps = self.graph.steps[["kind", "stage", "left", "right", "source", "target"]]
         return steps[: steps["kind"].argmax() + 1].tolist()
 
     @cached_property
     def _subtrees(self) -> list[tuple[int, Tree]]:
         """Each lineage's key, which in a binary tree is one bit."""
-        return list(zip(self.trellis.node_keys.tolist(), _post_order(self.tree), strict=True))
+        return list(zip(self.graph.node_keys.tolist(), _post_order(self.tree), strict=True))
 
     def _lineages(self, keys: int) -> tuple[Tree, ...]:
         return tuple([subtree for key, subtree in self._subtrees if keys & key])

@@ -20,7 +20,7 @@ from ncmviz.progress import Progress, silent
 
 MAX_SIMULATED_LEAVES = 20_000_000
 """Loci times individuals."""
-_LEAVES_A_BATCH = 60_000
+_LEAVES_PER_BATCH = 60_000
 
 Seed = int | Sequence[int] | None
 
@@ -66,7 +66,7 @@ def simulate(
     numbers: dict[bytes, int] = {}
     topologies: list[Tree] = []
     topology = np.empty(loci, np.int32)
-    batch = _LEAVES_A_BATCH // max(len(names), len(networks[0].species))
+    batch = _LEAVES_PER_BATCH // max(len(names), len(networks[0].species))
     for start in range(0, loci, batch):
         progress(start / loci)
         count = min(batch, loci - start)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ncmviz.errors import check_count
 from ncmviz.figures.drawings.tree import draw_tree
-from ncmviz.figures.markup import Html, explained, stylesheet, tag
+from ncmviz.figures.page import Html, explained, stylesheet, tag
 from ncmviz.figures.svg import plain
 from ncmviz.figures.theme import MDC, MUTED, NCM
 from ncmviz.figures.tubes.history import species_colours

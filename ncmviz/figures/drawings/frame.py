@@ -36,7 +36,7 @@ class Frame:
     """The width of an ordinary line."""
 
 
-def fit(
+def fit_frame(
     network: Network, layout: Layout, *, width: float, height: float, compact: bool = False
 ) -> Frame:
     """Names that do not fit side by side shrink, lose their genus, slant and are cut, in turn."""

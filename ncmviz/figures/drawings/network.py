@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ncmviz.errors import InputError
-from ncmviz.figures.drawings.frame import Frame, fit, species_names
+from ncmviz.figures.drawings.frame import Frame, fit_frame, species_names
 from ncmviz.figures.drawings.labels import Label, edge_labels
 from ncmviz.figures.layout.place import Layout, lay_out
 from ncmviz.figures.svg import Point, Svg, document, element, path_data
@@ -52,7 +52,7 @@ def draw_network(
         width = max(160, 14 * len(layout.order)) if compact else max(440, 24 * len(layout.order))
     if height is None:
         height = 100 if compact else 300
-    frame = fit(network, layout, width=width, height=height, compact=compact)
+    frame = fit_frame(network, layout, width=width, height=height, compact=compact)
     colours, labels = colours or {}, labels or {}
     for edge in (*highlight, *colours, *labels):
         if edge not in frame.paths:

@@ -15,11 +15,11 @@ _MINOR_PARENT_IN_BACKBONE = 1.5
 _LOST_CLADE = 1.3
 _NARROW_FORK = 0.3
 
-_MOST_RETICULATIONS_TRIED_IN_FULL = 4
+_MAX_RETICULATIONS_TRIED_IN_FULL = 4
 
 
 @dataclass(frozen=True)
-class Wishes:
+class LayoutPreferences:
     """What a drawing should stay close to."""
 
     ranks: Mapping[str, float]
@@ -30,13 +30,13 @@ class Wishes:
     """Groups that the backbone should keep."""
 
 
-def choose_backbone(network: Network, wishes: Wishes) -> Backbone:
+def choose_backbone(network: Network, preferences: LayoutPreferences) -> Backbone:
     def candidate(parents: tuple[int, ...]) -> _Candidate:
         chosen = dict(zip(network.reticulations, parents, strict=True))
-        return _Candidate(Backbone(network, chosen), wishes)
+        return _Candidate(Backbone(network, chosen), preferences)
 
     options = [network.parents[node] for node in network.reticulations]
-    if len(options) <= _MOST_RETICULATIONS_TRIED_IN_FULL:
+    if len(options) <= _MAX_RETICULATIONS_TRIED_IN_FULL:
         candidates = sorted(map(candidate, product(*options)), key=lambda each: each.least_cost)
         best = candidates[0].untangled()
         for other in candidates[1:]:
@@ -57,22 +57,22 @@ def choose_backbone(network: Network, wishes: Wishes) -> Backbone:
 class _Candidate:
     """A backbone, at first with its branches as close to the wished order as they go."""
 
-    def __init__(self, backbone: Backbone, wishes: Wishes) -> None:
+    def __init__(self, backbone: Backbone, preferences: LayoutPreferences) -> None:
         self.backbone = backbone
         network, clades = backbone.network, backbone.clades()
         self._swaps: dict[tuple[int, int], float] = {}
         for below in backbone.below:
             if len(below) < 2:
                 continue
-            ranks = {child: [wishes.ranks[name] for name in clades[child]] for child in below}
+            ranks = {child: [preferences.ranks[name] for name in clades[child]] for child in below}
             for first, second in combinations(below, 2):
                 swaps = sum(a > b for a in ranks[first] for b in ranks[second])
                 pairs = len(ranks[first]) * len(ranks[second])
-                self._swaps[first, second] = wishes.swap_cost * swaps
-                self._swaps[second, first] = wishes.swap_cost * (pairs - swaps)
+                self._swaps[first, second] = preferences.swap_cost * swaps
+                self._swaps[second, first] = preferences.swap_cost * (pairs - swaps)
             # A nameless tip goes with the species that its arrows lead to.
             means = {
-                child: sum(wishes.ranks[name] for name in names) / len(names)
+                child: sum(preferences.ranks[name] for name in names) / len(names)
                 for child in below
                 for names in [clades[child] or network.clusters[child]]
             }
@@ -91,7 +91,7 @@ class _Candidate:
             + _NAMELESS_TIP * (backbone.widths[-1] - len(network.species))
             + _MINOR_PARENT_IN_BACKBONE
             * sum(network.gammas.get(arrow, 0.5) > 0.5 for arrow in backbone.arrows)
-            + _LOST_CLADE * len(wishes.clades.difference(clades))
+            + _LOST_CLADE * len(preferences.clades.difference(clades))
             + sum(self._disorder(below) for below in backbone.below if len(below) > 1)
         )
         self.cost = self.least_cost

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from ncmviz.figures.layout.backbone import Backbone
 from ncmviz.figures.layout.curves import route
-from ncmviz.figures.layout.order import Wishes, choose_backbone
+from ncmviz.figures.layout.order import LayoutPreferences, choose_backbone
 from ncmviz.figures.svg import Point
 from ncmviz.phylo.network import Edge, Network
 
@@ -52,9 +52,9 @@ def lay_out(network: Network, *, previous: Layout | None = None) -> Layout:
     >>> layout.order, layout.positions[-1]
     (('A', 'C', 'B'), (0.5, 0.0))
     """
-    wishes = _wishes(network, previous)
-    backbone = choose_backbone(network, wishes)
-    plan = _Plan(backbone, wishes)
+    preferences = _preferences(network, previous)
+    backbone = choose_backbone(network, preferences)
+    plan = _Plan(backbone, preferences)
     heights = plan.heights()
     right, top = backbone.widths[-1] - 1, heights[-1]
     positions = tuple(
@@ -81,11 +81,11 @@ def lay_out(network: Network, *, previous: Layout | None = None) -> Layout:
     )
 
 
-def _wishes(network: Network, previous: Layout | None) -> Wishes:
+def _preferences(network: Network, previous: Layout | None) -> LayoutPreferences:
     species = frozenset(network.species)
     if previous is None or len(species.intersection(previous.order)) < 2:
         alphabetical = sorted(network.species, key=str.casefold)
-        return Wishes(
+        return LayoutPreferences(
             {name: rank for rank, name in enumerate(alphabetical)}, 0.5 / len(species) ** 2
         )
     known = {name: rank for rank, name in enumerate(previous.order)}
@@ -96,20 +96,20 @@ def _wishes(network: Network, previous: Layout | None) -> Wishes:
             relatives = network.clusters[network.parents[leaf][0]] & known.keys()
             ranks[name] = known.get(name, max(map(known.__getitem__, relatives), default=-1) + 0.5)
     clades = {clade & species for clade in previous.clades}
-    return Wishes(ranks, 0.3, frozenset(clade for clade in clades if len(clade) > 1))
+    return LayoutPreferences(ranks, 0.3, frozenset(clade for clade in clades if len(clade) > 1))
 
 
 class _Plan:
     """Heights and places for a backbone whose branches are in their final order."""
 
-    def __init__(self, backbone: Backbone, wishes: Wishes) -> None:
+    def __init__(self, backbone: Backbone, preferences: LayoutPreferences) -> None:
         self.backbone = backbone
         self.slots, self.clades = backbone.slots(), backbone.clades()
         self.hanging = {
             head
             for tail, head in backbone.arrows
             if self._lies_between_parents(tail, head)
-            and self.clades[backbone.above[head]] not in wishes.clades
+            and self.clades[backbone.above[head]] not in preferences.clades
             and abs(backbone.network.gammas.get((tail, head), 0.5) - 0.5) < 0.1
             and backbone.make_level(backbone.above[head], head)
         }

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import CRITERIA, Criterion
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.errors import InputError
 from ncmviz.figures.plots.study_style import LOOKS, key_above, set_title
 from ncmviz.figures.theme import blank_plot
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from bokeh.models import LayoutDOM
     from bokeh.plotting import figure
 
-_MOST_COLUMNS = 4
+_MAX_COLUMNS = 4
 _TIP = (
     "<b>$name, @label loci</b><br>mean distance @mean{0.00}<br>the truth in @correct{0%}<br>@error"
 )
@@ -46,9 +46,9 @@ def accuracy_plot(results: Accuracy | Sequence[Accuracy], *, height: int = 260) 
         alike.append(plot)
         plot.y_range = alike[0].y_range
     lines = [
-        row(*plots[first : first + _MOST_COLUMNS], sizing_mode="stretch_width")
+        row(*plots[first : first + _MAX_COLUMNS], sizing_mode="stretch_width")
         for plots in rows.values()
-        for first in range(0, len(plots), _MOST_COLUMNS)
+        for first in range(0, len(plots), _MAX_COLUMNS)
     ]
     return column(*lines, sizing_mode="stretch_width")
 
@@ -100,7 +100,7 @@ def loci_label(loci: float) -> str:
     return "∞" if loci == math.inf else f"{loci / 1000:g}k" if loci >= 1000 else f"{loci:g}"
 
 
-def accuracy_columns(result: Accuracy, criterion: Criterion) -> dict[str, Any]:
+def accuracy_columns(result: Accuracy, criterion: CriterionName) -> dict[str, Any]:
     """A criterion's data source, for a plot that fills in as replicates finish."""
     places, mean = loci_places(result), result.mean(criterion)
     spread, correct = 2 * result.standard_error(criterion), result.correct(criterion)

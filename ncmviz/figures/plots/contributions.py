@@ -13,7 +13,7 @@ from ncmviz.phylo.trees import newick
 from ncmviz.studies.contributions import Pulls
 from ncmviz.text import amount
 
-_MOST_POINTS = 3000
+_MAX_POINTS = 3000
 _KINDS = {
     "Agree": ("circle", MUTED),
     "One is indifferent": ("triangle", SERIES[2]),
@@ -25,7 +25,7 @@ _COLUMNS = ("x", "y", "size", "tree", "words")
 def plotted(pulls: Pulls) -> list[int]:
     """The topologies that get a point: past a few thousand, the most telling ones."""
     count = len(pulls.genes.topologies)
-    return list(range(count)) if count <= _MOST_POINTS else pulls.telling(_MOST_POINTS)
+    return list(range(count)) if count <= _MAX_POINTS else pulls.telling(_MAX_POINTS)
 
 
 class PullsFigure:

@@ -27,7 +27,7 @@ PLOTTED_TREES = 30
 NAMES = ("First", "Second")
 
 _CAPTION = 18
-_TREE_WIDTH, _ROW_TITLE, _MOST_COLUMNS = 130, 90, 8
+_TREE_WIDTH, _ROW_TITLE, _MAX_COLUMNS = 130, 90, 8
 
 
 def draw_pair(
@@ -67,7 +67,7 @@ def draw_displayed_trees(verdict: DisplayedVerdict, *, row_height: float | None 
     columns = [(tree, (True, False)) for tree in verdict.only_first]
     columns += [(tree, (False, True)) for tree in verdict.only_second]
     columns += [(tree, (True, True)) for tree in verdict.shared]
-    shown, left_out = columns[:_MOST_COLUMNS], len(columns) - _MOST_COLUMNS
+    shown, left_out = columns[:_MAX_COLUMNS], len(columns) - _MAX_COLUMNS
     row = row_height or 16 * len(columns[0][0].species) + 4
     middles = (row / 2 + 4, 1.5 * row + _CAPTION + 4)
     body = [_caption(name, _ROW_TITLE / 2, y) for name, y in zip(NAMES, middles, strict=True)]

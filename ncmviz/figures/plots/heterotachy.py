@@ -30,8 +30,8 @@ _LOOKS = {
 }
 _KEY_HEIGHT = 30
 _AXIS_LABEL_HEIGHT = 24
-_MOST_COLUMNS = 5
-_MOST_LARGE_PANELS = 2
+_MAX_COLUMNS = 5
+_MAX_LARGE_PANELS = 2
 
 
 def heterotachy_plot(
@@ -52,8 +52,8 @@ def heterotachy_plot(
     panels.sort(key=lambda panel: VERDICTS.index(panel.thresholds.verdict))
     methods = [name for name in METHODS if any(name in panel.correct for panel in panels)]
     plots = [_accuracy_panel(panel, len(panels)) for panel in panels]
-    rows = [plots[first : first + _MOST_COLUMNS] for first in range(0, len(plots), _MOST_COLUMNS)]
-    small = len(panels) > _MOST_LARGE_PANELS
+    rows = [plots[first : first + _MAX_COLUMNS] for first in range(0, len(plots), _MAX_COLUMNS)]
+    small = len(panels) > _MAX_LARGE_PANELS
     row_height = (height - _KEY_HEIGHT - _AXIS_LABEL_HEIGHT) // len(rows)
     for plots_in_row in rows:
         plots_in_row[0].yaxis.axis_label = "Correct trees" if small else "Fraction of correct trees"
@@ -70,7 +70,7 @@ def _accuracy_panel(result: HeterotachyAccuracy, panels: int) -> figure:
     from bokeh.models import BasicTicker, ColumnDataSource, HoverTool
     from bokeh.models.annotations import Title
 
-    small = panels > _MOST_LARGE_PANELS
+    small = panels > _MAX_LARGE_PANELS
     design, right = result.design, max(result.inner[-1], 0.01) * 1.04
     name = "All six" if design.name == "all" else design.name
     title = Title(text_font=FONT, text_color=INK)
@@ -117,7 +117,7 @@ def _mark_thresholds(plot: figure, result: HeterotachyAccuracy, right: float, pa
     for place, (method, x) in enumerate(shown.items()):
         colour, _, dash = _LOOKS[method]
         plot.vspan(x=[x], line_color=colour, line_dash=dash)
-        if panels <= _MOST_LARGE_PANELS:
+        if panels <= _MAX_LARGE_PANELS:
             # Labels point away from each other where there is room.
             room = 0.18 * panels * right
             leftwards = x > right - room or room < x < max(shown.values())

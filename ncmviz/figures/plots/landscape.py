@@ -18,9 +18,9 @@ from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.figures.theme import FAINT, FONT, HIGHLIGHT, INK, MDC, MUTED, NCM, blank_plot
 from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.inference.results import Scored
-from ncmviz.inference.score_table import Density, Scoreboard
+from ncmviz.inference.score_table import Density, ScoreTable
 
-_MOST_POINTS = 3000
+_MAX_POINTS = 3000
 _LEADING_POINTS = 600
 _IN_CORNER = 20
 
@@ -29,7 +29,7 @@ _IN_CORNER = 20
 class Picture:
     """What the plot shows of a board: a few thousand points at most, and the rest as density."""
 
-    board: Scoreboard
+    board: ScoreTable
     points: Ints
     ncm_optima: Ints
     mdc_optima: Ints
@@ -37,9 +37,9 @@ class Picture:
     density: Density | None
 
     @classmethod
-    def of(cls, board: Scoreboard) -> Picture:
+    def of(cls, board: ScoreTable) -> Picture:
         optima = [board.optima(criterion) for criterion in CRITERIA]
-        if len(board) <= _MOST_POINTS:
+        if len(board) <= _MAX_POINTS:
             return cls(board, np.arange(len(board)), optima[0], optima[1], board.pareto_front, None)
         leaders = [board.top(criterion, _LEADING_POINTS) for criterion in CRITERIA]
         points = np.unique(np.concatenate([*leaders, board.pareto_front]))
@@ -183,7 +183,7 @@ def _extent(values: Floats) -> list[float]:
     return [finite.min(), finite.max()] if len(finite) else [0, 0]
 
 
-def landscape_plot(board: Scoreboard, *, current: Scored | None = None) -> figure:
+def landscape_plot(board: ScoreTable, *, current: Scored | None = None) -> figure:
     """Plot a `landscape`, with each criterion's optima and the Pareto front marked."""
     drawing, picture = LandscapeFigure(), Picture.of(board)
     drawing.show_candidates(picture)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ncmviz.coalescent.criteria import CRITERIA, Criterion, as_loss
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName, as_loss
 from ncmviz.figures.plots.study_style import LOOKS, key_above
 from ncmviz.figures.theme import FAINT, FONT, INK, MUTED, blank_plot
 from ncmviz.inference.results import SearchResult
@@ -38,7 +38,7 @@ def reticulation_plot(
 
 
 def _panel(
-    criterion: Criterion, result: SearchResult, tests: list[ReticulationTest], height: int
+    criterion: CriterionName, result: SearchResult, tests: list[ReticulationTest], height: int
 ) -> figure:
     from bokeh.models import DataRange1d, NumeralTickFormatter
 

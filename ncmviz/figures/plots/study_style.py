@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ncmviz.coalescent.criteria import Criterion
+from ncmviz.coalescent.criteria import CriterionName
 from ncmviz.figures.theme import FONT, INK, MDC, NCM
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ class Look(NamedTuple):
     dash: str
 
 
-LOOKS: dict[Criterion, Look] = {
+LOOKS: dict[CriterionName, Look] = {
     "ncm": Look(NCM, "circle", "solid"),
     "mdc": Look(MDC, "square", "dashed"),
 }

@@ -10,7 +10,7 @@ from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, Range1d
 from bokeh.plotting import figure
 
 from ncmviz.coalescent.edge_laws import Floats, check_tau, ncm_law
-from ncmviz.coalescent.engine.grammars import MAX_LEAVES
+from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
 from ncmviz.errors import check_count
 from ncmviz.figures.plots.study_style import key_above
 from ncmviz.figures.theme import FAINT, FONT, HIGHLIGHT, INK, MUTED, NCM, SERIES, blank_plot
@@ -130,16 +130,16 @@ class TauFigure(_OverTau):
             "text": [f"{tau:.4f}" for tau in changes],
             "lift": _lifts(changes),
         }
-        reigns = list(pairwise([xs[-1], *_on_axis(changes), xs[0]]))
+        winning_spans = list(pairwise([xs[-1], *_on_axis(changes), xs[0]]))
         winners = [0, *(crossing.below for crossing in curves.crossings)]
         self._reigns.data = {
-            "left": [left for _, left in reigns],
-            "right": [right for right, _ in reigns],
-            "middle": [math.sqrt(right * left) for right, left in reigns],
+            "left": [left for _, left in winning_spans],
+            "right": [right for right, _ in winning_spans],
+            "middle": [math.sqrt(right * left) for right, left in winning_spans],
             "colour": [colours[winner] for winner in winners],
             "name": [
                 _reign_label(names[winner], right / left)
-                for winner, (right, left) in zip(winners, reigns, strict=True)
+                for winner, (right, left) in zip(winners, winning_spans, strict=True)
             ],
         }
 

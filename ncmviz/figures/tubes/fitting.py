@@ -14,7 +14,7 @@ from itertools import pairwise
 import numpy as np
 
 from ncmviz.errors import InputError
-from ncmviz.figures.drawings.frame import fit
+from ncmviz.figures.drawings.frame import fit_frame
 from ncmviz.figures.layout.place import Layout, lay_out
 from ncmviz.figures.svg import Point
 from ncmviz.figures.tubes.geometry import SAMPLE, Junction, Tube, Tubes
@@ -75,7 +75,7 @@ def _build(
     # Whatever is left must coalesce above the root, which takes room.
     head, side = min(30 + 4 * reach[-1], 0.125 * height), max(gap * max(counts) / 2 - 12, 0)
     foot = _FOOT + gap * min(max(counts) - 1, 1)
-    frame = fit(network, layout, width=width - 2 * side, height=height - head - foot - footer)
+    frame = fit_frame(network, layout, width=width - 2 * side, height=height - head - foot - footer)
 
     def pixel(point: Point) -> complex:
         return complex(point[0] + side, point[1] + head)

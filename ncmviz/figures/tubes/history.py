@@ -26,7 +26,7 @@ from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.trees import Tree, leaves, newick
 from ncmviz.text import amount
 
-_CROWDED, _MOST_CROWDED = "#fce8d9", "#e8853f"
+_CROWDED, _MAX_CROWDED = "#fce8d9", "#e8853f"
 _NAME_SIZE, _LONGEST_NAME = 10, 52
 """In pixels, for the names of individuals."""
 
@@ -169,5 +169,5 @@ def crowded_tubes(
 
 def _crowding_colour(share: float) -> str:
     """From an empty tube's colour at 0 to that of the most crowded at 1."""
-    stops = np.array([list(bytes.fromhex(c[1:])) for c in (FILL, _CROWDED, _MOST_CROWDED)])
+    stops = np.array([list(bytes.fromhex(c[1:])) for c in (FILL, _CROWDED, _MAX_CROWDED)])
     return "#" + bytes(round(np.interp(share, [0, 0.1, 1], part)) for part in stops.T).hex()

@@ -7,7 +7,7 @@ from fractions import Fraction
 from ncmviz.coalescent.histories.averages import expected_extra_lineages
 from ncmviz.coalescent.histories.history import EdgeFactor, History, SplitFactor
 from ncmviz.figures.layout.place import Layout
-from ncmviz.figures.markup import Html, explained, stylesheet, tag
+from ncmviz.figures.page import Html, explained, stylesheet, tag
 from ncmviz.figures.svg import plain
 from ncmviz.figures.tubes.draw import edge_key
 from ncmviz.figures.tubes.history import crowded_tubes, draw_history

@@ -1,15 +1,15 @@
 """Refusals that carry what an interface needs to offer the remedy in place."""
 
 from ncmviz.errors import InputError
-from ncmviz.phylo.read_report import Report
+from ncmviz.phylo.read_report import ReadReport
 
 
 class ChoiceNeededError(InputError):
     """The files are sound, but the user must choose. `report` holds what was read so far."""
 
-    def __init__(self, message: str, report: Report | None = None) -> None:
+    def __init__(self, message: str, report: ReadReport | None = None) -> None:
         super().__init__(message)
-        self.report = report or Report()
+        self.report = report or ReadReport()
 
 
 class UnrootedError(ChoiceNeededError):

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from ncmviz.formats.limits import MAX_FILES
 from ncmviz.formats.syntax.tree_file import TreeFile
 from ncmviz.phylo.names import require_known
-from ncmviz.phylo.read_report import Report, counted
+from ncmviz.phylo.read_report import ReadReport, counted
 
 
 class Content(Enum):
@@ -67,7 +67,9 @@ def named_as_trees(name: str) -> bool:
     return name.lower().endswith(_TREE_SUFFIXES) or _kind_by_name(name) != _OTHER
 
 
-def choose_kind(files: Sequence[TreeFile], wanted: str | None, report: Report) -> list[TreeFile]:
+def choose_kind(
+    files: Sequence[TreeFile], wanted: str | None, report: ReadReport
+) -> list[TreeFile]:
     """The files of the wanted kind, or else of the kind that covers the most loci."""
     kinds: dict[str, list[TreeFile]] = {}
     for file in files:

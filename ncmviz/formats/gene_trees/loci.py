@@ -14,7 +14,7 @@ from ncmviz.formats.gene_trees.file_kinds import Content, content_of, locus_name
 from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.formats.syntax.roles import gene_numbers, network_numbers
 from ncmviz.formats.syntax.tree_file import TreeFile
-from ncmviz.phylo.read_report import LeftOut, Report, listed
+from ncmviz.phylo.read_report import LeftOut, ReadReport, listed
 
 MAX_WEIGHT = 1e15
 
@@ -44,7 +44,7 @@ class _Tally:
     """Why trees were pooled into loci."""
 
 
-def select(files: Sequence[TreeFile], options: ReadOptions, report: Report) -> Selection:
+def select(files: Sequence[TreeFile], options: ReadOptions, report: ReadReport) -> Selection:
     """Drop the burn-in, then weight the trees so that those of one locus count once together."""
     _check_unambiguous(files, options, report)
     tally = _Tally()
@@ -112,7 +112,7 @@ def _groups(
     return np.arange(len(numbers)), ""
 
 
-def _check_unambiguous(files: Sequence[TreeFile], options: ReadOptions, report: Report) -> None:
+def _check_unambiguous(files: Sequence[TreeFile], options: ReadOptions, report: ReadReport) -> None:
     unclear = [
         file.name
         for file in files
@@ -177,7 +177,7 @@ def _placed(file: TreeFile, name: str, files: Sequence[TreeFile]) -> str:
     return f"{file.name}:{name}" if len(files) > 1 and file.name else name
 
 
-def _report(tally: _Tally, options: ReadOptions, report: Report) -> None:
+def _report(tally: _Tally, options: ReadOptions, report: ReadReport) -> None:
     notes = {
         "file": "Each file is one locus, whose trees share its weight.",
         "sample": "Each bootstrap or posterior sample is one locus, whose trees share its weight.",

@@ -15,7 +15,7 @@ from ncmviz.formats.gene_trees.skeletons import Skeletons
 from ncmviz.phylo.clusters import LeafBits, facing_away
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
 from ncmviz.phylo.names import require_known, split_names
-from ncmviz.phylo.read_report import LeftOut, Report, counted, listed
+from ncmviz.phylo.read_report import LeftOut, ReadReport, counted, listed
 from ncmviz.phylo.trees import Tree
 from ncmviz.progress import Progress
 
@@ -49,7 +49,7 @@ def prepare(
     loci: Loci,
     rooting: NDArray[np.int8],
     options: ReadOptions,
-    report: Report,
+    report: ReadReport,
     progress: Progress,
 ) -> GeneTrees:
     """The gene trees of loci whose `topology` numbers the skeletons."""
@@ -128,7 +128,7 @@ def _check_rooted(
     loci: Loci,
     rooting: NDArray[np.int8],
     options: ReadOptions,
-    report: Report,
+    report: ReadReport,
 ) -> None:
     if options.rooted is False:
         raise UnrootedError("Unrooted trees need an outgroup to root them on. Choose one.", report)
@@ -151,7 +151,7 @@ def _check_rooted(
 
 
 def _report(
-    fates: NDArray[np.int32], loci: Loci, outgroup: list[str], kept: list[str], report: Report
+    fates: NDArray[np.int32], loci: Loci, outgroup: list[str], kept: list[str], report: ReadReport
 ) -> None:
     if outgroup:
         report.notes.append(f"Rooted on {listed(outgroup)}, which was then dropped.")

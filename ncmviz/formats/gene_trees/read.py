@@ -21,7 +21,7 @@ from ncmviz.formats.sources import Files, is_path, not_text_error
 from ncmviz.formats.syntax.toytrees import ToyTree, toytree_newick
 from ncmviz.formats.syntax.tree_file import TreeFile
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
-from ncmviz.phylo.read_report import Report
+from ncmviz.phylo.read_report import ReadReport
 from ncmviz.progress import Progress, part, silent
 
 GeneSource = str | os.PathLike[str] | ToyTree
@@ -97,7 +97,7 @@ def gene_trees_of(
         return _read_again(source, options, progress)
     if not source.gene_files:
         raise source.no_gene_trees_error()
-    report = Report()
+    report = ReadReport()
     files = [file for file in source.gene_files if not file.name]
     if named := [file for file in source.gene_files if file.name]:
         files += choose_kind(named, options.kind, report)
@@ -119,7 +119,7 @@ def gene_trees_of(
 
 
 def _read_again(genes: GeneTrees, options: ReadOptions, progress: Progress) -> GeneTrees:
-    report = Report(species_of=genes.species_of)
+    report = ReadReport(species_of=genes.species_of)
     supports = Supports(options)
     supports.finish(report)
     if options.taxon_map is not None:
@@ -176,7 +176,7 @@ def _map_species(
     files: Sequence[TreeFile],
     labels: set[str],
     options: ReadOptions,
-    report: Report,
+    report: ReadReport,
 ) -> str | None:
     """Apply the user's map, or PhyloNet's, or one beside the trees, whose name is returned."""
     in_block = next((file.command.taxon_map for file in files if file.command.taxon_map), None)
@@ -197,7 +197,7 @@ def _map_species(
 
 
 def _report_the_rest(
-    inventory: Inventory, files: Sequence[TreeFile], map_file: str | None, report: Report
+    inventory: Inventory, files: Sequence[TreeFile], map_file: str | None, report: ReadReport
 ) -> None:
     treeless = [file.name for file in inventory.treeless if file.name != map_file]
     report.leave_out("file", "no gene trees", treeless + inventory.skipped)

@@ -190,7 +190,7 @@ def _refuse_individuals() -> NoReturn:
 def _explain(file: TreeFile, tree: int) -> NoReturn:
     """Raise the error for a tree whose skeleton is faulty."""
     translation = file.translations.get(file.blocks[tree], {})
-    with file.blaming(tree):
+    with file.located(tree):
         seen = set()
         for node in parse_newick(file.newick(tree)).preorder():
             if node.tag and (node.children or not node.label):

@@ -4,7 +4,7 @@ import re
 
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.options import ReadOptions
-from ncmviz.phylo.read_report import Report
+from ncmviz.phylo.read_report import ReadReport
 
 _NUMBER = re.compile(r"(\d++\.?\d*+|\.\d++)([eE][-+]?\d++)?")
 
@@ -29,7 +29,7 @@ class Supports:
         self._highest = max(support, self._highest or 0.0)
         return self._threshold is not None and support < self._threshold
 
-    def finish(self, report: Report) -> None:
+    def finish(self, report: ReadReport) -> None:
         """Refuse a threshold that cannot mean what was intended."""
         report.supports = self._most
         threshold = self._threshold

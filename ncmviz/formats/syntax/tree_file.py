@@ -64,7 +64,7 @@ class TreeFile:
         return InputError(f"{where if self.name else where.capitalize()}: {message}")
 
     @contextmanager
-    def blaming(self, tree: int) -> Iterator[None]:
+    def located(self, tree: int) -> Iterator[None]:
         """Give the place of this tree to any fault that is found meanwhile."""
         try:
             yield

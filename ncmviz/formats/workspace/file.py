@@ -33,11 +33,11 @@ from ncmviz.progress import Progress, silent
 FORMAT, VERSION = "ncmviz workspace", 1
 EXAMPLE_NAMES = ("I", "II", "III", "IV", "figure_7", "mosquitoes", "yeasts")
 """The data that a workspace may name instead of holding. What each name means never changes."""
-MOST_PINS = 1000
+MAX_PINS = 1000
 
 _KEYS = ("network", "tau", "reticulations", "pins", "lesson", "data")
 _VIEW_KEYS = ("view", "gene_tree", "rival", "individuals")
-_MOST_SAMPLED = 32
+_MAX_SAMPLED = 32
 _INFINITY = "infinity"
 _LONGEST_LABEL, _LONGEST_CREDIT = 1000, 5000
 _OPENING = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
@@ -137,13 +137,13 @@ def workspace_from_json(
     return Workspace(
         network=top["network"].parsed(parse_network),
         tau=_tau(top["tau"].otherwise(_INFINITY)),
-        pins=tuple(map(_pin, top["pins"].otherwise([]).items(most=MOST_PINS))),
+        pins=tuple(map(_pin, top["pins"].otherwise([]).items(most=MAX_PINS))),
         reticulations=top["reticulations"].otherwise(1).whole(least=0, most=MAX_RETICULATIONS),
         view=top["view"].otherwise("compare").text(),
         gene_tree=top["gene_tree"].parsed(parse_topology) if top["gene_tree"].given else None,
         rival=top["rival"].parsed(parse_network) if top["rival"].given else None,
         individuals=tuple(
-            (species, count.whole(least=0, most=_MOST_SAMPLED))
+            (species, count.whole(least=0, most=_MAX_SAMPLED))
             for species, count in top["individuals"].otherwise({}).members()
         ),
         lesson=top["lesson"].value,

@@ -12,14 +12,14 @@ from ncmviz.formats.schema import Field
 from ncmviz.formats.syntax.newick import Node, parse_newick
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
 from ncmviz.phylo.names import require_known
-from ncmviz.phylo.read_report import Report
+from ncmviz.phylo.read_report import ReadReport
 from ncmviz.phylo.trees import Tree, join, newick
 from ncmviz.progress import Progress, part, silent
 
 GENE_KEYS = ("trees", "weights", "loci", "locus_names", "map", "notes")
 
 _HEAVIEST = 1e15
-_MOST_NOTES, _LONGEST_NOTE = 200, 5000
+_MAX_NOTES, _LONGEST_NOTE = 200, 5000
 _BETWEEN_REPORTS = 500
 
 
@@ -30,7 +30,7 @@ def genes_to_json(genes: GeneTrees, progress: Progress = silent) -> dict[str, An
     """
     stored: dict[str, Any] = {}
     if notes := [*genes.report.notes, *map(str, genes.report.left_out)]:
-        stored["notes"] = [note[:_LONGEST_NOTE] for note in notes[:_MOST_NOTES]]
+        stored["notes"] = [note[:_LONGEST_NOTE] for note in notes[:_MAX_NOTES]]
     if any(name != species for name, species in genes.species_of.items()):
         stored["map"] = taxon_map_of(genes)
     stored["trees"] = []
@@ -49,8 +49,8 @@ def genes_to_json(genes: GeneTrees, progress: Progress = silent) -> dict[str, An
 def genes_from_json(data: Field, limits: Limits, progress: Progress = silent) -> GeneTrees:
     topologies, individuals = _topologies(data["trees"], limits, part(progress, 0, 0.7))
     species_of = _species_of(data["map"].otherwise({}), individuals)
-    report = Report(
-        notes=data["notes"].otherwise([]).texts(most=_MOST_NOTES, longest=_LONGEST_NOTE)
+    report = ReadReport(
+        notes=data["notes"].otherwise([]).texts(most=_MAX_NOTES, longest=_LONGEST_NOTE)
     )
     if not data["loci"].given:
         listed = data["weights"].otherwise([1] * len(topologies))

@@ -14,7 +14,7 @@ from ncmviz.progress import Progress, silent
 MARK = "#ncmviz="
 LONGEST_LINK = 8000
 """What mail programs and proxies can be relied on to pass."""
-MOST_INFLATED = 2_000_000
+MAX_INFLATED = 2_000_000
 LOCAL_APP = "http://127.0.0.1:8866/"
 
 _LINK = re.compile(rf"(?:https?://[^\s#]*?)?(?:{MARK}|{quote(MARK)})(\S*)")
@@ -38,7 +38,7 @@ def share_link(workspace: Workspace, *, app: str = LOCAL_APP, progress: Progress
     """
     stored = settings_to_json(workspace) | {"data": data_to_json(workspace, progress)}
     text = json.dumps(stored, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
-    if len(text) > MOST_INFLATED:
+    if len(text) > MAX_INFLATED:
         raise LinkTooLongError(
             f"This work is too large for a link: it takes {len(text) / 1e6:.1f} MB. "
             "Hand out the workspace file instead."
@@ -67,7 +67,7 @@ def read_link(link: str) -> Workspace:
             "Copy it again."
         )
     try:
-        text = inflate(base64.urlsafe_b64decode(unquote(found[1]) + "=="), most=MOST_INFLATED)
+        text = inflate(base64.urlsafe_b64decode(unquote(found[1]) + "=="), most=MAX_INFLATED)
     except InputError:
         raise
     except ValueError:

@@ -9,7 +9,12 @@ from itertools import product
 
 import numpy as np
 
-from ncmviz.heterotachy.fitting.likelihood import EDGES, Surface, edge_lengths, likelihood_surface
+from ncmviz.heterotachy.fitting.likelihood import (
+    EDGES,
+    SiteLikelihood,
+    edge_lengths,
+    likelihood_surface,
+)
 from ncmviz.heterotachy.fitting.newton import climb
 from ncmviz.heterotachy.patterns import TREES, Floats, pattern_classes
 from ncmviz.progress import Progress, part, silent
@@ -105,7 +110,10 @@ def _mixture_starts(single: Floats) -> Floats:
 
 
 def _best_climbs(
-    surface: Surface, frequencies: Floats, starts: Callable[[slice], Floats], progress: Progress
+    surface: SiteLikelihood,
+    frequencies: Floats,
+    starts: Callable[[slice], Floats],
+    progress: Progress,
 ) -> tuple[Floats, Floats]:
     """For each row, the highest end of its starts: its height and its place."""
     count = len(frequencies)

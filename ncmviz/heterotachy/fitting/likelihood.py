@@ -20,7 +20,7 @@ CATEGORIES = 4
 SHAPE_RANGE = (0.05, 200.0)
 
 
-class Surface(NamedTuple):
+class SiteLikelihood(NamedTuple):
     """A likelihood to climb. The first three tables are those of `PatternClasses`."""
 
     transform: Floats
@@ -35,7 +35,7 @@ class Surface(NamedTuple):
 
 
 @cache
-def likelihood_surface(*, sets: int, gamma: bool) -> Surface:
+def likelihood_surface(*, sets: int, gamma: bool) -> SiteLikelihood:
     classes = pattern_classes(k2p=gamma)
     bounds = [(0.01 if gamma else 1e-8, 1.0)] * (EDGES * sets) + [(0.0, 1.0)] * (sets - 1)
     spline = np.zeros((0, 0, 0))
@@ -43,7 +43,7 @@ def likelihood_surface(*, sets: int, gamma: bool) -> Surface:
         bounds += [(0.0, 1.0), tuple(np.log(SHAPE_RANGE))]
         spline = _rate_spline()
     lower, upper = np.array(bounds).T.copy()
-    return Surface(
+    return SiteLikelihood(
         classes.transform, classes.decay, classes.decay_slope, sets, gamma, spline, lower, upper
     )
 
@@ -70,8 +70,8 @@ def edge_lengths(similarities: Floats, gamma: bool) -> Floats:
 
 
 @kernel
-def survey(
-    surface: Surface, frequencies: Floats, point: Floats, gradient: Floats, curvature: Floats
+def value_gradient_hessian(
+    surface: SiteLikelihood, frequencies: Floats, point: Floats, gradient: Floats, curvature: Floats
 ) -> float:
     """The log-likelihood per site. Fills in its gradient, and minus its Hessian's lower half."""
     transform, sets, gamma = surface.transform, surface.sets, surface.gamma
@@ -168,7 +168,9 @@ def survey(
 
 
 @kernel
-def _survival(surface: Surface, lengths: Floats, transitions: float, log_shape: float) -> Floats:
+def _survival(
+    surface: SiteLikelihood, lengths: Floats, transitions: float, log_shape: float
+) -> Floats:
     """By set and term: the mean of exp(−rate × s), where s is the term's exponent.
 
     Then come its derivatives by s, s twice, the log shape a, s and a, and a twice; and last

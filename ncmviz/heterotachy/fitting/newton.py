@@ -7,15 +7,15 @@ called from Python spends longer on one step than this does on a whole fit.
 import numpy as np
 
 from ncmviz.compiled import kernel
-from ncmviz.heterotachy.fitting.likelihood import Surface, survey
+from ncmviz.heterotachy.fitting.likelihood import SiteLikelihood, value_gradient_hessian
 from ncmviz.heterotachy.patterns import Floats
 
-_MOST_STEPS = 500
+_MAX_STEPS = 500
 _SMALLEST_GAIN = 1e-14
 
 
 @kernel
-def climb(surface: Surface, frequencies: Floats, points: Floats) -> Floats:
+def climb(surface: SiteLikelihood, frequencies: Floats, points: Floats) -> Floats:
     """Move each `points[row, start]` uphill in place; return their log-likelihoods per site."""
     heights = np.empty(points.shape[:2])
     for row in range(points.shape[0]):
@@ -25,13 +25,13 @@ def climb(surface: Surface, frequencies: Floats, points: Floats) -> Floats:
 
 
 @kernel
-def _ascend(surface: Surface, frequencies: Floats, point: Floats) -> float:
+def _ascend(surface: SiteLikelihood, frequencies: Floats, point: Floats) -> float:
     size = len(point)
     gradient, next_gradient, trial = np.zeros(size), np.zeros(size), np.empty(size)
     curvature, next_curvature = np.zeros((size, size)), np.zeros((size, size))
-    height = survey(surface, frequencies, point, gradient, curvature)
+    height = value_gradient_hessian(surface, frequencies, point, gradient, curvature)
     damping = 0.1
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         if not _propose(surface, point, gradient, curvature, damping, trial):
             damping *= 4
             continue
@@ -44,7 +44,10 @@ def _ascend(surface: Surface, frequencies: Floats, point: Floats) -> float:
             promised += slope * step
         if abs(promised) < _SMALLEST_GAIN:
             break
-        gain = survey(surface, frequencies, trial, next_gradient, next_curvature) - height
+        gain = (
+            value_gradient_hessian(surface, frequencies, trial, next_gradient, next_curvature)
+            - height
+        )
         if gain > 0:
             height += gain
             for at in range(size):
@@ -60,7 +63,7 @@ def _ascend(surface: Surface, frequencies: Floats, point: Floats) -> float:
 
 @kernel
 def _propose(
-    surface: Surface,
+    surface: SiteLikelihood,
     point: Floats,
     gradient: Floats,
     curvature: Floats,

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import Criterion, factors, tree_losses
+from ncmviz.coalescent.criteria import CriterionName, factors, tree_losses
 from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.engine.grammars import MAX_COMPLETE
+from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.coalescent.scores import score_topologies
 from ncmviz.inference.exhaustive.candidates import Candidates
@@ -24,7 +24,7 @@ Digest = TypeVar("Digest")
 
 _FEW_CANDIDATES = 20_000
 """Too few to be worth starting threads for, if they have a table."""
-_PAIRS_A_JOB = 4000
+_PAIRS_PER_JOB = 4000
 
 
 def has_table(genes: GeneTrees, species: Sequence[str]) -> bool:
@@ -32,7 +32,7 @@ def has_table(genes: GeneTrees, species: Sequence[str]) -> bool:
     return len(species) <= MAX_COMPLETE and len(genes.individuals) == len(genes.species)
 
 
-class Ranking:
+class BatchScorer:
     """Scores all candidates against any weights on a set's topologies."""
 
     def __init__(self, genes: GeneTrees, candidates: Candidates, threads: int | None) -> None:
@@ -49,7 +49,7 @@ class Ranking:
         )
 
     def losses(
-        self, criterion: Criterion, tau: float, *, any_tau: bool, progress: Progress
+        self, criterion: CriterionName, tau: float, *, any_tau: bool, progress: Progress
     ) -> Iterator[tuple[int, Floats]]:
         """Each block's first index and its losses, under the gene trees' own weights."""
         weights = self.genes.weights[None]
@@ -61,7 +61,7 @@ class Ranking:
     def blocks(
         self,
         weights: Floats,
-        criterion: Criterion,
+        criterion: CriterionName,
         tau: float,
         digest: Callable[[Floats], Digest],
         *,
@@ -92,7 +92,7 @@ class Ranking:
                 for chunk in chunks(shapes, criterion, tau, any_tau=any_tau)
             ]
         else:
-            size = max(_PAIRS_A_JOB // len(self.genes.topologies), 8)
+            size = max(_PAIRS_PER_JOB // len(self.genes.topologies), 8)
             jobs = [
                 partial(one_by_one, range(first, min(first + size, stop)))
                 for start, stop in pairwise(self.candidates.starts.tolist())
@@ -101,7 +101,7 @@ class Ranking:
         return in_order(jobs, threads=self._threads, progress=progress)
 
     def _tree_scores(
-        self, indices: range, criterion: Criterion, tau: float, progress: Progress
+        self, indices: range, criterion: CriterionName, tau: float, progress: Progress
     ) -> Floats:
         genes, species = self.genes, self.candidates.species
         parents, leaves = self.candidates.arrays(np.array(indices))

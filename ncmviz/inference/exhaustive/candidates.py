@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ncmviz.coalescent.engine.plan import Nodes
 from ncmviz.errors import InputError
 from ncmviz.inference.exhaustive.disk_cache import Arrays, stored
-from ncmviz.inference.exhaustive.shapes import MAX_TOKENS, Ints, describe, grow
+from ncmviz.inference.exhaustive.shapes import MAX_TOKENS, Ints, decode_shapes, grow
 from ncmviz.phylo.draft import Draft
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
@@ -103,7 +103,7 @@ def list_shapes(species: int, reticulations: int, progress: Progress) -> Arrays:
         codes, tokens = _distinct(np.concatenate(grown)), tokens + 2 + reticulate
     parents = np.empty((len(codes), tokens - reticulations, 2), np.int16)
     leaves, rules = np.empty((len(codes), species), np.int16), np.empty(len(codes), np.int64)
-    describe(codes, tokens, parents, leaves, rules)
+    decode_shapes(codes, tokens, parents, leaves, rules)
     order = np.argsort(rules, kind="stable")[np.count_nonzero(rules < 0) :]
     distinct_rules, symmetry = np.unique(rules[order], return_inverse=True)
     label = np.argsort(labellings(species), axis=1)

@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.engine.grammars import all_gene_trees
+from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.inference.exhaustive.candidates import labellings, species_swaps, under_all_permutations
 from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.phylo.trees import Tree

@@ -9,12 +9,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ncmviz.coalescent.criteria import CRITERIA, Criterion, as_loss, near_least
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName, as_loss, near_least
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.effort import check_search, search_effort
-from ncmviz.inference.exhaustive.batch_scorer import Ranking, has_table
+from ncmviz.inference.exhaustive.batch_scorer import BatchScorer, has_table
 from ncmviz.inference.exhaustive.candidates import Candidates, candidates, shapes
 from ncmviz.inference.exhaustive.leaders import Standings
 from ncmviz.inference.exhaustive.shapes import Ints
@@ -25,7 +25,7 @@ from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
 
-_DATA_SETS_A_PASS = 16
+_DATA_SETS_PER_PASS = 16
 _COMMON_SIZES = ((5, 0), (5, 1), (5, 2), (4, 3), (6, 0), (6, 1), (6, 2), (7, 0), (7, 1))
 
 
@@ -39,7 +39,7 @@ def exhaustive_search(
     threads: int | None,
 ) -> SearchResult:
     space = candidates(species, reticulations, progress=part(reporter.progress, 0, 0.02))
-    standings, ranking = Standings(space, reporter, top=top), Ranking(genes, space, threads)
+    standings, ranking = Standings(space, reporter, top=top), BatchScorer(genes, space, threads)
     stage = part(reporter.progress, 0.02, 1)
     for block in ranking.losses(reporter.criterion, reporter.tau, any_tau=True, progress=stage):
         standings.add(*block)
@@ -69,7 +69,7 @@ def search_many(
     counts: ArrayLike,
     *,
     reticulations: int,
-    criterion: Criterion = "ncm",
+    criterion: CriterionName = "ncm",
     tau: float = math.inf,
     species: Iterable[str] | None = None,
     threads: int | None = None,
@@ -94,8 +94,8 @@ def search_many(
     passes = np.count_nonzero(weights) / len(genes.topologies)
     effort.check(seconds=effort.ranking_seconds * passes if tabled else 0.0)
     space = candidates(names, reticulations, progress=part(progress, 0, 0))
-    ranking = Ranking(genes, space, threads)
-    size = _DATA_SETS_A_PASS if tabled else max(len(weights), 1)
+    ranking = BatchScorer(genes, space, threads)
+    size = _DATA_SETS_PER_PASS if tabled else max(len(weights), 1)
     found: list[Optima] = []
     for start in range(0, len(weights), size):
         rows = weights[start : start + size]
@@ -125,7 +125,7 @@ def _near_least(losses: Floats) -> tuple[Ints, Floats]:
 
 def _optima(
     space: Candidates,
-    criterion: Criterion,
+    criterion: CriterionName,
     firsts: tuple[int, ...],
     digests: tuple[tuple[Ints, Floats], ...],
 ) -> Optima:

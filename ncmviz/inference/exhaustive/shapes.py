@@ -191,7 +191,7 @@ def grow(codes: Ints, tokens: int, reticulate: bool) -> Ints:
 
 
 @kernel
-def describe(codes: Ints, tokens: int, parents: Nodes, leaves: Nodes, rules: Ints) -> None:
+def decode_shapes(codes: Ints, tokens: int, parents: Nodes, leaves: Nodes, rules: Ints) -> None:
     """Fill in each shape's parents (in post-order), its leaves, and its symmetries.
 
     Labellings that a symmetry exchanges are one network, and we keep the lexicographically

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.criteria import Criterion, factors, tree_losses
+from ncmviz.coalescent.criteria import CriterionName, factors, tree_losses
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.engine.batches import score_all_trees
 from ncmviz.inference.exhaustive.candidates import Shapes
@@ -19,7 +19,7 @@ from ncmviz.inference.exhaustive.kernels import TILE, pool
 from ncmviz.phylo.resolutions import tree_count
 
 _CHUNK_ENTRIES = 2**18
-_MOST_CHUNK_SHAPES = 2048
+_MAX_CHUNK_SHAPES = 2048
 _CHUNKS_IN_MEMORY = 64
 _LEAST_STORED_ENTRIES = 20_000
 """A smaller table is built in a few milliseconds, so it is not worth a file."""
@@ -32,7 +32,7 @@ class Chunk:
     shapes: Shapes
     start: int
     stop: int
-    criterion: Criterion
+    criterion: CriterionName
     tau: float
     keep: bool
     """Whether to write it to the disk cache."""
@@ -60,10 +60,12 @@ class Chunk:
         return np.concatenate([binary, tree_losses(pooled, self.criterion)], axis=1)
 
 
-def chunks(shapes: Shapes, criterion: Criterion, tau: float, *, any_tau: bool) -> Iterator[Chunk]:
+def chunks(
+    shapes: Shapes, criterion: CriterionName, tau: float, *, any_tau: bool
+) -> Iterator[Chunk]:
     """A table's chunks. One for a finite τ goes to the disk cache only if `any_tau` is set."""
     trees = tree_count(shapes.species)
-    size = min(max(_CHUNK_ENTRIES // trees // TILE, 1) * TILE, _MOST_CHUNK_SHAPES)
+    size = min(max(_CHUNK_ENTRIES // trees // TILE, 1) * TILE, _MAX_CHUNK_SHAPES)
     tau = tau if criterion == "ncm" else math.inf
     keep = len(shapes) * trees >= _LEAST_STORED_ENTRIES and (any_tau or tau == math.inf)
     for start in range(0, len(shapes), size):

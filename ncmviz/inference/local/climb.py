@@ -14,7 +14,7 @@ from ncmviz.phylo.moves import delete_reticulation, legal_moves
 from ncmviz.phylo.network import Network
 from ncmviz.ties import tie_margin
 
-_MOVES_A_BATCH = 32
+_MOVES_PER_BATCH = 32
 _STEPS_AWAY = 12
 
 
@@ -53,7 +53,7 @@ class LocalSearch:
         for restart in range(restarts):
             self._done = (self._limit + 1 + restart) / climbs
             self._explore_runner_up()
-            self._climb(self._shaken(hard=restart % 2 == 1), self._limit)
+            self._climb(self._perturbed(hard=restart % 2 == 1), self._limit)
         return self._result()
 
     def _climb(self, network: Network, limit: int) -> Network:
@@ -76,9 +76,9 @@ class LocalSearch:
         """Score the neighbours in random batches, and give the best of each."""
         moves = legal_moves(network, max_reticulations=limit)
         self._rng.shuffle(moves)
-        for first in range(0, len(moves), _MOVES_A_BATCH):
+        for first in range(0, len(moves), _MOVES_PER_BATCH):
             self._tick(0.0)
-            moved = dict.fromkeys(move() for move in moves[first : first + _MOVES_A_BATCH])
+            moved = dict.fromkeys(move() for move in moves[first : first + _MOVES_PER_BATCH])
             allowed = [n for n in moved if n in self._known or self._restrictions.allow(n)]
             self._scorer.score(allowed, network, self._tick)
             scored = (other for other in allowed if other in self._known)
@@ -93,7 +93,7 @@ class LocalSearch:
             leaders = list(self._batch_leaders(network, self._limit))
             self._climb(min([network, *leaders], key=self._known.__getitem__), self._limit)
 
-    def _shaken(self, *, hard: bool) -> Network:
+    def _perturbed(self, *, hard: bool) -> Network:
         """One of the better summits, moved far at random or robbed of a reticulation."""
         rng = self._rng
         summits = sorted(dict.fromkeys(self._summits.values()), key=self._known.__getitem__)
@@ -102,10 +102,12 @@ class LocalSearch:
             edges = [(p, node) for node in network.reticulations for p in network.parents[node]]
             poorer = [delete_reticulation(network, edge) for edge in edges]
             network = rng.choice(list(filter(self._restrictions.allow, poorer)) or [network])
-        was_dear = self._scorer.is_dear(network)
+        was_dear = self._scorer.is_expensive(network)
 
         def accept(other: Network) -> bool:
-            return self._restrictions.allow(other) and (was_dear or not self._scorer.is_dear(other))
+            return self._restrictions.allow(other) and (
+                was_dear or not self._scorer.is_expensive(other)
+            )
 
         for _ in range(_STEPS_AWAY if hard else 1):
             self._tick(0.0)

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import Criterion, tree_losses
+from ncmviz.coalescent.criteria import CriterionName, tree_losses
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.coalescent.scores import extra_lineages, ncm_probabilities
@@ -36,7 +36,7 @@ def sample_sizes(genes: GeneTrees) -> list[int]:
     return [size for size in _SAMPLE_SIZES if 3 * size <= len(genes.topologies)]
 
 
-def is_dear(network: Network, genes: GeneTrees, criterion: Criterion) -> bool:
+def is_expensive(network: Network, genes: GeneTrees, criterion: CriterionName) -> bool:
     """Whether so many lineages can reach a reticulation that NCM is slow to sum their routes."""
     if criterion == "mdc" or len(genes.species_of) < _DEAR_LINEAGES:
         return False
@@ -47,11 +47,17 @@ def is_dear(network: Network, genes: GeneTrees, criterion: Criterion) -> bool:
 
 class Scorer:
     def __init__(
-        self, genes: GeneTrees, criterion: Criterion, tau: float, *, seed: int, threads: int | None
+        self,
+        genes: GeneTrees,
+        criterion: CriterionName,
+        tau: float,
+        *,
+        seed: int,
+        threads: int | None,
     ) -> None:
         self.known: dict[Network, float] = {}
         """The loss of each network that has been scored in full."""
-        self.is_dear = partial(is_dear, genes=genes, criterion=criterion)
+        self.is_expensive = partial(is_expensive, genes=genes, criterion=criterion)
         self._criterion, self._tau = criterion, tau
         self._by_cost = (
             self if criterion == "mdc" else Scorer(genes, "mdc", tau, seed=seed, threads=threads)
@@ -69,7 +75,7 @@ class Scorer:
     def score(self, networks: Sequence[Network], rival: Network | None, progress: Progress) -> None:
         """Add networks to `known`, but for any that are clearly worse than a known rival."""
         running = [network for network in networks if network not in self.known]
-        if rival is not None and (dear := list(filter(self.is_dear, running))):
+        if rival is not None and (dear := list(filter(self.is_expensive, running))):
             running = [network for network in running if network not in dear]
             running += self._by_cost.best_gain(dear, rival, progress)
         for size, stage in zip(self._sizes, self._stages, strict=False):

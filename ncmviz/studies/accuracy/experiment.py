@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import CRITERIA, Criterion
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.coalescent.distribution import Individuals
 from ncmviz.coalescent.simulation.mechanisms import Mechanism
 from ncmviz.coalescent.simulation.simulate import simulate
@@ -84,7 +84,7 @@ class Trial(NamedTuple):
     """Their indices among the candidates."""
 
 
-Replicate = dict[tuple[Criterion, int], Trial]
+Replicate = dict[tuple[CriterionName, int], Trial]
 """A trial for each criterion and number of loci."""
 
 

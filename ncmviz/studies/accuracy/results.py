@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import CRITERIA, Criterion, check_criterion
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName, check_criterion
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.errors import InputError
 from ncmviz.inference.exhaustive.candidates import candidates
@@ -47,10 +47,10 @@ class Accuracy:
     experiment: Experiment
     replicates: Mapping[int, Replicate]
     """Those that have finished, by number."""
-    limit: Mapping[Criterion, Trial]
+    limit: Mapping[CriterionName, Trial]
     """The exact outcome with infinitely many loci; empty where that is not known."""
 
-    def trials(self, criterion: Criterion, loci: float) -> list[Trial]:
+    def trials(self, criterion: CriterionName, loci: float) -> list[Trial]:
         """One for each replicate, or just the limit if `loci` is infinite."""
         check_criterion(criterion)
         if loci == np.inf and self.limit:
@@ -59,24 +59,24 @@ class Accuracy:
             raise InputError(f"The numbers of loci were {self.experiment.loci}, not {loci:g}.")
         return [self.replicates[number][criterion, int(loci)] for number in sorted(self.replicates)]
 
-    def mean(self, criterion: Criterion) -> Floats:
+    def mean(self, criterion: CriterionName) -> Floats:
         """The mean distance to the truth at each number of loci."""
         return self._values(criterion, "distance").mean(axis=1)
 
-    def standard_error(self, criterion: Criterion) -> Floats:
+    def standard_error(self, criterion: CriterionName) -> Floats:
         distances = self._values(criterion, "distance")
         return distances.std(axis=1) / np.sqrt(max(len(self.replicates) - 1, 1))
 
-    def correct(self, criterion: Criterion) -> Floats:
+    def correct(self, criterion: CriterionName) -> Floats:
         """The share of data sets that gave the truth, at each number of loci."""
         return self._values(criterion, "correct").mean(axis=1)
 
-    def _values(self, criterion: Criterion, field: str) -> Floats:
+    def _values(self, criterion: CriterionName, field: str) -> Floats:
         trials = (self.trials(criterion, loci) for loci in self.experiment.loci)
         return np.array([[getattr(trial, field) for trial in row] for row in trials])
 
     def wrong_networks(
-        self, criterion: Criterion, loci: float, *, top: int = 10
+        self, criterion: CriterionName, loci: float, *, top: int = 10
     ) -> list[WrongNetwork]:
         """The commonest wrong answers at one point of the plot."""
         truth, trials = self.experiment.truth, self.trials(criterion, loci)

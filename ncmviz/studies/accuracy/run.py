@@ -6,10 +6,10 @@ from concurrent.futures import FIRST_COMPLETED, Executor, wait
 from contextlib import closing
 from functools import partial
 
-from ncmviz.coalescent.criteria import Criterion
+from ncmviz.coalescent.criteria import CriterionName
 from ncmviz.coalescent.distribution import Individuals, sample_individuals
 from ncmviz.coalescent.edge_laws import check_tau
-from ncmviz.coalescent.engine.grammars import MAX_COMPLETE
+from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
 from ncmviz.coalescent.simulation.mechanisms import Mechanism, check_mechanism
 from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.examples.networks import SCENARIOS, scenario
@@ -31,11 +31,11 @@ from ncmviz.studies.limits.infinite_data import infinite_data
 PAPER_REPLICATES: dict[Mechanism, int] = {"common": 100, "uniform": 20, "prior": 20}
 MAX_REPLICATES = 10_000
 MAX_LOCI = 100_000
-_MOST_SIZES = 30
-_SECONDS_A_JOB = 0.3
-_MOST_A_JOB = 10
+_MAX_SIZES = 30
+_SECONDS_PER_JOB = 0.3
+_MAX_PER_JOB = 10
 
-Report = Callable[[Accuracy], None]
+OnInterimAccuracy = Callable[[Accuracy], None]
 """Called with an experiment's results so far, whenever more of its replicates finish."""
 
 _Job = tuple[int, range]
@@ -52,7 +52,7 @@ def accuracy(
     individuals: Individuals = None,
     seed: int = 0,
     executor: Executor | None = None,
-    report: Report | None = None,
+    report: OnInterimAccuracy | None = None,
     progress: Progress = silent,
 ) -> Accuracy:
     """Simulate from a network, search exhaustively by both criteria, and measure their errors.
@@ -109,7 +109,7 @@ def run_experiments(
     experiments: Sequence[Experiment],
     *,
     executor: Executor | None = None,
-    report: Report | None = None,
+    report: OnInterimAccuracy | None = None,
     progress: Progress = silent,
 ) -> list[Accuracy]:
     """Run experiments here, or on any `concurrent.futures` executor. The results are the same."""
@@ -121,8 +121,10 @@ def run_experiments(
     jobs: list[_Job] = []
     for panel, experiment in enumerate(experiments):
         # Without a table the time goes on scoring topologies, which a job's data sets share.
-        size = math.ceil(_SECONDS_A_JOB / seconds[panel]) if _has_table(experiment) else _MOST_A_JOB
-        size = min(size, _MOST_A_JOB)
+        size = (
+            math.ceil(_SECONDS_PER_JOB / seconds[panel]) if _has_table(experiment) else _MAX_PER_JOB
+        )
+        size = min(size, _MAX_PER_JOB)
         numbers = range(experiment.replicates)
         jobs += [(panel, numbers[start : start + size]) for start in numbers[::size]]
     results = [Accuracy(e, {}, limit) for e, limit in zip(experiments, limits, strict=True)]
@@ -175,7 +177,7 @@ def _run_on(
 def check_experiment(experiment: Experiment) -> None:
     check_count(experiment.replicates, "The number of replicates", least=1, most=MAX_REPLICATES)
     check_seed(experiment.seed)
-    check_count(len(experiment.loci), "The count of sample sizes", least=1, most=_MOST_SIZES)
+    check_count(len(experiment.loci), "The count of sample sizes", least=1, most=_MAX_SIZES)
     for loci in experiment.loci:
         check_count(loci, "The number of loci", least=1, most=MAX_LOCI)
     check_tau(experiment.tau)
@@ -205,7 +207,7 @@ def _has_table(experiment: Experiment) -> bool:
     return has_table(experiment.data_set(1, 0), experiment.truth.species)
 
 
-def _limit(experiment: Experiment, progress: Progress) -> dict[Criterion, Trial]:
+def _limit(experiment: Experiment, progress: Progress) -> dict[CriterionName, Trial]:
     truth, individuals = experiment.truth, experiment.individuals
     most = MAX_COMPLETE if _has_table(experiment) else MAX_COMPLETE - 1
     if experiment.mechanism == "uniform" or len(sample_individuals(truth, individuals)) > most:

@@ -13,7 +13,7 @@ from ncmviz.coalescent.distribution import (
     sample_individuals,
 )
 from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.engine.grammars import MAX_COMPLETE, all_gene_trees
+from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE, all_gene_trees
 from ncmviz.coalescent.factors import ncm_factors
 from ncmviz.coalescent.fitting.fit import fit
 from ncmviz.coalescent.scores import common_probabilities, ncm_probabilities
@@ -35,7 +35,7 @@ from ncmviz.studies.direction.verdicts import (
 )
 
 DEFAULTS_NOTE = "Missing lengths are taken as 1 (0 on reticulation edges), and missing γ as 0.5."
-SIMULATED_LOCI, MOST_SIMULATED_LOCI = 1000, 100_000
+SIMULATED_LOCI, MAX_SIMULATED_LOCI = 1000, 100_000
 
 
 @dataclass(frozen=True)
@@ -204,7 +204,7 @@ def with_defaults(network: Network, sampled: Collection[str]) -> Network:
 
 def _check_sample(loci: int, seed: int) -> None:
     check_seed(seed)
-    check_count(loci, "The number of loci to simulate", least=100, most=MOST_SIMULATED_LOCI)
+    check_count(loci, "The number of loci to simulate", least=100, most=MAX_SIMULATED_LOCI)
 
 
 def _mean_and_error(samples: list[Floats]) -> tuple[float, float]:

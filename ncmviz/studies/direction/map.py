@@ -22,7 +22,7 @@ from ncmviz.studies.direction.reversals import arrow_name, arrows, turned_arrows
 from ncmviz.studies.limits.winner_map import Axis, TruthGrid, WinnerMap, truth_grid, winner_map
 
 LONGEST_EDGE = 4.0
-MOST_POINTS = 60
+MAX_POINTS = 60
 _TAUS = (0.05, 20.0)
 
 
@@ -95,7 +95,7 @@ def direction_map(
     """
     truth, other = read_pair(truth, other)
     check_tau(tau)
-    check_count(points, "The number of points along each axis", least=2, most=MOST_POINTS)
+    check_count(points, "The number of points along each axis", least=2, most=MAX_POINTS)
     lengths = np.linspace(0, LONGEST_EDGE, points)
     lengths[0] = 0.02  # at 0 itself the truth has no direction to find
     x = Axis("t", "True length t of every tree edge (coalescent units)", lengths)

@@ -10,7 +10,7 @@ from ncmviz.phylo.moves import reverse
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.read_report import listed
 
-_MOST_TURNED = 3
+_MAX_TURNED = 3
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def turned_arrows(first: Network, second: Network) -> dict[Edge, Edge]:
     # Nodes are renumbered by every edit, so each arrow carries a mark in place of its length.
     edge_of = {float(mark): edge for mark, edge in enumerate(arrows(first), 1)}
     marked = first.with_parameters(lengths={e: mark for mark, e in edge_of.items()}, gammas={})
-    for count in range(1, _MOST_TURNED + 1):
+    for count in range(1, _MAX_TURNED + 1):
         for marks in combinations(edge_of, count):
             for turned in _turned(marked, marks):
                 if turned == second:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ncmviz.coalescent.criteria import CRITERIA
 from ncmviz.coalescent.edge_laws import check_tau
-from ncmviz.coalescent.engine.grammars import all_gene_trees
+from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.network import Edge, Network

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import CRITERIA, Criterion
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.inference.exhaustive.search import Optima, search_many
 from ncmviz.phylo.gene_trees import GeneTrees
@@ -17,7 +17,7 @@ def both_optima(
     tau: float,
     species: Sequence[str],
     progress: Progress = silent,
-) -> dict[Criterion, Optima]:
+) -> dict[CriterionName, Optima]:
     return {
         criterion: search_many(
             genes,

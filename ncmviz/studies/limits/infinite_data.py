@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ncmviz.coalescent.criteria import Criterion, check_criterion
+from ncmviz.coalescent.criteria import CriterionName, check_criterion
 from ncmviz.coalescent.distribution import (
     Individuals,
     expected_gene_trees,
@@ -27,15 +27,15 @@ class InfiniteData:
     """The exact winners. Scores are for one locus."""
 
     truth: Network
-    optima: dict[Criterion, Optima]
-    truth_scores: dict[Criterion, float]
+    optima: dict[CriterionName, Optima]
+    truth_scores: dict[CriterionName, float]
 
-    def winners(self, criterion: Criterion) -> list[Network]:
+    def winners(self, criterion: CriterionName) -> list[Network]:
         """All the networks that tie for the best score."""
         check_criterion(criterion)
         return self.optima[criterion].networks
 
-    def truth_wins(self, criterion: Criterion) -> bool:
+    def truth_wins(self, criterion: CriterionName) -> bool:
         """Whether the truth is among the winners."""
         return self.truth in self.winners(criterion)
 
@@ -72,7 +72,7 @@ def infinite_data(
     genes = expected_under(truth, mechanism, tau, individuals)
     most = len(truth.reticulations) if reticulations is None else reticulations
     optima = both_optima(genes, most, tau, truth.species, progress)
-    scores: dict[Criterion, float] = {
+    scores: dict[CriterionName, float] = {
         "ncm": log_likelihood(truth, genes, tau=tau),
         "mdc": mdc_cost(truth, genes),
     }

@@ -9,7 +9,7 @@ import numpy as np
 
 from ncmviz.coalescent.distribution import Individuals, all_scores, listable_sample
 from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.engine.hypergraph import Trellis
+from ncmviz.coalescent.engine.hypergraph import HistoryGraph
 from ncmviz.coalescent.engine.sweep import LEAST_COST, PROBABILITY
 from ncmviz.coalescent.factors import mdc_factors, ncm_factors, parameter_factors, parameters
 from ncmviz.phylo.network import Network
@@ -65,12 +65,12 @@ def truth_grid(
     topology = truth_at(x.values[0], y.values[0])
     species_of = listable_sample(topology, individuals)
     sampled = list(species_of.values())
-    trellis = Trellis.of_all_trees(topology, sampled)
-    probabilities = np.empty((len(y.values) * len(x.values), len(trellis.finals)))
+    graph = HistoryGraph.of_all_trees(topology, sampled)
+    probabilities = np.empty((len(y.values) * len(x.values), len(graph.finals)))
     for point, (up, across) in enumerate(product(y.values, x.values)):
         progress(point / len(probabilities))
         table = parameter_factors(len(sampled), *parameters(truth_at(across, up), sampled))
-        probabilities[point] = trellis.values(table.ravel(), PROBABILITY)[trellis.finals]
+        probabilities[point] = graph.values(table.ravel(), PROBABILITY)[graph.finals]
     return TruthGrid(x, y, species_of, probabilities.reshape(len(y.values), len(x.values), -1))
 
 

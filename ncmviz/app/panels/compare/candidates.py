@@ -9,15 +9,15 @@ import numpy as np
 
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.compare.leader_table import LeaderTable, scores_line, thumbnail
-from ncmviz.app.widgets.markup import Markup, box, button, select
+from ncmviz.app.widgets.html_view import HtmlView, box, button, select
 from ncmviz.app.widgets.plot import Plot, Pointer
-from ncmviz.figures.markup import MDC, NCM, term
+from ncmviz.figures.page import MDC, NCM, term
 from ncmviz.figures.plots.landscape import LandscapeFigure, Picture
 from ncmviz.inference.results import Scored
 from ncmviz.progress import Progress
 from ncmviz.state.cache import scored
-from ncmviz.state.ranking import Ranking
-from ncmviz.state.scene import MOST_RETICULATIONS, Scene
+from ncmviz.state.ranking import CandidateRanking
+from ncmviz.state.scene import MAX_RETICULATIONS, Scene
 from ncmviz.state.state import State
 
 _REACH_PIXELS = 12
@@ -26,7 +26,7 @@ _picture_of = lru_cache(maxsize=1)(Picture.of)
 
 @dataclass(frozen=True)
 class _Shown:
-    ranking: Ranking
+    ranking: CandidateRanking
     picture: Picture
     current: Scored
     pinned: dict[str, Scored]
@@ -41,7 +41,7 @@ class CandidatesPanel(Panel):
         self._part = "all"
         self._figure = LandscapeFigure()
         self._figure.figure.sizing_mode = "stretch_both"
-        self._controls = Markup(on_action=self._act, classes="ncm-row")
+        self._controls = HtmlView(on_action=self._act, classes="ncm-row")
         self._table = LeaderTable(state)
         plot = Plot(
             self._figure.figure,
@@ -91,7 +91,7 @@ class CandidatesPanel(Panel):
             self.sentence.html = _sentence(shown.ranking, shown.picture, corner=corner)
 
     def _show_controls(self, scene: Scene) -> None:
-        counts = ((count, str(count)) for count in range(MOST_RETICULATIONS + 1))
+        counts = ((count, str(count)) for count in range(MAX_RETICULATIONS + 1))
         label = f"{term('Candidates', 'The networks scored for comparison.')} with at most"
         unproved = scene.ranking is not None and scene.ranking.kind in ("neighbours", "few")
         self._controls.html = (
@@ -148,7 +148,7 @@ class CandidatesPanel(Panel):
             self.state.update(network=nearest[0].network)
 
 
-def _sentence(ranking: Ranking, picture: Picture, *, corner: bool) -> str:
+def _sentence(ranking: CandidateRanking, picture: Picture, *, corner: bool) -> str:
     count = len(ranking.board)
     if ranking.kind == "leaders":
         return f"Only the {count} leaders are rescored at this τ; the full ranking is catching up."

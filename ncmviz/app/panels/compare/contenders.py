@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ncmviz.phylo.network import Network
-from ncmviz.state.ranking import Ranking
+from ncmviz.state.ranking import CandidateRanking
 from ncmviz.state.scene import Scene
 
 CURRENT = "Your network"
@@ -35,7 +35,7 @@ def pair_of(
 
 
 @lru_cache(maxsize=1)
-def _leaders(ranking: Ranking, current: Network) -> dict[str, Network]:
+def _leaders(ranking: CandidateRanking, current: Network) -> dict[str, Network]:
     """Among tied optima, one that both criteria share goes first, and then the current one."""
     board = ranking.board
     ncm, mdc = board.optima("ncm"), board.optima("mdc")

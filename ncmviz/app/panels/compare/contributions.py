@@ -9,11 +9,11 @@ import numpy as np
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.compare.contenders import CURRENT, contenders, pair_of
 from ncmviz.app.panels.compare.leader_table import thumbnail
-from ncmviz.app.widgets.markup import Markup, box, button, select, table
+from ncmviz.app.widgets.html_view import HtmlView, box, button, select, table
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.figures.drawings.tree import draw_tree
 from ncmviz.figures.glossary import TABLE_RESAMPLING
-from ncmviz.figures.markup import MDC, NCM, tag, term
+from ncmviz.figures.page import MDC, NCM, tag, term
 from ncmviz.figures.plots.contributions import PullsFigure, plotted
 from ncmviz.figures.svg import plain
 from ncmviz.figures.tubes.history import species_colours
@@ -45,9 +45,9 @@ class ContributionsPanel(Panel):
         self._picked: list[int] = []
         self._drawing_trees = state.new_job()
         self._figure = PullsFigure(height=430)
-        self._pair = Markup(on_action=self._act, classes="ncm-pair")
-        self._noise = Markup(classes="ncm-noise")
-        self._telling = Markup(on_action=self._act, classes="ncm-telling")
+        self._pair = HtmlView(on_action=self._act, classes="ncm-pair")
+        self._noise = HtmlView(classes="ncm-noise")
+        self._telling = HtmlView(on_action=self._act, classes="ncm-telling")
         plot = Plot(self._figure.figure, description="Each gene tree's pulls", click=self._click)
         left = box(plot, self._noise, classes="ncm-column")
         right = box(self._pair, self._telling, classes="ncm-column")

@@ -1,11 +1,11 @@
 """What τ does to the selected edge: p_uv against τ, beside the prior."""
 
-from ncmviz.app.widgets.markup import Markup, box, select
+from ncmviz.app.widgets.html_view import HtmlView, box, select
 from ncmviz.app.widgets.plot import Plot
 from ncmviz.coalescent.edge_laws import ncm_law
-from ncmviz.coalescent.engine.grammars import MAX_LEAVES
+from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
 from ncmviz.figures.drawings.prior import draw_prior
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.figures.plots.tau_curves import EdgeLawFigure
 from ncmviz.figures.svg import plain
 from ncmviz.phylo.edge_names import edge_name
@@ -24,7 +24,7 @@ class EdgeLaw:
         self._figure = EdgeLawFigure(height=175)
         self._asked: int | None = None
         self._drawn = 0
-        self._heading, self._prior = Markup(on_action=self._choose), Markup()
+        self._heading, self._prior = HtmlView(on_action=self._choose), HtmlView()
         plot = Plot(self._figure.figure, description="The chance that u lineages become v")
         self.widget = box(
             self._heading, box(plot, self._prior, classes="ncm-edge-law"), classes="ncm-column"

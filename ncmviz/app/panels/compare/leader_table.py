@@ -8,15 +8,15 @@ from functools import lru_cache
 
 import numpy as np
 
+from ncmviz.app.widgets.html_view import HtmlView, box, button
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.app.widgets.markup import Markup, box, button
-from ncmviz.coalescent.criteria import Criterion, as_loss, tie_classes
+from ncmviz.coalescent.criteria import CriterionName, as_loss, tie_classes
 from ncmviz.coalescent.resampling import resampled_totals, win_shares
 from ncmviz.coalescent.scores import extra_lineages, ncm_probabilities
 from ncmviz.errors import InputError
 from ncmviz.figures.drawings.network import draw_network
 from ncmviz.figures.glossary import TABLE_RESAMPLING
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.figures.svg import plain
 from ncmviz.formats.networks import parse_networks
 from ncmviz.inference.results import Scored
@@ -24,7 +24,7 @@ from ncmviz.phylo.displayed import idle_reticulations
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, nth_part
-from ncmviz.state.ranking import Ranking
+from ncmviz.state.ranking import CandidateRanking
 from ncmviz.state.state import State
 from ncmviz.text import score_text
 
@@ -45,12 +45,12 @@ class LeaderTable:
     def __init__(self, state: State) -> None:
         self._state = state
         self._job, self._fitting = state.new_job(), state.new_job()
-        self._markup = Markup(on_action=self._act, classes="ncm-leaders")
+        self._markup = HtmlView(on_action=self._act, classes="ncm-leaders")
         self.widget = box(
             JobBar(self._job), JobBar(self._fitting), self._markup, classes="ncm-column"
         )
-        self._criterion: Criterion = "ncm"
-        self._source: tuple[Ranking, Scored, Mapping[str, Scored]] | None = None
+        self._criterion: CriterionName = "ncm"
+        self._source: tuple[CandidateRanking, Scored, Mapping[str, Scored]] | None = None
         self._rows: list[_Row] = []
         self._fitted: dict[Network, float] = {}
         self._fitted_to: GeneTrees | None = None
@@ -61,11 +61,13 @@ class LeaderTable:
         self._source, self._rows, self._fitted = None, [], {}
         self._markup.html = ""
 
-    def prepare(self, ranking: Ranking, genes: GeneTrees) -> None:
+    def prepare(self, ranking: CandidateRanking, genes: GeneTrees) -> None:
         """Work the rows out in advance, so that they reach the page in the plot's frame."""
         _leaders(ranking, self._criterion, genes)
 
-    def show(self, ranking: Ranking, current: Scored, pinned: Mapping[str, Scored]) -> None:
+    def show(
+        self, ranking: CandidateRanking, current: Scored, pinned: Mapping[str, Scored]
+    ) -> None:
         self._source = (ranking, current, pinned)
         criterion, genes = self._criterion, self._state.scene.genes
         # The data may have changed while the table was out of sight, and so not cleared.
@@ -154,7 +156,7 @@ class LeaderTable:
             f'<table class="ncm-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
         )
 
-    def _sorter(self, criterion: Criterion) -> str:
+    def _sorter(self, criterion: CriterionName) -> str:
         title = criterion.upper() + " ▾" * (criterion == self._criterion)
         classes = f"ncm-quiet ncm-{criterion}"
         return button(
@@ -191,7 +193,9 @@ class LeaderTable:
 
 
 @lru_cache(maxsize=1)
-def _leaders(ranking: Ranking, criterion: Criterion, genes: GeneTrees) -> tuple[_Row, ...]:
+def _leaders(
+    ranking: CandidateRanking, criterion: CriterionName, genes: GeneTrees
+) -> tuple[_Row, ...]:
     leaders = ranking.top(criterion, _LEADERS)
     classes = tie_classes(np.array([as_loss(s.score(criterion), criterion) for s in leaders]))
     ranks = map(str, np.searchsorted(classes, classes) + 1)

@@ -11,16 +11,16 @@ from bokeh.models import Row
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.compare.leader_table import thumbnail
 from ncmviz.app.panels.labs.parts import picture_button
-from ncmviz.app.widgets.markup import Markup, box, button, select, table
+from ncmviz.app.widgets.html_view import HtmlView, box, button, select, table
 from ncmviz.app.widgets.plot import Plot
 from ncmviz.coalescent.criteria import CRITERIA
 from ncmviz.errors import InputError
-from ncmviz.figures.markup import CRITERION_NAMES, MDC, NCM, term
+from ncmviz.figures.page import CRITERION_NAMES, MDC, NCM, term
 from ncmviz.figures.plots.reticulations import reticulation_plot
 from ncmviz.formats.networks import parse_network
 from ncmviz.inference.effort import search_effort
 from ncmviz.progress import Progress, nth_part, part
-from ncmviz.state.scene import MOST_RETICULATIONS, Scene
+from ncmviz.state.scene import MAX_RETICULATIONS, Scene
 from ncmviz.state.state import State
 from ncmviz.studies.reticulations import (
     LEVEL,
@@ -63,9 +63,9 @@ class ReticulationsPanel(Panel):
         self._replicates = 200
         self._found: _Found | None = None
         self._genes: object = None
-        self._controls = Markup(on_action=self._act, classes="ncm-row")
+        self._controls = HtmlView(on_action=self._act, classes="ncm-row")
         self._plot = Plot(description="Best score against the number of reticulations")
-        self._table = Markup(on_action=self._act, classes="ncm-levels")
+        self._table = HtmlView(on_action=self._act, classes="ncm-levels")
         self._results = box(self._plot, self._table, classes="ncm-column")
         self.body.children = (self._controls, self._results)
 
@@ -123,7 +123,7 @@ class ReticulationsPanel(Panel):
         self._results.remove_class("ncm-stale")
 
     def _show_controls(self, most: int) -> None:
-        counts = ((count, str(count)) for count in range(1, MOST_RETICULATIONS + 1))
+        counts = ((count, str(count)) for count in range(1, MAX_RETICULATIONS + 1))
         sizes = ((count, f"{count:,}") for count in (40, 200, 1000))
         self._controls.html = (
             f"<span>{select('Search up to', 'most', counts, most)} {term('reticulations')}</span>"

@@ -8,19 +8,19 @@ from functools import lru_cache
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.compare.edge_laws import EdgeLaw
 from ncmviz.app.panels.compare.leader_table import thumbnail
+from ncmviz.app.widgets.html_view import HtmlView, box, button, select
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.app.widgets.markup import Markup, box, button, select
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.coalescent.criteria import CRITERIA
 from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.figures.markup import MDC, NCM, tag, term
+from ncmviz.figures.page import MDC, NCM, tag, term
 from ncmviz.figures.plots.tau_curves import TauFigure, curve_colour
 from ncmviz.figures.svg import plain
 from ncmviz.inference.effort import search_effort
 from ncmviz.inference.landscape import Landscape
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
-from ncmviz.state.ranking import Ranking
+from ncmviz.state.ranking import CandidateRanking
 from ncmviz.state.scene import Pin, Scene
 from ncmviz.state.state import State
 from ncmviz.studies.tau_curves import TAUS, TauCurves, leading_curves, scores_over, tau_curves
@@ -41,11 +41,11 @@ class TauPanel(Panel):
         self._curves: TauCurves | None = None
         self._own: tuple[Network, Floats] | None = None
         self._relative = True
-        self._complete: Ranking | None = None
+        self._complete: CandidateRanking | None = None
         self._scoring_own = state.new_job()
         self._figure, self._edge = TauFigure(height=305), EdgeLaw(state)
-        self._controls = Markup(on_action=self._act, classes="ncm-row")
-        self._key = Markup(on_action=self._act, classes="ncm-curve-key")
+        self._controls = HtmlView(on_action=self._act, classes="ncm-row")
+        self._key = HtmlView(on_action=self._act, classes="ncm-curve-key")
         plot = Plot(self._figure.figure, description="Log L against τ", click=self._click)
         self._plot = box(plot, classes="ncm-column")
         below = box(self._key, self._edge.widget, classes="ncm-beside")
@@ -72,7 +72,7 @@ class TauPanel(Panel):
             self._trace(scene, ranking, asked=False)
         self._follow(scene)
 
-    def _trace(self, scene: Scene, ranking: Ranking, *, asked: bool) -> None:
+    def _trace(self, scene: Scene, ranking: CandidateRanking, *, asked: bool) -> None:
         genes, pins = scene.genes, [pin.network for pin in scene.rivals]
 
         def work(progress: Progress) -> TauCurves:

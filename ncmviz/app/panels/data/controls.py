@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from ncmviz.app.panels.data.reading import Reading, with_map
 from ncmviz.app.widgets.fields import typed_number
-from ncmviz.app.widgets.markup import button, select
-from ncmviz.coalescent.engine.grammars import MAX_LEAVES
-from ncmviz.figures.markup import term
+from ncmviz.app.widgets.html_view import button, select
+from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
+from ncmviz.figures.page import term
 from ncmviz.figures.svg import plain
 from ncmviz.formats.gene_trees.errors import ChoiceNeededError, LocusChoiceError, UnrootedError
 from ncmviz.formats.gene_trees.inventory import Inventory

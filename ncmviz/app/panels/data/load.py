@@ -11,11 +11,11 @@ from ncmviz.app.panels.data.reading import Found, Reading, network_for, read, un
 from ncmviz.app.panels.data.summary import summary
 from ncmviz.app.shell.inbox import collect
 from ncmviz.app.shell.opening import open_files
+from ncmviz.app.widgets.html_view import HtmlView, button
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.app.widgets.markup import Markup, button
 from ncmviz.app.widgets.upload import Upload, Uploads
 from ncmviz.errors import InputError
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.figures.svg import plain
 from ncmviz.formats.gene_trees.errors import ChoiceNeededError, TooManySpeciesError
 from ncmviz.formats.limits import UPLOADED
@@ -47,10 +47,10 @@ class DataPanel(Panel):
         self._typed_map: str | None = None
         self._draws = count()
         self._summing = state.new_job()
-        self._counts = Markup(classes="ncm-data-summary")
-        self._remarks = Markup(classes="ncm-remarks")
-        self._controls = Markup(on_action=self._act, classes="ncm-column ncm-reading")
-        self._map = Markup(on_action=self._act, classes="ncm-map")
+        self._counts = HtmlView(classes="ncm-data-summary")
+        self._remarks = HtmlView(classes="ncm-remarks")
+        self._controls = HtmlView(on_action=self._act, classes="ncm-column ncm-reading")
+        self._map = HtmlView(on_action=self._act, classes="ncm-map")
         self._networks = NetworkCard(state)
         examples = "".join(
             button(title.split(":")[0].split(" (")[0], "example", name, hint=title)
@@ -63,7 +63,7 @@ class DataPanel(Panel):
                 hint=_HINT,
                 roomy=True,
             ),
-            Markup(f"Examples {examples}", on_action=self._act, classes="ncm-row ncm-examples"),
+            HtmlView(f"Examples {examples}", on_action=self._act, classes="ncm-row ncm-examples"),
             self._networks,
             self._counts,
             self._controls,

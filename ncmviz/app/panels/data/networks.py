@@ -1,7 +1,7 @@
 """The networks found in an upload: pick one, root it, and put it in the editor."""
 
 from ncmviz.app.panels.data.reading import Found
-from ncmviz.app.widgets.markup import Markup, button, select
+from ncmviz.app.widgets.html_view import HtmlView, button, select
 from ncmviz.errors import InputError
 from ncmviz.figures.drawings.network import draw_network
 from ncmviz.figures.svg import plain
@@ -11,7 +11,7 @@ from ncmviz.phylo.rooting import looks_unrooted, root_network, smaller_outgroups
 from ncmviz.state.state import State
 
 
-class NetworkCard(Markup):
+class NetworkCard(HtmlView):
     def __init__(self, state: State) -> None:
         super().__init__(on_action=self._act, classes="ncm-found")
         self._state = state

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from ncmviz.app.widgets.upload import Uploads
-from ncmviz.coalescent.engine.grammars import MAX_LEAVES
+from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.errors import TooManySpeciesError
 from ncmviz.formats.gene_trees.inventory import Inventory, scan_uploads
@@ -18,13 +18,13 @@ from ncmviz.inference.effort import MAX_LOCAL_SPECIES
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.moves import remove_species
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.read_report import Report, counted
+from ncmviz.phylo.read_report import ReadReport, counted
 from ncmviz.phylo.trees import leaves
 from ncmviz.progress import Progress
 from ncmviz.state.examples import starting_network
 from ncmviz.state.scene import DataSet
 
-_MOST_NETWORKS = 100
+_MAX_NETWORKS = 100
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ class Reading:
     label: str
     credit: str
     options: ReadOptions
-    report: Report
+    report: ReadReport
     """From the latest attempt: it says which choices there are."""
 
     @classmethod
     def of(cls, data: DataSet) -> "Reading":
-        report = Report(species_of=data.genes.species_of)
+        report = ReadReport(species_of=data.genes.species_of)
         return cls(data.genes, data.label, data.credit, ReadOptions(), report)
 
 
@@ -61,7 +61,7 @@ def unpack(
     if inventory.gene_files:
         maps = {file.name for file in inventory.maps}
         label = _label([name for name in uploads if name not in maps])
-        return Reading(inventory, label, "", ReadOptions(), Report()), found
+        return Reading(inventory, label, "", ReadOptions(), ReadReport()), found
     if found:
         return None, found
     if len(inventory.treeless) == 1:
@@ -115,7 +115,7 @@ def network_for(genes: GeneTrees, preferred: Sequence[Network], current: Network
 def _networks(inventory: Inventory, progress: Progress) -> list[Found]:
     places = [(file, n) for file in inventory.network_files for n in network_numbers(file)]
     found: dict[Network, Found] = {}
-    for file, number in places[:_MOST_NETWORKS]:
+    for file, number in places[:_MAX_NETWORKS]:
         progress(1.0)
         network = network_at(file, number)
         name = file.names[number] or f"network {number + 1}"

@@ -7,14 +7,14 @@ from typing import Any
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.labs.parts import MECHANISM_TEXTS, load_simulated
 from ncmviz.app.widgets.fields import typed_number, typed_whole
-from ncmviz.app.widgets.markup import Markup, box, button, select, table
+from ncmviz.app.widgets.html_view import HtmlView, box, button, select, table
 from ncmviz.coalescent.distribution import sample_individuals
-from ncmviz.coalescent.engine.grammars import MAX_LEAVES
+from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
 from ncmviz.coalescent.simulation.mechanisms import epoch_spans
 from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.errors import InputError, check_count
 from ncmviz.figures.drawings.network import draw_network
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.figures.svg import plain
 from ncmviz.formats.networks import parse_network
 from ncmviz.phylo.gene_trees import GeneTrees
@@ -26,7 +26,7 @@ from ncmviz.state.state import State
 from ncmviz.studies.direction.compare import DEFAULTS_NOTE, with_defaults
 from ncmviz.text import tau_text
 
-_MOST_LOCI = 100_000
+_MAX_LOCI = 100_000
 _LISTED = 5
 _SOURCES = MECHANISM_TEXTS | {"mixture": "a mixture of two sets of parameters"}
 _NOTES = {
@@ -50,9 +50,9 @@ class SimulatePanel(Panel):
         self._second: str | None = None
         self._network = ""
         self._made: DataSet | None = None
-        self._form = Markup(on_action=self._act, classes="ncm-column ncm-form")
-        self._truth = Markup(classes="ncm-truths")
-        self._result = Markup(on_action=self._act, classes="ncm-simulated")
+        self._form = HtmlView(on_action=self._act, classes="ncm-column ncm-form")
+        self._truth = HtmlView(classes="ncm-truths")
+        self._result = HtmlView(on_action=self._act, classes="ncm-simulated")
         self.sentence.html = (
             f"Draw {term('gene trees')} from your network, and see whether NCM and MDC "
             "find it again."
@@ -114,7 +114,7 @@ class SimulatePanel(Panel):
         if len(set(sampled)) < 2:
             raise InputError("Sample individuals from at least two species, not from one.")
         loci = typed_whole(self._typed["loci"], "The number of loci")
-        check_count(loci, "The number of loci", least=1, most=_MOST_LOCI)
+        check_count(loci, "The number of loci", least=1, most=_MAX_LOCI)
         options: dict[str, Any] = {
             "loci": loci,
             "seed": typed_whole(self._typed["seed"], "The seed"),

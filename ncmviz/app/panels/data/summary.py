@@ -1,6 +1,6 @@
 """What the loaded gene trees hold, as HTML."""
 
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.figures.svg import plain
 from ncmviz.state.scene import DataSet
 from ncmviz.text import amount

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ncmviz.app.widgets.markup import select
-from ncmviz.figures.markup import term
+from ncmviz.app.widgets.html_view import select
+from ncmviz.figures.page import term
 from ncmviz.figures.svg import plain
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.state.scene import Scene
@@ -13,7 +13,7 @@ from ncmviz.state.state import State
 from ncmviz.studies.direction.reversals import Reversal, list_reversals
 
 CHOICE_FIELDS = ("network", "edge", "rival", "pinned", "individuals")
-_MOST_INDIVIDUALS = 6
+_MAX_INDIVIDUALS = 6
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def individuals_of(scene: Scene) -> dict[str, int]:
 
 def individuals_control(scene: Scene) -> str:
     counts = individuals_of(scene)
-    options = [(count, str(count)) for count in range(_MOST_INDIVIDUALS + 1)]
+    options = [(count, str(count)) for count in range(_MAX_INDIVIDUALS + 1)]
     meaning = "How many are sampled from each species. A second one from a hybrid can break a tie."
     fields = (
         select(plain(name), f"individuals-{place}", options, counts.get(name, 1))

@@ -2,12 +2,12 @@
 
 import math
 
-from ncmviz.app.widgets.markup import table
+from ncmviz.app.widgets.html_view import table
 from ncmviz.figures.drawings.fit import draw_fit
 from ncmviz.figures.drawings.network import draw_network
 from ncmviz.figures.drawings.tree import draw_tree
 from ncmviz.figures.glossary import TABLE_RESAMPLING
-from ncmviz.figures.markup import CRITERION_NAMES, term
+from ncmviz.figures.page import CRITERION_NAMES, term
 from ncmviz.figures.plots.direction import NAMES, draw_displayed_trees
 from ncmviz.phylo.trees import Tree, leaves
 from ncmviz.studies.direction.compare import DEFAULTS_NOTE

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.widgets.markup import Markup, box, button, table
+from ncmviz.app.widgets.html_view import HtmlView, box, button, table
 from ncmviz.coalescent.fitting.fit import Fit, fit
 from ncmviz.errors import InputError
 from ncmviz.figures.drawings.fit import draw_fit, gamma_text, length_text
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.figures.svg import plain
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.move_rules import is_reticulation_edge
@@ -31,7 +31,10 @@ class FitPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._fitted: tuple[GeneTrees, Fit] | None = None
-        self._drawing, self._numbers = Markup(), Markup(on_action=self._use, classes="ncm-details")
+        self._drawing, self._numbers = (
+            HtmlView(),
+            HtmlView(on_action=self._use, classes="ncm-details"),
+        )
         self._results = box(self._drawing, self._numbers, classes="ncm-fit")
         self.body.children = (self._results,)
 

@@ -19,11 +19,11 @@ from ncmviz.app.panels.direction.choice import (
     set_individuals,
 )
 from ncmviz.app.panels.direction.evidence import small_tree
-from ncmviz.app.widgets.markup import Markup, box, button, select, table
+from ncmviz.app.widgets.html_view import HtmlView, box, button, select, table
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.errors import InputError
-from ncmviz.figures.markup import CRITERION_NAMES, term
+from ncmviz.figures.page import CRITERION_NAMES, term
 from ncmviz.figures.plots.direction import direction_map_plot, draw_pair
 from ncmviz.figures.theme import INK
 from ncmviz.progress import Progress
@@ -57,9 +57,9 @@ class DirectionMapPanel(Panel):
         self._kept: tuple[Hashable, DirectionMap] | None = None
         self._shown: _Shown | None = None
         self._marker = ColumnDataSource()
-        self._controls = Markup(on_action=self._act, classes="ncm-row ncm-sample")
-        self._pair = Markup()
-        self._details = Markup(on_action=self._act, classes="ncm-details")
+        self._controls = HtmlView(on_action=self._act, classes="ncm-row ncm-sample")
+        self._pair = HtmlView()
+        self._details = HtmlView(on_action=self._act, classes="ncm-details")
         self._plot = Plot(
             description="Where each criterion prefers the second network to the true one",
             hover=self._hover,

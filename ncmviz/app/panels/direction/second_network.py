@@ -6,10 +6,10 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from ncmviz.app.panels.direction.choice import chosen
+from ncmviz.app.widgets.html_view import HtmlView, box, button
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.app.widgets.markup import Markup, box, button
 from ncmviz.figures.drawings.network import draw_network
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.figures.svg import plain
 from ncmviz.formats.networks import parse_network
 from ncmviz.inference.exhaustive.candidates import can_list
@@ -29,8 +29,8 @@ class RivalList:
     def __init__(self, state: State) -> None:
         self._state = state
         self._job, self._reading = state.new_job(), state.new_job()
-        self._list = Markup(on_action=self._act, classes="ncm-rival-list")
-        paste = Markup(
+        self._list = HtmlView(on_action=self._act, classes="ncm-rival-list")
+        paste = HtmlView(
             '<input type="text" data-action="paste" placeholder="Paste any network" '
             'aria-label="A network to compare with, in extended Newick">',
             on_action=self._act,

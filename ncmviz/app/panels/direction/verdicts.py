@@ -15,7 +15,7 @@ from ncmviz.app.panels.direction.choice import (
     set_individuals,
 )
 from ncmviz.app.panels.direction.second_network import RivalList
-from ncmviz.app.widgets.markup import Markup, box
+from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.figures.plots.direction import NAMES, PLOTTED_TREES, DistributionFigure, draw_pair
 from ncmviz.figures.svg import plain
@@ -40,7 +40,7 @@ class _Slot:
     def __init__(
         self, *, on_action: Callable[[str, str], None] | None = None, classes: str = ""
     ) -> None:
-        self.markup = Markup(on_action=on_action)
+        self.markup = HtmlView(on_action=on_action)
         self.box = box(self.markup, classes=f"ncm-slot {classes}")
 
     def fill(self, html: str) -> None:
@@ -58,7 +58,7 @@ class DirectionPanel(Panel):
         self._plotted: DistributionVerdict | None = None
         self._rivals = RivalList(state)
         self._pair, self._data = _Slot(), _Slot(classes="ncm-preference")
-        self._sample = Markup(
+        self._sample = HtmlView(
             on_action=lambda action, value: set_individuals(state, action, value),
             classes="ncm-row ncm-sample",
         )
@@ -70,7 +70,7 @@ class DirectionPanel(Panel):
             description="Gene-tree probabilities under both networks",
             hover=self._hover,
         )
-        self._details = Markup(classes="ncm-details")
+        self._details = HtmlView(classes="ncm-details")
         self._evidence = box(self._plot, self._details, classes="ncm-evidence")
         self._results = box(
             box(self._pair.box, self._data.box, classes="ncm-two-networks"),

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.histories.controls import StyledFigure, stepper
-from ncmviz.app.widgets.markup import Markup, box, select
+from ncmviz.app.widgets.html_view import HtmlView, box, select
 from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.figures.drawings.cards import cards_of
-from ncmviz.figures.markup import MDC, NCM, tag, term
+from ncmviz.figures.page import MDC, NCM, tag, term
 from ncmviz.figures.svg import plain
 from ncmviz.progress import Progress, part
 from ncmviz.state.scene import Scene
@@ -40,8 +40,8 @@ class GeneTreesPanel(Panel):
         self._wish = _Wish()
         self._shown: _Shown | None = None
         # The fields are apart from the pager, so that a repaint cannot interrupt typing.
-        self._fields = Markup(on_action=self._act, classes="ncm-row")
-        self._pager = Markup(on_action=self._act, classes="ncm-pushed")
+        self._fields = HtmlView(on_action=self._act, classes="ncm-row")
+        self._pager = HtmlView(on_action=self._act, classes="ncm-pushed")
         self._cards = StyledFigure(self._act)
         self.body.children = (box(self._fields, self._pager, classes="ncm-row"), self._cards.widget)
 

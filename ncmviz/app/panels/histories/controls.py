@@ -5,8 +5,8 @@ from pathlib import Path
 
 import anywidget
 
-from ncmviz.app.widgets.markup import Markup, box
-from ncmviz.figures.markup import tag
+from ncmviz.app.widgets.html_view import HtmlView, box
+from ncmviz.figures.page import tag
 
 
 class ArrowKeys(anywidget.AnyWidget):
@@ -23,7 +23,7 @@ class StyledFigure:
     """Holds an `Html` figure with its styles apart, since putting them in restyles the page."""
 
     def __init__(self, on_action: Callable[[str, str], None] | None = None) -> None:
-        self._styles, self._body = Markup(), Markup(on_action=on_action)
+        self._styles, self._body = HtmlView(), HtmlView(on_action=on_action)
         self.widget = box(self._styles, self._body, classes="ncm-styled")
 
     def show(self, figure: str) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.histories import text as words
 from ncmviz.app.panels.histories.controls import ArrowKeys, StyledFigure
-from ncmviz.app.widgets.markup import Markup, box, button
+from ncmviz.app.widgets.html_view import HtmlView, box, button
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.coalescent.histories.averages import expected_extra_lineages
 from ncmviz.coalescent.histories.history import History
@@ -69,9 +69,9 @@ class HistoriesPanel(Panel):
         self._shown: _Shown | None = None
         self._drawing_tree = state.new_job()
         self._bars = HistoryBars(height=_TOP_HEIGHT)
-        self._controls = Markup(on_action=self._act, classes="ncm-row")
-        self._tree = Markup(classes="ncm-gene-tree")
-        self._steps = Markup(on_action=self._act, classes="ncm-row ncm-history-steps")
+        self._controls = HtmlView(on_action=self._act, classes="ncm-row")
+        self._tree = HtmlView(classes="ncm-gene-tree")
+        self._steps = HtmlView(on_action=self._act, classes="ncm-row ncm-history-steps")
         self._figure = StyledFigure()
         plot = Plot(self._bars.figure, description="The histories' shares", click=self._click)
         self._ranks = box(self._tree, plot, classes="ncm-history-ranks")

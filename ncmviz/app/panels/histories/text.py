@@ -1,10 +1,10 @@
 """What the Histories view says."""
 
 from ncmviz.app.panels.histories.controls import stepper
-from ncmviz.app.widgets.markup import button, select
+from ncmviz.app.widgets.html_view import button, select
 from ncmviz.coalescent.histories.listing import Histories
 from ncmviz.coalescent.scores import ncm_probabilities
-from ncmviz.figures.markup import MDC, NCM, term
+from ncmviz.figures.page import MDC, NCM, term
 from ncmviz.figures.plots.histories import HistoryPage
 from ncmviz.figures.svg import plain
 from ncmviz.phylo.gene_trees import GeneTrees
@@ -13,7 +13,7 @@ from ncmviz.phylo.trees import Tree, newick
 from ncmviz.progress import Progress
 from ncmviz.text import amount, chance, is_short, percent
 
-_MOST_OPTIONS = 100
+_MAX_OPTIONS = 100
 
 
 def summary(page: HistoryPage, whole: Histories, tree: Tree, progress: Progress) -> str:
@@ -84,10 +84,10 @@ def steps(page: HistoryPage, index: int) -> str:
 
 def tree_picker(trees: list[tuple[Tree, float]], place: int) -> str:
     """A long list is cut to the gene trees near the chosen one."""
-    first = max(place - _MOST_OPTIONS // 2, 0)
+    first = max(place - _MAX_OPTIONS // 2, 0)
     options = (
         (number, f"{newick(tree)[:-1]} × {amount(weight)}")
-        for number, (tree, weight) in enumerate(trees[first : first + _MOST_OPTIONS], first)
+        for number, (tree, weight) in enumerate(trees[first : first + _MAX_OPTIONS], first)
     )
     label = term("Gene tree", "Most frequent first, with its number of loci. Use ↑ and ↓ to step.")
     picker = select(label, "tree", options, place)

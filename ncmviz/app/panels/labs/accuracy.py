@@ -13,10 +13,10 @@ from bokeh.plotting import figure
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.labs import accuracy_text as text
 from ncmviz.app.panels.labs.parts import MECHANISM_TEXTS, load_simulated
+from ncmviz.app.widgets.html_view import HtmlView, box, button, select
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.app.widgets.markup import Markup, box, button, select
 from ncmviz.app.widgets.plot import Plot, Pointer
-from ncmviz.coalescent.criteria import CRITERIA, Criterion
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.errors import InputError
 from ncmviz.examples.networks import SCENARIOS
 from ncmviz.figures.plots.accuracy import accuracy_columns, accuracy_panel, loci_places
@@ -35,7 +35,7 @@ _OWN = "own"
 _TRUTHS = {name: f"Scenario {name}" for name in SCENARIOS} | {_OWN: "my network"}
 _SECONDS_BETWEEN_DRAWINGS = 0.3
 
-Columns = dict[Criterion, dict[str, Any]]
+Columns = dict[CriterionName, dict[str, Any]]
 
 
 class AccuracyPanel(Panel):
@@ -52,10 +52,10 @@ class AccuracyPanel(Panel):
         self._result: Accuracy | None = None
         self._figure: figure | None = None
         self._detail_job, self._opening = state.new_job(), state.new_job()
-        self._controls = Markup(on_action=self._act, classes="ncm-row")
+        self._controls = HtmlView(on_action=self._act, classes="ncm-row")
         self._plot = Plot(description="Mean distance to the true network", click=self._click)
-        self._truth = Markup(on_action=self._act, classes="ncm-truth")
-        self._detail = Markup(on_action=self._act, classes="ncm-errors")
+        self._truth = HtmlView(on_action=self._act, classes="ncm-truth")
+        self._detail = HtmlView(on_action=self._act, classes="ncm-errors")
         top = box(self._plot, self._truth, classes="ncm-study-split")
         self._results = box(top, self._detail, classes="ncm-column")
         self.body.children = (

@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from ncmviz.app.panels.labs.parts import MECHANISM_TEXTS, picture_button
-from ncmviz.app.widgets.markup import select
-from ncmviz.coalescent.criteria import CRITERIA, Criterion
+from ncmviz.app.widgets.html_view import select
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.figures.drawings.network import draw_network
-from ncmviz.figures.markup import CRITERION_NAMES, MDC, NCM, term
+from ncmviz.figures.page import CRITERION_NAMES, MDC, NCM, term
 from ncmviz.figures.plots.accuracy import loci_places
 from ncmviz.phylo.network import Network
 from ncmviz.state.scene import DataSet
@@ -66,7 +66,7 @@ def errors(result: Accuracy, loci: float) -> str:
     return heading + "".join(_row(result, criterion, loci) for criterion in CRITERIA)
 
 
-def _row(result: Accuracy, criterion: Criterion, loci: float) -> str:
+def _row(result: Accuracy, criterion: CriterionName, loci: float) -> str:
     wrong = result.wrong_networks(criterion, loci, top=_SHOWN)
     correct = np.mean([trial.correct for trial in result.trials(criterion, loci)])
     rest = 1 - correct - sum(found.share for found in wrong)

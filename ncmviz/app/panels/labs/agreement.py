@@ -10,14 +10,14 @@ from bokeh.plotting import figure
 
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.compare.leader_table import thumbnail
+from ncmviz.app.widgets.html_view import HtmlView, box, button, select, table
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.app.widgets.markup import Markup, box, button, select, table
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.coalescent.criteria import CRITERIA
-from ncmviz.coalescent.engine.grammars import all_gene_trees
+from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.examples.data_sets import figure_7
 from ncmviz.figures.drawings.tree import draw_tree
-from ncmviz.figures.markup import CRITERION_NAMES, MDC, NCM, term
+from ncmviz.figures.page import CRITERION_NAMES, MDC, NCM, term
 from ncmviz.figures.plots.agreement import agreement_plot
 from ncmviz.inference.effort import approximate_count
 from ncmviz.phylo.read_report import counted
@@ -29,7 +29,7 @@ from ncmviz.state.state import State
 from ncmviz.studies.agreement import Agreement, Counterexample, agreement, can_compare
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 20, 50)
-_SUMS_A_BAR, _FEWEST_SETS, _MOST_SETS = 6e7, 200, 200_000
+_SUMS_PER_BAR, _FEWEST_SETS, _MAX_SETS = 6e7, 200, 200_000
 _PAGE, _TREES_SHOWN = 3, 4
 
 
@@ -43,9 +43,9 @@ class AgreementPanel(Panel):
         self._bars: list[Agreement] = []
         self._listed: list[Counterexample] = []
         self._listing = state.new_job()
-        self._controls = Markup(on_action=self._act, classes="ncm-row")
+        self._controls = HtmlView(on_action=self._act, classes="ncm-row")
         self._plot = Plot(description="How often the optima differ", click=self._click)
-        self._list = Markup(on_action=self._act, classes="ncm-counterexamples")
+        self._list = HtmlView(on_action=self._act, classes="ncm-counterexamples")
         self._results = box(self._plot, self._list, classes="ncm-column")
         self.body.children = (self._controls, self._results, JobBar(self._listing))
 
@@ -60,7 +60,7 @@ class AgreementPanel(Panel):
         sizes = [size for size in _SIZES if repeats or size <= tree_count(species)]
 
         def work(progress: Progress) -> list[Agreement]:
-            sets = _SUMS_A_BAR / approximate_count(species, count)
+            sets = _SUMS_PER_BAR / approximate_count(species, count)
             return [
                 agreement(
                     species=species,
@@ -68,7 +68,7 @@ class AgreementPanel(Panel):
                     reticulations=count,
                     tau=scene.tau,
                     repeats=repeats,
-                    most_sets=int(min(max(sets / size, _FEWEST_SETS), _MOST_SETS)),
+                    most_sets=int(min(max(sets / size, _FEWEST_SETS), _MAX_SETS)),
                     progress=nth_part(progress, done, len(sizes)),
                 )
                 for done, size in enumerate(sizes)

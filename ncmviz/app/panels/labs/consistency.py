@@ -8,11 +8,11 @@ from bokeh.plotting import figure
 
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.labs.parts import load_simulated
-from ncmviz.app.widgets.markup import Markup, box, select, table
+from ncmviz.app.widgets.html_view import HtmlView, box, select, table
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.figures.drawings.network import draw_network
-from ncmviz.figures.markup import CRITERION_NAMES, term
+from ncmviz.figures.page import CRITERION_NAMES, term
 from ncmviz.figures.plots.consistency import consistency_plot
 from ncmviz.figures.svg import plain
 from ncmviz.formats.networks import parse_network
@@ -43,13 +43,13 @@ class ConsistencyPanel(Panel):
         self._tree = CATERPILLAR
         self._shown: tuple[str, Consistency, figure] | None = None
         self._follower = Follower(self.job)
-        self._controls = Markup(on_action=self._choose, classes="ncm-row")
+        self._controls = HtmlView(on_action=self._choose, classes="ncm-row")
         self._plot = Plot(
             description="Where each criterion picks the wrong tree",
             hover=self._hover,
             click=self._click,
         )
-        self._side = Markup(classes="ncm-column")
+        self._side = HtmlView(classes="ncm-column")
         self.body.children = (
             self._controls,
             box(self._plot, self._side, classes="ncm-study-split"),

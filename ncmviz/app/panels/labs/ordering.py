@@ -9,10 +9,10 @@ import numpy as np
 from bokeh.plotting import figure
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.widgets.markup import Markup, box
+from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.figures.drawings.tree import draw_tree
-from ncmviz.figures.markup import MDC, NCM, term
+from ncmviz.figures.page import MDC, NCM, term
 from ncmviz.figures.plots.ordering import (
     ordering_columns,
     ordering_curve_plot,
@@ -54,7 +54,7 @@ class OrderingPanel(Panel):
             click=self._click,
         )
         self._shares = Plot(description="The share of inverted pairs against τ")
-        self._pair = Markup(classes="ncm-inverted-pair")
+        self._pair = HtmlView(classes="ncm-inverted-pair")
         side = box(self._shares, self._pair, classes="ncm-column")
         self.body.children = (box(self._scatter, side, classes="ncm-study-split"),)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ncmviz.figures.svg import plain
 from ncmviz.phylo.network import Network
-from ncmviz.state.scene import MOST_RETICULATIONS, DataSet, Pin
+from ncmviz.state.scene import MAX_RETICULATIONS, DataSet, Pin
 from ncmviz.state.state import State
 
 MECHANISM_TEXTS = {
@@ -30,5 +30,5 @@ def load_simulated(state: State, data: DataSet, truth: Network, shown: Network) 
         data=data,
         network=shown,
         pinned=(Pin(_TRUTH, truth), *kept),
-        reticulations=min(len(truth.reticulations), MOST_RETICULATIONS),
+        reticulations=min(len(truth.reticulations), MAX_RETICULATIONS),
     )

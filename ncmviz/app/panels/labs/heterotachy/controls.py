@@ -6,10 +6,10 @@ from typing import Any
 import ipywidgets
 
 from ncmviz.app.widgets.fields import typed_number, typed_whole
-from ncmviz.app.widgets.markup import Markup, box, button, select
+from ncmviz.app.widgets.html_view import HtmlView, box, button, select
 from ncmviz.errors import InputError
 from ncmviz.figures.drawings.partition import partition_svg
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.figures.svg import plain
 from ncmviz.heterotachy.accuracy import INNER_LENGTHS, REPLICATES, SITES
 from ncmviz.heterotachy.design import (
@@ -48,13 +48,13 @@ class LabControls:
         self._long = self._slider("Long edges", start.long, LONGEST_EDGE, 0.01)
         self._short = self._slider("Short edges", start.short, 1, 0.005)
         self.inner = self._slider("Inner edge r", 0.1, INNER_LENGTHS[-1], 0.001)
-        self._trees = Markup(on_action=self._act, classes="ncm-partitions")
+        self._trees = HtmlView(on_action=self._act, classes="ncm-partitions")
         self._show_trees()
-        model = self._model = Markup(on_action=self._act, classes="ncm-row")
+        model = self._model = HtmlView(on_action=self._act, classes="ncm-row")
         self._show_model()
         sliders = box(self._long, self._short, self.inner, model, classes="ncm-column ncm-lengths")
         self.design_box = box(self._trees, sliders, classes="ncm-row ncm-design")
-        self.sampling_row = Markup(on_action=self._act, classes="ncm-row")
+        self.sampling_row = HtmlView(on_action=self._act, classes="ncm-row")
 
     def reset(self, partitions: tuple[str, ...], inner: float) -> None:
         """The paper's lengths and model, with these partitions in equal shares."""

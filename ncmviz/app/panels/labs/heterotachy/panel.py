@@ -10,10 +10,10 @@ from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.labs.heterotachy import text
 from ncmviz.app.panels.labs.heterotachy.controls import LabControls
 from ncmviz.app.shell.tabs import tab_list
-from ncmviz.app.widgets.markup import Markup
+from ncmviz.app.widgets.html_view import HtmlView
 from ncmviz.app.widgets.plot import Plot
 from ncmviz.errors import InputError
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.figures.plots.heterotachy import heterotachy_plot
 from ncmviz.figures.plots.site_patterns import pattern_columns, site_pattern_plot
 from ncmviz.heterotachy.accuracy import INNER_LENGTHS, HeterotachyAccuracy, heterotachy_accuracy
@@ -66,10 +66,10 @@ class HeterotachyPanel(Panel):
         self._figures: dict[int, tuple[dict[str, int], list[HeterotachyAccuracy]]] = {}
         """The last run of each of the paper's figures, with its options."""
         self._controls = LabControls(self._update)
-        self._tabs = Markup(on_action=self._act, classes="ncm-row ncm-pages")
+        self._tabs = HtmlView(on_action=self._act, classes="ncm-row ncm-pages")
         self._plot = Plot(description="Heterotachy")
-        self._table = Markup(classes="ncm-sites")
-        self._note = Markup(on_action=self._act, classes="ncm-lab-note")
+        self._table = HtmlView(classes="ncm-sites")
+        self._note = HtmlView(on_action=self._act, classes="ncm-lab-note")
         self.body.children = (self.sentence, self._plot, self._table, self._note)
         job_bar = self.widget.children[0]
         settings = (self._controls.design_box, self._controls.sampling_row)

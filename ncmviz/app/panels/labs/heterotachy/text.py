@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ncmviz.app.widgets.markup import button
+from ncmviz.app.widgets.html_view import button
 from ncmviz.figures.drawings.partition import partition_svg
-from ncmviz.figures.markup import term
+from ncmviz.figures.page import term
 from ncmviz.heterotachy.accuracy import HeterotachyAccuracy
 from ncmviz.heterotachy.design import MODELS, PARTITIONS, HeterotachyDesign
 from ncmviz.heterotachy.infinite_sites import (
@@ -17,7 +17,7 @@ from ncmviz.heterotachy.infinite_sites import (
 )
 from ncmviz.heterotachy.methods import METHODS, credit
 from ncmviz.heterotachy.patterns import TREES, Floats
-from ncmviz.heterotachy.site_scores import MOST_CONFLICTING_SITES, SitePatternScores
+from ncmviz.heterotachy.site_scores import MAX_CONFLICTING_SITES, SitePatternScores
 from ncmviz.text import tau_text
 
 _PARSIMONY = '<b class="ncm-mdc">parsimony</b>'
@@ -135,7 +135,7 @@ def bridge_table(scores: SitePatternScores) -> str:
 
 def bridge_note(scores: SitePatternScores) -> str:
     rows = scores.smallest_conflict()
-    example = f"At this τ it takes more than {MOST_CONFLICTING_SITES} sites to part the two."
+    example = f"At this τ it takes more than {MAX_CONFLICTING_SITES} sites to part the two."
     if rows:
         sites = " ".join(f"<code>{scores.patterns[row]}</code>" for row in rows)
         fewest = TREES[scores.changes[rows].sum(axis=0).argmin()]

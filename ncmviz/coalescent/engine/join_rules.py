@@ -2,7 +2,8 @@
 
 Each kind of lineage has an integer key, chosen so that the keys of any set of lineages add up
 without carries. A set is then one integer, and the union of two sets is their sum. The sweep
-runs on either of two grammars: that of one gene tree, or that of all trees on a few individuals.
+runs on the rules of one gene tree, whose sets are its ancestral configurations (Wu 2012), or on
+those of all trees on a few individuals.
 """
 
 from collections.abc import Sequence
@@ -23,7 +24,7 @@ MAX_COMPLETE = 7
 """The most individuals whose trees are all scored in one sweep."""
 
 
-class Grammar(NamedTuple):
+class JoinRules(NamedTuple):
     keys: Keys
     """Ascending, so the largest key that fits in a set's sum is one of its lineages."""
     groups: Keys
@@ -36,20 +37,20 @@ class Grammar(NamedTuple):
     """How many keys and how many pairs are in use."""
 
 
-def blank_grammar() -> Grammar:
-    """Room for the grammar of any one gene tree."""
+def blank_rules() -> JoinRules:
+    """Room for the rules of any one gene tree."""
     room = MAX_LEAVES * MAX_LEAVES // 4
-    return Grammar(*(np.zeros(size, np.int64) for size in (room, room, room, room, 2)))
+    return JoinRules(*(np.zeros(size, np.int64) for size in (room, room, room, room, 2)))
 
 
 @lean_kernel
-def fill_tree_grammar(parents: NDArray[np.int8], grammar: Grammar, node_keys: Keys) -> None:
-    """Write the grammar of a gene tree, given in post-order, and the key of each of its nodes.
+def fill_tree_rules(parents: NDArray[np.int8], rules: JoinRules, node_keys: Keys) -> None:
+    """Write the rules of a gene tree, given in post-order, and the key of each of its nodes.
 
     Lineages inside a polytomy are exchangeable, so they are told apart only by how many of its
     children they cover. That sums over all resolutions without listing them.
     """
-    keys, groups, pairs, joined, sizes = grammar
+    keys, groups, pairs, joined, sizes = rules
     key, key_count, pair_count = 1, 0, 0
     for node in range(len(parents)):
         degree = 0
@@ -97,8 +98,8 @@ def all_gene_trees(individuals: tuple[str, ...]) -> tuple[Tree, ...]:
 
 
 @cache
-def complete_grammar(individuals: int) -> tuple[Grammar, Keys]:
-    """The grammar of all binary trees, and each individual's key.
+def complete_rules(individuals: int) -> tuple[JoinRules, Keys]:
+    """The rules of all binary trees, and each individual's key.
 
     Subtrees with the same first leaf exclude each other, so they share a field of bits. The
     whole trees get the keys 1, 2, 3... in the order of `all_gene_trees`.
@@ -120,8 +121,8 @@ def complete_grammar(individuals: int) -> tuple[Grammar, Keys]:
     pairs, joined = np.array(joins, np.int64).reshape(-1, 2).T.copy()
     keys = np.array(list(key_of.values()), np.int64)
     sizes = np.array([len(keys), len(pairs)], np.int64)
-    grammar = Grammar(keys, np.zeros_like(keys), pairs, joined, sizes)
-    return grammar, np.array([key_of[name] for name in names], np.int64)
+    rules = JoinRules(keys, np.zeros_like(keys), pairs, joined, sizes)
+    return rules, np.array([key_of[name] for name in names], np.int64)
 
 
 def _trees_by_subset(names: Sequence[str]) -> list[list[Tree]]:

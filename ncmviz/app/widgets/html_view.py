@@ -13,14 +13,14 @@ from ncmviz.figures.svg import plain
 from ncmviz.state.scene import NothingToScore
 
 
-class Markup(anywidget.AnyWidget):
+class HtmlView(anywidget.AnyWidget):
     """Trusted HTML: pass every text of the user's through `plain` first.
 
     A click on an element with `data-action` (or a change, on an input or select) calls
     `on_action(action, value)`. Focus survives a change of `html`.
     """
 
-    _esm = Path(__file__).with_name("markup.js")
+    _esm = Path(__file__).with_name("html_view.js")
     html = traitlets.Unicode().tag(sync=True)
 
     def __init__(
