@@ -94,6 +94,6 @@ def test_bad_options_are_refused(options, why):
 
 
 def test_the_editor_needs_no_heavy_library():
-    code = "import sys, ncmviz.app.editor; print(*sys.modules)"
+    code = "import sys, ncmviz.app.editor.widget; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert not {b"numba", b"bokeh", b"scipy", b"toytree"} & set(loaded.split())
