@@ -1,16 +1,23 @@
-"""The one builder of HTML and SVG. Text is escaped unless it is `Markup` already."""
+"""The one builder of HTML and SVG. Text is escaped unless it is markup already.
+
+Put pieces together with `html` or `tag`. An f-string or `str.join` turns markup back into text.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import TypeAlias
+from collections.abc import Iterable
+from typing import Any, TypeAlias
 
 from markupsafe import Markup, escape
 
+__all__ = ["Content", "Markup", "html", "joined", "tag"]
+
 Content: TypeAlias = "str | float | Iterable[Content] | None"
-"""Text, numbers, `Markup`, and any nesting of those. None adds nothing."""
+"""Text, numbers, markup (whatever has `__html__`), and any nesting of those. None adds nothing."""
 
 _VOID = frozenset({"br", "hr", "img", "input", "col", "meta", "wbr"})
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOT_IN_XML = "\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff"
+_FORBIDDEN = re.compile(f"[{_NOT_IN_XML}]")
+_SPECIAL = re.compile(f"[&<>'\"{_NOT_IN_XML}]")
 
 
 def html(*content: Content) -> Markup:
@@ -19,34 +26,38 @@ def html(*content: Content) -> Markup:
     >>> print(html("a < b", None, [tag("br"), 2]))
     a &lt; b<br/>2
     """
-    return Markup("".join(_pieces(content)))
+    return Markup(_written(content))
 
 
-def tag(name: str, /, *content: Content, **attributes: str | float | None) -> Markup:
+def joined(separator: Content, items: Iterable[Content]) -> Markup:
+    """
+    >>> print(joined(" & ", [tag("b", "A"), "B"]))
+    <b>A</b> &amp; B
+    """
+    return Markup(_written(separator).join(map(_written, items)))
+
+
+def tag(name: str, /, *content: Content, **attributes: object) -> Markup:
     """An element. An attribute that is None or False is left out, and True writes it bare.
 
     >>> print(tag("button", "<b>", class_="wide", data_value='"', disabled=True, title=None))
     <button class="wide" data-value="&#34;" disabled="">&lt;b&gt;</button>
     """
-    written = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{"" if value is True else _escaped(str(value))}"'
-        for key, value in attributes.items()
-        if value is not None and value is not False
-    )
-    if name in _VOID:
-        return Markup(f"<{name}{written}/>")
-    return Markup(f"<{name}{written}>{html(content)}</{name}>")
+    opening = name
+    for key, value in attributes.items():
+        if value is not None and value is not False:
+            text = "" if value is True else _escaped(f"{value}")
+            opening += f' {key.rstrip("_").replace("_", "-")}="{text}"'
+    return Markup(f"<{opening}/>" if name in _VOID else f"<{opening}>{_written(content)}</{name}>")
 
 
-def _pieces(content: Iterable[Content]) -> Iterator[str]:
-    for item in content:
-        if isinstance(item, Markup):
-            yield item
-        elif isinstance(item, Iterable) and not isinstance(item, str):
-            yield from _pieces(item)
-        elif item is not None:
-            yield _escaped(str(item))
+def _written(content: Any) -> str:
+    if isinstance(content, str):
+        return content if hasattr(content, "__html__") else _escaped(content)
+    if hasattr(content, "__iter__"):
+        return "".join(map(_written, content))
+    return "" if content is None else _escaped(str(content))
 
 
 def _escaped(text: str) -> str:
-    return escape(_NOT_IN_XML.sub("\ufffd", text))
+    return escape(_FORBIDDEN.sub("\ufffd", text)) if _SPECIAL.search(text) else text

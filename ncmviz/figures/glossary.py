@@ -1,5 +1,7 @@
 """The words that the page explains on hover."""
 
+from ncmviz.markup import Markup, tag
+
 GLOSSARY = {
     "NCM": "No common mechanism: every locus has its own edge lengths and γ, and the likelihood "
     "averages over them. Higher is better.",
@@ -38,3 +40,13 @@ TABLE_RESAMPLING = (
     "bootstrap trees."
 )
 """What goes beside any resampled result, when the data do not say which locus has which tree."""
+
+
+def term(text: str, meaning: str | None = None) -> Markup:
+    """A word that explains itself on hover or focus; from the glossary unless given here."""
+    return tag("span", text, class_="ncm-term", tabindex=0, data_tip=meaning or GLOSSARY[text])
+
+
+CRITERION_NAMES = {key: tag("b", term(key.upper()), class_=f"ncm-{key}") for key in ("ncm", "mdc")}
+"""Each in its colour, and explained on hover."""
+NCM, MDC = CRITERION_NAMES["ncm"], CRITERION_NAMES["mdc"]

@@ -10,8 +10,10 @@ from ncmviz.figures.svg import element, plain
 class Html(str):
     """A fragment of HTML with its own styles. It is a string."""
 
-    def _repr_html_(self) -> str:
+    def __html__(self) -> str:
         return str(self)
+
+    _repr_html_ = __html__
 
     def _repr_pretty_(self, printer: object, cycle: bool) -> None:
         """Nothing, or a notebook would store it a second time as plain text."""

@@ -1,22 +1,21 @@
 """SVG text that shows itself in a notebook, and the few helpers that write it."""
 
-import re
 from collections.abc import Iterable
-from html import escape
 from unicodedata import east_asian_width
 
 from ncmviz.figures.theme import FONT
+from ncmviz.markup import html
 
 Point = tuple[float, float]
-
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Svg(str):
     """A standalone SVG document. It is a string: write it to a file, or put it in HTML."""
 
-    def _repr_svg_(self) -> str:
+    def __html__(self) -> str:
         return str(self)
+
+    _repr_svg_ = __html__
 
     def _repr_pretty_(self, printer: object, cycle: bool) -> None:
         """Nothing, or a notebook would store each drawing a second time as plain text."""
@@ -61,7 +60,7 @@ def plain(text: str) -> str:
     >>> element("text", plain("<b>"))
     '<text>&lt;b&gt;</text>'
     """
-    return escape(_NOT_IN_XML.sub("\ufffd", text))
+    return str(html(str(text)))
 
 
 def path_data(points: Iterable[Point]) -> str:

@@ -10,6 +10,7 @@ import ipywidgets
 import traitlets
 
 from ncmviz.figures.svg import plain
+from ncmviz.markup import html
 from ncmviz.state.scene import NothingToScore
 
 
@@ -37,7 +38,7 @@ class HtmlView(anywidget.AnyWidget):
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         value = message["value"]
         # A choice can arrive after the HTML that offered it has been replaced.
-        withdrawn = message.get("offered") and value and f'value="{plain(value)}"' not in self.html
+        withdrawn = message.get("offered") and value and f'value="{html(value)}"' not in self.html
         if self._on_action and not withdrawn:
             # The click may have set out before the page learnt that its control is out of use.
             with suppress(NothingToScore):
