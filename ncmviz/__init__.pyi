@@ -72,3 +72,5 @@ from .studies.reticulations import reticulation_curves as reticulation_curves
 from .studies.reticulations import reticulation_test as reticulation_test
 from .studies.tau_curves import tau_curves as tau_curves
 from .studies.topologies import topology_scores as topology_scores
+
+__version__: str

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
+import ncmviz
 from ncmviz.errors import InputError
 from ncmviz.phylo.canonical import canonical_numbers
 from ncmviz.phylo.draft import Draft
@@ -25,7 +26,7 @@ class Network:
     """An immutable network. `==` means the same topology, whatever the lengths and γ.
 
     Nodes are numbered canonically, children before parents, so equal networks have equal
-    edges and the root comes last. A cache keyed by a network must not depend on its lengths.
+    edges and the root comes last. A cache of anything that reads lengths or γ is keyed by `key`.
 
     >>> network = Network.from_tree((("B", "A"), "C"))
     >>> print(network, network.species)
@@ -69,16 +70,19 @@ class Network:
 
     @classmethod
     def from_tree(cls, tree: Tree) -> Network:
+        """The network of a tree of nested tuples, such as one of `GeneTrees.topologies`."""
         draft = Draft()
-        pending = [tree]
+        pending: list[tuple[Hashable, Tree]] = [(0, tree)]
         while pending:
-            node = pending.pop()
+            number, node = pending.pop()
             if isinstance(node, str):
-                draft.names[node] = node
+                draft.names[number] = node
                 continue
+            if not isinstance(node, tuple | list):
+                raise InputError(f"A tree is made of names and tuples, not {type(node).__name__}.")
             for child in node:
-                draft.add(node, child)
-                pending.append(child)
+                link = draft.add(number, len(draft.links) + 1)
+                pending.append((link.child, child))
         return cls.from_draft(draft)
 
     def draft(self) -> Draft:
@@ -92,6 +96,16 @@ class Network:
         self, *, lengths: Mapping[Edge, float], gammas: Mapping[Edge, float]
     ) -> Network:
         return replace(self, lengths=dict(lengths), gammas=dict(gammas))
+
+    def topology(self) -> Network:
+        """This network without its lengths and γ."""
+        return replace(self, lengths={}, gammas={}) if self.lengths or self.gammas else self
+
+    @property
+    def key(self) -> Hashable:
+        """Equal only for networks whose topologies, lengths and γ are all the same."""
+        parameters = frozenset(self.lengths.items()), frozenset(self.gammas.items())
+        return self.children, self.names, *parameters
 
     @property
     def root(self) -> int:
@@ -154,6 +168,10 @@ class Network:
 
     def __repr__(self) -> str:
         return f"<Network {self}>"
+
+    def _repr_svg_(self) -> str:
+        """Drawn through the package's lazy facade, since figures are built on this module."""
+        return str(ncmviz.figures.draw_network(self, lengths=True, gammas=True))
 
 
 def _check(draft: Draft) -> None:
