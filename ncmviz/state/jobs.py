@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import traitlets
@@ -29,22 +30,39 @@ class Activity(traitlets.HasTraits):
     running = traitlets.Int(0)
 
 
+@dataclass(frozen=True, eq=False)
+class _Run:
+    work: Callable[[Progress], Any]
+    done: Callable[[Any], None]
+    failed: Callable[[InputError], None] | None
+    label: str
+    loop: asyncio.AbstractEventLoop
+
+
 class Job(traitlets.HasTraits):
-    """A lane of work. Starting anew cancels what ran before, whose result is then dropped."""
+    """A lane of work. Starting anew cancels what ran before, whose result is then dropped.
+
+    It uses one thread at most. While that winds down, only the newest run waits for it.
+    """
 
     running = traitlets.Bool(False)
     fraction = traitlets.Float(None, allow_none=True)
     label = traitlets.Unicode()
     problem = traitlets.Unicode()
     """Why the last run gave no result."""
+    stopped = traitlets.Bool(False)
+    """Whether the user stopped the last run, which `restart` then repeats."""
 
     def __init__(self, activity: Activity) -> None:
         super().__init__()
         self._activity = activity
-        self._current: object | None = None
-        self._again: Callable[[], None] | None = None
-        self._turn = threading.Lock()
-        self._local = threading.local()
+        self._wanted: _Run | None = None
+        self._stopped_run: _Run | None = None
+        # Shared with the thread, under the lock.
+        self._lock = threading.Lock()
+        self._pending: _Run | None = None
+        self._working: _Run | None = None
+        self._has_thread = False
 
     def start(
         self,
@@ -58,59 +76,79 @@ class Job(traitlets.HasTraits):
 
         An `InputError` goes to `failed`, or else becomes this job's `problem`.
         """
-        run = self._current = object()
-        self._again = lambda: self.start(work, done, label=label, failed=failed)
-        loop = asyncio.get_running_loop()
-        self.label, self.fraction = label, None
-        self._set_running(True)
-        due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
-
-        def deliver(callback: Callable[..., None], *arguments: Any) -> None:
-            if self._current is run:
-                callback(*arguments)
-
-        def post(callback: Callable[..., None], *arguments: Any) -> None:
-            loop.call_soon_threadsafe(deliver, callback, *arguments)
-
-        def progress(fraction: float) -> None:
-            nonlocal due
-            if self._current is not run:
-                raise Cancelled
-            if time.monotonic() > due:
-                due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
-                post(setattr, self, "fraction", min(float(fraction), 1.0))
-
-        def perform() -> None:
-            self._local.post = post
-            # One run at a time, so that a burst of changes cannot pile up work or memory.
-            with self._turn:
-                try:
-                    if self._current is run:
-                        post(self._finish, done, work(progress))
-                except Cancelled:
-                    pass
-                except InputError as error:
-                    post(self._finish, failed or self._refuse, error)
-                except Exception as error:
-                    post(self._finish, self._crash, error)
-
-        _threads.submit(perform)
+        self._start(_Run(work, done, failed, label, asyncio.get_running_loop()))
 
     def post(self, callback: Callable[..., None], *arguments: Any) -> None:
         """From inside `work`: show a partial result, unless this run has been superseded."""
-        self._local.post(callback, *arguments)
+        run = self._working
+        assert run is not None
+
+        def deliver() -> None:
+            if self._wanted is run:
+                callback(*arguments)
+
+        if self._wanted is run:
+            run.loop.call_soon_threadsafe(deliver)
 
     def cancel(self) -> None:
-        self._current = None
-        self.problem = ""
+        """Drop the run, and any word about the last one."""
+        self._wanted = self._stopped_run = self._pending = None
+        self.problem, self.stopped = "", False
         self._set_running(False)
 
+    def stop(self) -> None:
+        """Cancel at the user's wish."""
+        if run := self._wanted:
+            self._wanted, self._pending, self._stopped_run = None, None, run
+            self.problem, self.stopped = "", True
+            self._set_running(False)
+
     def restart(self) -> None:
-        if self._again:
-            self._again()
+        if self._stopped_run:
+            self._start(replace(self._stopped_run))
+
+    def _start(self, run: _Run) -> None:
+        self._wanted, self._stopped_run = run, None
+        self.label, self.fraction = run.label, None
+        self._set_running(True)
+        self.stopped = False
+        with self._lock:
+            self._pending = run
+            if not self._has_thread:
+                self._has_thread = True
+                _threads.submit(self._serve)
+
+    def _serve(self) -> None:
+        while True:
+            with self._lock:
+                run = self._working = self._pending
+                self._pending, self._has_thread = None, run is not None
+            if run is None:
+                return
+            self._perform(run)
+
+    def _perform(self, run: _Run) -> None:
+        due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+
+        def progress(fraction: float) -> None:
+            nonlocal due
+            if self._wanted is not run or run.loop.is_closed():
+                raise Cancelled
+            if time.monotonic() > due:
+                due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+                self.post(setattr, self, "fraction", min(float(fraction), 1.0))
+
+        try:
+            self.post(self._finish, run.done, run.work(progress))
+        except Cancelled:
+            pass
+        except InputError as error:
+            self.post(self._finish, run.failed or self._refuse, error)
+        except Exception as error:
+            self.post(self._finish, self._crash, error)
 
     def _finish(self, callback: Callable[[Any], None], outcome: Any) -> None:
-        run, self.problem = self._current, ""
+        run, self.problem = self._wanted, ""
         try:
             callback(outcome)
         except InputError as error:
@@ -118,8 +156,8 @@ class Job(traitlets.HasTraits):
         except Exception as error:
             self._crash(error)
         # The callback may have started the next stage of the work.
-        if self._current is run:
-            self._current = None
+        if self._wanted is run:
+            self._wanted = None
             self._set_running(False)
 
     def _refuse(self, error: InputError) -> None:

@@ -12,6 +12,7 @@ from ncmviz.phylo.moves import rename_species
 from ncmviz.phylo.network import Network
 from ncmviz.state.jobs import Activity, Job
 from ncmviz.state.ranker import Ranker
+from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import MAX_RETICULATIONS, NO_DATA, DataSet, Pin, Scene
 
 _UNDO_STEPS = 200
@@ -23,6 +24,7 @@ class State:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.activity = Activity()
+        self.results = ResultCache()
         self.previous: Network | None = None
         """The network before the last edit, while the data and species are the same."""
         self.layouts: dict[Network, Layout] = {}

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pkgutil import resolve_name
 
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.errors import InputError
-from ncmviz.state.scene import NO_DATA, NothingToScore, Scene
+from ncmviz.markup import html, tag
+from ncmviz.state.jobs import Job
+from ncmviz.state.scene import NO_DATA, Scene
 from ncmviz.state.state import State
 from ncmviz.state.views import TABS, VIEWS
 
@@ -34,16 +34,13 @@ PANELS = {
 """Each view's class within `app.panels`, which is imported when the view is first opened."""
 
 
-@dataclass
-class _Opened:
-    panel: Panel
-    shown: Scene | None = None
-
-
 class Views:
     def __init__(self, state: State) -> None:
         self._state = state
-        self._opened: dict[str, _Opened] = {}
+        self.panels: dict[str, Panel] = {}
+        """The views that have been opened."""
+        self._bars: dict[Job, JobBar] = {}
+        self._elsewhere = box(classes="ncm-elsewhere")
         self._last_view = {tab: next(iter(views)) for tab, views in TABS.items()}
         self._tabs = HtmlView(on_action=self._choose, classes="ncm-navigation")
         self._loading = state.new_job()
@@ -52,6 +49,7 @@ class Views:
             self._tabs,
             JobBar(state.ranker.following),
             JobBar(state.ranker.searching),
+            self._elsewhere,
             self._stage,
             classes="ncm-column ncm-card ncm-right",
         )
@@ -60,34 +58,38 @@ class Views:
         state.watch([*Scene.__dataclass_fields__, "genes"], self.refresh)
 
     def refresh(self, scene: Scene) -> None:
-        for view, opened in self._opened.items():
-            opened.panel.widget.layout.display = None if view == scene.view else "none"
+        for view, panel in self.panels.items():
+            if view != scene.view:
+                panel.leave()
+        self._elsewhere.children = [
+            self._bar(job, view)
+            for view, panel in self.panels.items()
+            for job in panel.jobs
+            if view != scene.view and job.running
+        ]
         if scene.data is NO_DATA:
             return
-        if scene.view not in self._opened:
+        if scene.view in self.panels:
+            self._loading.cancel()
+            self.panels[scene.view].present(scene)
+        else:
             self._loading.start(
                 lambda _: resolve_name(f"ncmviz.app.panels.{PANELS[scene.view]}"),
                 lambda build: self._open(scene.view, build(self._state)),
                 label="Opening",
             )
-            return
-        opened = self._opened[scene.view]
-        before, opened.shown = opened.shown, scene
-        if before is None or scene.changes_from(before).intersection(opened.panel.depends_on):
-            opened.panel.widget.remove_class("ncm-refused")
-            try:
-                opened.panel.refresh(scene)
-            except InputError as error:
-                opened.panel.job.cancel()
-                opened.panel.job.problem = str(error)
-                if isinstance(error, NothingToScore):
-                    opened.panel.widget.add_class("ncm-refused")
 
     def _open(self, view: str, panel: Panel) -> None:
         panel.widget.add_class(f"ncm-view-{view}")
-        self._opened[view] = _Opened(panel)
+        self.panels[view] = panel
         self._stage.children += (panel.widget,)
         self.refresh(self._state.scene)
+
+    def _bar(self, job: Job, view: str) -> JobBar:
+        """Keeps in sight what the user started in a view that is now hidden."""
+        if job not in self._bars:
+            self._bars[job] = JobBar(job, place=TABS[VIEWS[view]][view])
+        return self._bars[job]
 
     def _choose(self, action: str, value: str) -> None:
         self._state.update(view=self._last_view[value] if action == "tab" else value)
@@ -95,15 +97,18 @@ class Views:
     def _show_tabs(self, scene: Scene) -> None:
         current = VIEWS[scene.view]
         self._last_view[current] = scene.view
-        self._tabs.html = tab_list("tab", {tab: tab for tab in TABS}, current, name="Topics") + (
-            tab_list("view", TABS[current], scene.view, name=f"Views of {current}")
+        self._tabs.html = html(
+            tab_list("tab", {tab: tab for tab in TABS}, current, name="Topics"),
+            tab_list("view", TABS[current], scene.view, name=f"Views of {current}"),
         )
 
 
 def tab_list(action: str, titles: dict[str, str], chosen: str, *, name: str) -> str:
-    tabs = "".join(
-        f'<button type="button" role="tab" data-action="{action}" data-value="{value}" '
-        f'aria-selected="{str(value == chosen).lower()}">{title}</button>'
+    tabs = (
+        tag(
+            "button", title, type="button", role="tab", data_action=action, data_value=value,
+            aria_selected=str(value == chosen).lower(),
+        )
         for value, title in titles.items()
-    )
-    return f'<div role="tablist" aria-label="{name}" class="ncm-{action}s">{tabs}</div>'
+    )  # fmt: skip
+    return tag("div", tabs, role="tablist", aria_label=name, class_=f"ncm-{action}s")

@@ -3,56 +3,56 @@
 import asyncio
 from typing import Any
 
+from markupsafe import Markup
+
 from ncmviz.app.widgets.html_view import HtmlView, button
-from ncmviz.figures.svg import plain
+from ncmviz.markup import tag
 from ncmviz.state.jobs import Job
 
-_STOPPED = "Stopped."
 _PATIENCE = 0.2
 
 
 class JobBar(HtmlView):
-    """Empty while all is well, and while work is too quick to be noticed."""
+    """Empty while all is well, and while work is too quick to be noticed.
 
-    def __init__(self, job: Job) -> None:
-        super().__init__(on_action=self._act, classes="ncm-job")
-        self._job = job
+    `place` names the view that the job belongs to, for a bar that stands outside it.
+    """
+
+    def __init__(self, job: Job, *, place: str = "") -> None:
+        actions = {
+            "cancel": job.stop,
+            "restart": job.restart,
+            "dismiss": lambda: setattr(job, "problem", ""),
+        }
+        super().__init__(on_action=lambda action, _: actions[action](), classes="ncm-job")
+        self._job, self._place = job, place and f"{place}: "
         self._timer: asyncio.TimerHandle | None = None
         job.observe(self._wait, "running")
-        job.observe(self._show, ["fraction", "problem"])
+        job.observe(self._show, ["fraction", "problem", "stopped"])
+        self._show()
 
     def _wait(self, change: Any) -> None:
         if self._timer:
             self._timer.cancel()
         if change.new:
-            self._timer = asyncio.get_running_loop().call_later(_PATIENCE, self._show, change)
+            self._timer = asyncio.get_running_loop().call_later(_PATIENCE, self._show)
         else:
-            self._show(change)
+            self._show()
 
-    def _act(self, action: str, value: str) -> None:
-        if action == "restart":
-            self._job.restart()
-        elif action == "dismiss":
-            self._job.problem = ""
-        elif self._job.running:
-            self._job.cancel()
-            self._job.problem = _STOPPED
-
-    def _show(self, change: Any) -> None:
+    def _show(self, change: Any = None) -> None:
         job = self._job
         if job.running:
-            value = "" if job.fraction is None else f' value="{job.fraction:.3f}"'
-            self.html = (
-                f'<div class="ncm-progress">'
-                f"<label>{plain(job.label)}… <progress{value}></progress></label>"
-                f"{button('Cancel', 'cancel')}</div>"
+            bar = tag("progress", value=job.fraction and round(job.fraction, 3))
+            label = tag("label", self._place, job.label, "… ", bar)
+            self.html = tag("div", label, Markup(button("Cancel", "cancel")), class_="ncm-progress")
+        elif job.stopped:
+            again = Markup(button("Run again", "restart"))
+            self.html = tag(
+                "div", self._place, "Stopped. ", again, class_="ncm-progress", role="status"
             )
-        elif job.problem == _STOPPED:
-            again = button("Run again", "restart")
-            self.html = f'<div class="ncm-progress" role="status">{_STOPPED} {again}</div>'
         elif job.problem:
-            text = f"<span>{plain(job.problem)}</span>"
-            close = button("×", "dismiss", classes="ncm-quiet", hint="Dismiss")
-            self.html = f'<div class="ncm-problem" role="alert">{text}{close}</div>'
+            text = tag("span", self._place, job.problem)
+            close = Markup(button("×", "dismiss", classes="ncm-quiet", hint="Dismiss"))
+            self.html = tag("div", text, close, class_="ncm-problem", role="alert")
         else:
             self.html = ""
