@@ -25,7 +25,7 @@ class ResultCache:
     """Drops the least recently used results to stay within a budget. Any thread may use it.
 
     A key is a tuple of all that the result depends on. Networks are equal whatever their lengths
-    and γ, so a result that reads those is keyed by `str(network)`.
+    and γ, so a result that reads those is keyed by `network.key`.
     """
 
     def __init__(self, budget: int = _BUDGET_BYTES) -> None:

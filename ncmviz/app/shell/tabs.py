@@ -5,9 +5,10 @@ from __future__ import annotations
 from pkgutil import resolve_name
 
 from ncmviz.app.panels.base import Panel
+from ncmviz.app.widgets.controls import tab_list
 from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.markup import html, tag
+from ncmviz.markup import html
 from ncmviz.state.jobs import Job
 from ncmviz.state.scene import NO_DATA, Scene
 from ncmviz.state.state import State
@@ -101,14 +102,3 @@ class Views:
             tab_list("tab", {tab: tab for tab in TABS}, current, name="Topics"),
             tab_list("view", TABS[current], scene.view, name=f"Views of {current}"),
         )
-
-
-def tab_list(action: str, titles: dict[str, str], chosen: str, *, name: str) -> str:
-    tabs = (
-        tag(
-            "button", title, type="button", role="tab", data_action=action, data_value=value,
-            aria_selected=str(value == chosen).lower(),
-        )
-        for value, title in titles.items()
-    )  # fmt: skip
-    return tag("div", tabs, role="tablist", aria_label=name, class_=f"ncm-{action}s")

@@ -3,9 +3,8 @@
 import asyncio
 from typing import Any
 
-from markupsafe import Markup
-
-from ncmviz.app.widgets.html_view import HtmlView, button
+from ncmviz.app.widgets.controls import button
+from ncmviz.app.widgets.html_view import HtmlView
 from ncmviz.markup import tag
 from ncmviz.state.jobs import Job
 
@@ -44,15 +43,15 @@ class JobBar(HtmlView):
         if job.running:
             bar = tag("progress", value=job.fraction and round(job.fraction, 3))
             label = tag("label", self._place, job.label, "… ", bar)
-            self.html = tag("div", label, Markup(button("Cancel", "cancel")), class_="ncm-progress")
+            self.html = tag("div", label, button("Cancel", "cancel"), class_="ncm-progress")
         elif job.stopped:
-            again = Markup(button("Run again", "restart"))
+            again = button("Run again", "restart")
             self.html = tag(
                 "div", self._place, "Stopped. ", again, class_="ncm-progress", role="status"
             )
         elif job.problem:
             text = tag("span", self._place, job.problem)
-            close = Markup(button("×", "dismiss", classes="ncm-quiet", hint="Dismiss"))
+            close = button("×", "dismiss", classes="ncm-quiet", hint="Dismiss")
             self.html = tag("div", text, close, class_="ncm-problem", role="alert")
         else:
             self.html = ""
