@@ -14,6 +14,22 @@ def add_tau_option(parser: ArgumentParser) -> None:
     )
 
 
+def add_prior_mean_option(parser: ArgumentParser, *, can_fit: bool = False) -> None:
+    parser.add_argument(
+        "--prior-mean",
+        metavar="M",
+        type=number_or_fit if can_fit else float,
+        default=1.0,
+        help="the prior's mean edge length before the cut-off"
+        + ", or 'fit' for the likeliest" * can_fit
+        + " (default: 1)",
+    )
+
+
+def number_or_fit(text: str) -> float | str:
+    return text if text == "fit" else float(text)
+
+
 def sample(text: str) -> int | dict[str, int]:
     """The value of `--individuals`.
 

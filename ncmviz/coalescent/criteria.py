@@ -1,66 +1,89 @@
-"""The two criteria, as losses to be minimised, and the order of losses that tie."""
+"""The three criteria that judge a network. Importing this loads no compiled code."""
 
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.engine.sweep import LEAST_COST, PROBABILITY
-from ncmviz.coalescent.factors import mdc_factors, ncm_factors
+from ncmviz.arrays import Floats
+from ncmviz.coalescent.prior import DEFAULT_PRIOR, Prior
 from ncmviz.errors import InputError
-from ncmviz.ties import tie_margin
+from ncmviz.ties import tie_classes as tie_classes
 
-CriterionName = Literal["ncm", "mdc"]
-CRITERIA: tuple[CriterionName, ...] = ("ncm", "mdc")
-
+CriterionName = Literal["ncm", "mdc", "ml"]
 Number = TypeVar("Number", float, Floats)
 
+PROBABILITY, LEAST_COST, COUNT = range(3)
+"""The engine's algebras: sum of products, minimum of sums, and number of histories."""
 
-def check_criterion(criterion: str) -> None:
-    if criterion not in CRITERIA:
-        raise InputError(f"The criterion is 'ncm' or 'mdc', not {criterion!r}.")
+_ROUNDING = 1e-13
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """What tells the criteria apart.
+
+    >>> criterion_named("ncm").label, MDC.score_name, NCM.loss(-2.5), MDC.loss(3.0)
+    ('NCM', 'cost', 2.5, 3.0)
+    """
+
+    key: CriterionName
+    label: str
+    score_name: str
+    sign: int
+    """1 if a higher score is better, and −1 if a lower one is."""
+    algebra: int
+
+    def loss(self, score: Number) -> Number:
+        """A score as something to minimise, or such a loss as a score again."""
+        return -score if self.sign > 0 else score
+
+    def factors(self, lineages: int, prior: Prior = DEFAULT_PRIOR) -> Floats:
+        """The factor table that serves every network. ML has none, as it fits each its own."""
+        from ncmviz.coalescent.factors import mdc_factors, ncm_factors
+
+        check_criterion(self.key)
+        return (
+            ncm_factors(lineages, prior.tau, prior.mean) if self is NCM else mdc_factors(lineages)
+        )
+
+    def tree_scores(self, values: Floats) -> Floats:
+        """The engine's probabilities or costs of single gene trees, as scores that add up."""
+        if self.algebra == LEAST_COST:
+            return values
+        # A floor on P keeps a weight of 0 from meeting an infinite score.
+        logs = np.log(np.maximum(values, np.finfo(np.float64).tiny))
+        # A certain gene tree must score exactly 0, or rounding would break the ties that it makes.
+        logs[logs > -_ROUNDING] = 0
+        return logs
+
+
+NCM = Criterion("ncm", "NCM", "log-likelihood", 1, PROBABILITY)
+MDC = Criterion("mdc", "MDC", "cost", -1, LEAST_COST)
+ML = Criterion("ml", "ML", "fitted log-likelihood", 1, PROBABILITY)
+
+_BY_NAME = {criterion.key: criterion for criterion in (NCM, MDC, ML)}
+ALL_CRITERIA = tuple(_BY_NAME)
+CRITERIA: tuple[CriterionName, ...] = ("ncm", "mdc")
+"""Those that need no fit, so that every candidate can be scored."""
+
+
+def check_criterion(criterion: str, among: Collection[str] = CRITERIA) -> None:
+    if not isinstance(criterion, str) or criterion not in among:
+        *others, last = map(repr, among)
+        raise InputError(f"The criterion is {', '.join(others)} or {last}, not {criterion!r}.")
+
+
+def criterion_named(name: CriterionName | Criterion) -> Criterion:
+    if isinstance(name, Criterion):
+        return name
+    check_criterion(name, ALL_CRITERIA)
+    return _BY_NAME[name]
 
 
 def as_loss(score: Number, criterion: CriterionName) -> Number:
-    """A score as something to minimise, or such a loss as a score again."""
-    return -score if criterion == "ncm" else score
-
-
-def factors(criterion: CriterionName, lineages: int, tau: float) -> tuple[Floats, int]:
-    """The factor table and the algebra that make the engine score by a criterion."""
-    if criterion == "ncm":
-        return ncm_factors(lineages, tau), PROBABILITY
-    return mdc_factors(lineages), LEAST_COST
-
-
-def tree_losses(scores: Floats, criterion: CriterionName) -> Floats:
-    """The engine's probabilities or costs of single gene trees, as losses that add up."""
-    if criterion == "mdc":
-        return scores
-    # A floor on P keeps a weight of 0 from meeting an infinite loss.
-    return -np.log(np.maximum(scores, np.finfo(np.float64).tiny))
-
-
-def near_least(losses: Floats) -> NDArray[np.intp]:
-    """The positions of the least loss and of all that tie with it."""
-    least = losses.min()
-    return np.flatnonzero(losses <= least + tie_margin(least))
-
-
-def tie_classes(losses: Floats) -> NDArray[np.intp]:
-    """Number losses 0, 1, 2, … from the least, with one number for those that tie."""
-    order = np.argsort(losses)
-    ordered = losses[order]
-    classes = np.empty(len(losses), np.intp)
-    classes[order] = np.cumsum(np.diff(ordered, prepend=ordered[:1]) > tie_margin(ordered))
-    return classes
-
-
-def leading(losses: Floats, count: int) -> NDArray[np.intp]:
-    """The positions of the least losses, best first. Ties keep their order."""
-    near = np.arange(len(losses))
-    if len(losses) > count:
-        cutoff = np.partition(losses, count - 1)[count - 1]
-        near = near[losses <= cutoff + tie_margin(cutoff)]
-    return near[np.argsort(tie_classes(losses[near]), kind="stable")[:count]]
+    """`Criterion.loss`, for a criterion's name."""
+    return criterion_named(criterion).loss(score)

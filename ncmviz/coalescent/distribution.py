@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats
+from ncmviz.coalescent.criteria import PROBABILITY
 from ncmviz.coalescent.engine.batches import score_all_trees
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE, MAX_LEAVES, all_gene_trees
 from ncmviz.coalescent.engine.plan import network_arrays
-from ncmviz.coalescent.engine.sweep import PROBABILITY
 from ncmviz.coalescent.factors import ncm_factors, parameter_factors, parameters
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.networks import NetworkLike, read_network
@@ -25,6 +25,11 @@ def expected_gene_trees(
     network: NetworkLike, *, loci: float = 1.0, individuals: Individuals = None
 ) -> GeneTrees:
     """The expected count of every gene tree when all loci share the network's lengths and γ.
+
+    Args:
+        network: It needs a length on every edge that two lineages can share.
+        loci: What the counts add up to.
+        individuals: A number for every species, or for some by name; at most 7 in all.
 
     >>> genes = expected_gene_trees("((A,B):1,C);", loci=100)
     >>> genes.topologies[1], round(float(genes.weights[1]), 2)
@@ -42,15 +47,23 @@ def ncm_expected_gene_trees(
     loci: float = 1.0,
     individuals: Individuals = None,
     tau: float = math.inf,
+    prior_mean: float = 1.0,
 ) -> GeneTrees:
     """The expected count of every gene tree when each locus draws its own lengths and γ.
+
+    Args:
+        network: Its lengths and γ are ignored.
+        loci: What the counts add up to.
+        individuals: A number for every species, or for some by name; at most 7 in all.
+        tau: The longest edge that the prior allows.
+        prior_mean: The prior's mean before that cut-off.
 
     >>> print(ncm_expected_gene_trees("((A,B),C);", loci=6).weights.round(9))
     [1. 4. 1.]
     """
     network = read_network(network)
     species_of = listable_sample(network, individuals)
-    table = ncm_factors(len(species_of), tau)
+    table = ncm_factors(len(species_of), tau, prior_mean)
     return _frequencies(all_scores(network, species_of, table), species_of, loci)
 
 
@@ -69,12 +82,12 @@ def sample_individuals(network: Network, individuals: Individuals = None) -> dic
         check_count(count, f"The number of individuals of {species}", least=0, most=MAX_LEAVES)
     if sum(counts.values()) < 2:
         raise InputError("A gene tree needs at least two individuals: sample more.")
-    # A joint that no species' name contains cannot make two individuals' names collide.
-    joint = "_"
-    while any(joint in species for species in counts):
-        joint += "_"
+    # With a separator that no species' name contains, two individuals' names cannot collide.
+    separator = "_"
+    while any(separator in species for species in counts):
+        separator += "_"
     species_of = {
-        species if count == 1 else f"{species}{joint}{number + 1}": species
+        species if count == 1 else f"{species}{separator}{number + 1}": species
         for species, count in counts.items()
         for number in range(count)
     }

@@ -7,37 +7,30 @@ chain is built from non-negative terms only, so even tiny entries keep their rel
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ncmviz.arrays import Floats as Floats
+from ncmviz.coalescent.prior import Prior
+from ncmviz.coalescent.prior import check_tau as check_tau
 from ncmviz.compiled import kernel
-from ncmviz.errors import InputError
-
-Floats = NDArray[np.float64]
 
 # Longer times change no entry by as much as a double can hold.
 _LONGEST_EDGE = 800.0
-_LARGEST_TAU = 64.0
+_LARGEST_TAU = 256.0  # in units of the prior's mean
 # Below this, 1 − exp(−τ) would lose digits to underflow.
 _SMALLEST_TAU = 1e-300
 
 
-def check_tau(tau: float) -> None:
-    if not tau > 0:
-        raise InputError(f"τ must be above 0 (inf for no cut-off), not {tau:g}.")
+def ncm_law(lineages: int, tau: float, prior_mean: float = 1.0) -> Floats:
+    """p[u, v] averaged over exponential lengths cut off at τ, for u up to `lineages`.
 
-
-def ncm_law(lineages: int, tau: float) -> Floats:
-    """p[u, v] averaged over lengths drawn from Exp(1) cut off at τ, for u up to `lineages`.
-
-    >>> print(ncm_law(2, math.inf)[2].round(12))
-    [0.  0.5 0.5]
+    >>> print(ncm_law(2, math.inf)[2].round(12), ncm_law(2, math.inf, 3)[2].round(12))
+    [0.  0.5 0.5] [0.   0.75 0.25]
     """
-    check_tau(tau)
-    size = lineages + 1
-    tau = min(max(float(tau), _SMALLEST_TAU), _LARGEST_TAU)
-    # The edge ends at rate 1, which moves the chain to a frozen copy of its state.
+    prior, size = Prior(tau, prior_mean), lineages + 1
+    tau = min(max(float(prior.tau / prior.mean), _SMALLEST_TAU), _LARGEST_TAU)
+    # In units of the mean the edge ends at rate 1, which freezes the chain in a copy of its state.
     rates = np.zeros((2 * size, 2 * size))
-    rates[size:, size:] = death_rates(lineages) - np.eye(size)
+    rates[size:, size:] = float(prior.mean) * death_rates(lineages) - np.eye(size)
     rates[size:, :size] = np.eye(size)
     return _exponential(rates, tau)[size:, :size] / -math.expm1(-tau)
 

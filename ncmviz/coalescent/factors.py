@@ -12,7 +12,8 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from ncmviz.coalescent.edge_laws import Floats, edge_laws, ncm_law
+from ncmviz.arrays import Floats
+from ncmviz.coalescent.edge_laws import edge_laws, ncm_law
 from ncmviz.errors import InputError
 from ncmviz.phylo.network import Edge, Network
 
@@ -41,8 +42,8 @@ def _beta_terms(lineages: int) -> Floats:
 
 
 @lru_cache(maxsize=64)
-def ncm_factors(lineages: int, tau: float) -> Floats:
-    law = ncm_law(lineages, tau)
+def ncm_factors(lineages: int, tau: float, prior_mean: float = 1.0) -> Floats:
+    law = ncm_law(lineages, tau, prior_mean)
     return np.stack([law, law, _beta_terms(lineages), np.ones_like(law)])
 
 

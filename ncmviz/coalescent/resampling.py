@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats
 from ncmviz.phylo.gene_trees import GeneTrees
-from ncmviz.ties import tie_margin
+from ncmviz.ties import is_best
 
 
 def locus_scores(scores: Floats, genes: GeneTrees) -> Floats:
@@ -44,6 +44,5 @@ def win_shares(totals: Floats) -> Floats:
     >>> win_shares(np.array([[-1.0, -2.0], [-3.0, -3.0]]))
     array([0.75, 0.25])
     """
-    best = totals.max(axis=1, keepdims=True)
-    wins = totals >= best - tie_margin(best)
+    wins = is_best(-totals)
     return (wins / wins.sum(axis=1, keepdims=True)).mean(axis=0)

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from ncmviz.coalescent.criteria import CriterionName, check_criterion
-from ncmviz.coalescent.edge_laws import check_tau
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
@@ -19,6 +18,7 @@ from ncmviz.inference.local.scorer import is_expensive, sample_sizes
 from ncmviz.inference.local.walks import random_network
 from ncmviz.inference.losses import network_losses, subset
 from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.resolutions import tree_count
 
@@ -93,7 +93,7 @@ def search_effort(
     (True, True)
     """
     genes = read_gene_trees(genes)
-    names = check_search(genes, species, reticulations, criterion, math.inf)
+    names = check_search(genes, species, reticulations, criterion)
     count = approximate_count(len(names), reticulations)
     if not can_list(len(names), reticulations):
         return Effort(count, 0.0, math.inf, math.inf)
@@ -116,13 +116,15 @@ def check_search(
     species: Iterable[str] | None,
     reticulations: int,
     criterion: CriterionName,
-    tau: float,
 ) -> tuple[str, ...]:
     """Check the options that all searches share, and return the species to place."""
     check_criterion(criterion)
-    check_tau(tau)
     check_count(reticulations, "The number of reticulations", least=0, most=100)
-    names = genes.species if species is None else tuple(sorted(set(species)))
+    names = (
+        genes.species
+        if species is None
+        else tuple(sorted(set(split_names(species, genes.species))))
+    )
     if extra := sorted(set(genes.species) - set(names)):
         raise InputError(
             f"The gene trees have {', '.join(extra)}, which the networks would lack. Give a taxon "
@@ -161,8 +163,8 @@ def check_local(
     # Each restart tries about four neighbourhoods, and samples spare most of a network's cost.
     tried = (2 * len(species) + 3 * reticulations) ** 2 * (3 + reticulations + 4 * restarts)
     share = 1 / (1 + 2 * len(sample_sizes(genes)))
-    dear = partial(is_expensive, genes=genes, criterion=criterion)
-    trial = seconds_a_network(genes, species, reticulations, criterion, avoid=dear)
+    expensive = partial(is_expensive, genes=genes, criterion=criterion)
+    trial = seconds_a_network(genes, species, reticulations, criterion, avoid=expensive)
     each = _SECONDS_TO_BUILD + share * trial
     if tried * each > MAX_SECONDS:
         raise InputError(
@@ -190,13 +192,13 @@ def seconds_a_network(
             continue
         trial, times = subset(genes, chosen), list[float]()
         # The kernels load on first use, which must not be timed.
-        network_losses([random_network(rng, species, 0)], trial, "mdc", math.inf)
+        network_losses([random_network(rng, species, 0)], trial, "mdc")
         while len(times) < _TRIAL_NETWORKS and sum(times) < _TRIAL_SECONDS:
             network, started = (
                 random_network(rng, species, reticulations, avoid),
                 time.thread_time(),
             )
-            network_losses([network], trial, criterion, math.inf)
+            network_losses([network], trial, criterion)
             times.append(time.thread_time() - started)
         seconds += statistics.mean(times) * len(everything) / len(chosen)
     return seconds

@@ -10,15 +10,15 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
+from ncmviz.arrays import Floats, Ints
 from ncmviz.coalescent.criteria import CriterionName, as_loss
-from ncmviz.coalescent.edge_laws import Floats, check_tau
+from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.effort import check_search, search_effort
 from ncmviz.inference.exhaustive.batch_scorer import BatchScorer
 from ncmviz.inference.exhaustive.candidates import Candidates, candidates
 from ncmviz.inference.exhaustive.leaders import Standings
-from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.inference.results import OnInterimResult, Reporter
 from ncmviz.inference.score_table import ScoreTable
 from ncmviz.progress import Progress, part, silent
@@ -36,10 +36,13 @@ class Landscape(ScoreTable):
     candidates: Candidates
     _ranking: BatchScorer = field(kw_only=True)
 
-    def at(self, tau: float, *, progress: Progress = silent) -> Landscape:
-        """The same candidates at another τ. The costs are shared, since τ does not move them."""
-        check_tau(tau)
-        return replace(self, tau=tau, log_likelihoods=_scores(self._ranking, "ncm", tau, progress))
+    def at(
+        self, tau: float, prior_mean: float | None = None, *, progress: Progress = silent
+    ) -> Landscape:
+        """The same candidates under another prior. MDC does not depend on it."""
+        prior = Prior(tau, self.prior_mean if prior_mean is None else prior_mean)
+        scores = _scores(self._ranking, "ncm", prior, progress)
+        return replace(self, tau=tau, prior_mean=prior.mean, log_likelihoods=scores)
 
     def best_by_reticulations(self, criterion: CriterionName) -> Ints:
         """The best candidate with exactly 0, 1, 2, … reticulations."""
@@ -52,35 +55,46 @@ def landscape(
     *,
     reticulations: int,
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     species: Iterable[str] | None = None,
     progress: Progress = silent,
     report: OnInterimResult | None = None,
 ) -> Landscape:
     """Score every network with at most so many reticulations under both criteria.
 
-    `species` may add species that the gene trees lack. `report` receives the best so far by NCM.
+    Args:
+        genes: The gene trees.
+        reticulations: The most that a network may have.
+        tau: The longest edge that NCM's prior allows.
+        prior_mean: The prior's mean before that cut-off.
+        species: All the species to place, if the gene trees lack some.
+        progress: Called with the fraction done.
+        report: Called with the best so far by NCM.
+
+    Returns:
+        The arrays `log_likelihoods` and `mdc_costs`, in the order of `candidates`.
 
     >>> scores = landscape("((A,B),(C,D)); (A,(D,(B,C))); (B,(D,(A,C)));", reticulations=0)
     >>> print(scores[scores.top("mdc")[0]].network, len(scores.optima("ncm")), len(scores))
     ((A,B),(C,D)); 2 15
     """
     genes = read_gene_trees(genes)
-    names = check_search(genes, species, reticulations, "ncm", tau)
+    names, prior = check_search(genes, species, reticulations, "ncm"), Prior(tau, prior_mean)
     effort = search_effort(genes, reticulations=reticulations, species=names)
     effort.check(seconds=effort.seconds)
     space = candidates(names, reticulations, progress=part(progress, 0, 0.02))
     ranking = BatchScorer(genes, space, threads=None)
-    reporter = Reporter(genes, "ncm", tau, report, part(progress, 0.02, 0.51))
+    reporter = Reporter(genes, "ncm", prior, report, part(progress, 0.02, 0.51))
     standings = report and Standings(space, reporter, top=10)
-    log_likelihoods = _scores(ranking, "ncm", tau, reporter.progress, standings)
-    costs = _scores(ranking, "mdc", tau, part(progress, 0.51, 1))
-    return Landscape(space, tau, log_likelihoods, costs, _ranking=ranking)
+    log_likelihoods = _scores(ranking, "ncm", prior, reporter.progress, standings)
+    costs = _scores(ranking, "mdc", prior, part(progress, 0.51, 1))
+    return Landscape(space, tau, log_likelihoods, costs, prior_mean, _ranking=ranking)
 
 
 def _scores(
     ranking: BatchScorer,
     criterion: CriterionName,
-    tau: float,
+    prior: Prior,
     progress: Progress,
     standings: Standings | None = None,
 ) -> Floats:
@@ -89,7 +103,9 @@ def _scores(
             standings.add(first, losses)
         return as_loss(losses, criterion)
 
-    scores = starmap(as_scores, ranking.losses(criterion, tau, any_tau=False, progress=progress))
+    scores = starmap(
+        as_scores, ranking.losses(criterion, prior, any_prior=False, progress=progress)
+    )
     if len(ranking.candidates) <= _MAX_IN_MEMORY:
         return np.concatenate(list(scores))
     try:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ncmviz.coalescent.criteria import CriterionName
-from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
-from ncmviz.inference.exhaustive.shapes import Ints
+from ncmviz.arrays import Floats, Ints
+from ncmviz.coalescent.criteria import CriterionName, as_loss
+from ncmviz.coalescent.prior import DEFAULT_PRIOR, Prior
+from ncmviz.coalescent.scores import total_scores
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, silent
@@ -15,12 +15,10 @@ def network_losses(
     networks: Sequence[Network],
     genes: GeneTrees,
     criterion: CriterionName,
-    tau: float,
+    prior: Prior = DEFAULT_PRIOR,
     progress: Progress = silent,
 ) -> Floats:
-    if criterion == "mdc":
-        return mdc_costs(networks, genes, progress=progress)
-    return -log_likelihoods(networks, genes, tau=tau, progress=progress)
+    return as_loss(total_scores(networks, genes, criterion, prior, progress=progress), criterion)
 
 
 def subset(genes: GeneTrees, chosen: Ints) -> GeneTrees:

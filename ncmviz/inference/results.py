@@ -9,7 +9,8 @@ from functools import partial
 
 from ncmviz.coalescent.criteria import CriterionName
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
-from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
+from ncmviz.coalescent.prior import Prior
+from ncmviz.coalescent.scores import mdc_costs, total_scores
 from ncmviz.errors import InputError
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
@@ -45,6 +46,7 @@ class SearchResult:
     """Whether those were all the candidates, which proves the optimum."""
     criterion: CriterionName
     tau: float
+    prior_mean: float = 1.0
 
     @property
     def network(self) -> Network:
@@ -59,13 +61,17 @@ class SearchResult:
     def verdict(self) -> str:
         """A sentence on how far the result can be trusted."""
         ties = f"{self.ties:,} networks tie for" if self.ties > 1 else "One network has"
-        name = "MDC cost" if self.criterion == "mdc" else f"NCM log-likelihood (τ = {self.tau:g})"
+        name = (
+            "MDC cost"
+            if self.criterion == "mdc"
+            else f"NCM log-likelihood ({Prior(self.tau, self.prior_mean)})"
+        )
         proof = (
             f"Proved: all {self.candidates:,} candidates were scored."
             if self.exhaustive
             else f"Not proved: {self.candidates:,} networks were scored, and another may be better."
         )
-        return f"{ties} the best {name.replace('inf', '∞')}, {self.score:.10g}. {proof}"
+        return f"{ties} the best {name}, {self.score:.10g}. {proof}"
 
     def __repr__(self) -> str:
         rows = (f"{s.log_likelihood:14.6f} {s.mdc_cost:10.8g}  {s.network}" for s in self.best)
@@ -83,11 +89,11 @@ class Reporter:
         self,
         genes: GeneTrees,
         criterion: CriterionName,
-        tau: float,
+        prior: Prior,
         report: OnInterimResult | None,
         progress: Progress,
     ) -> None:
-        self._genes, self.criterion, self.tau, self._report = genes, criterion, tau, report
+        self._genes, self.criterion, self.prior, self._report = genes, criterion, prior, report
         self._likelihoods: dict[Network, float] = {}
         self._costs: dict[Network, float] = {}
         self._is_interim = False
@@ -135,12 +141,13 @@ class Reporter:
             candidates=candidates,
             exhaustive=exhaustive,
             criterion=self.criterion,
-            tau=self.tau,
+            tau=self.prior.tau,
+            prior_mean=self.prior.mean,
         )
 
     def _find_likelihoods(self, networks: Sequence[Network]) -> None:
-        """NCM can be far dearer than MDC, and must not hold up a search that did not ask for it."""
-        find = partial(log_likelihoods, genes=self._genes, tau=self.tau)
+        """NCM can be far slower than MDC, and must not hold up a search that did not ask for it."""
+        find = partial(total_scores, genes=self._genes, criterion="ncm", prior=self.prior)
         if self.criterion == "ncm" or len(self._genes.individuals) <= MAX_COMPLETE:
             values = find(networks, progress=self._still_working)
             self._likelihoods.update(zip(networks, values.tolist(), strict=True))

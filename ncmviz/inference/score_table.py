@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import CriterionName, as_loss, check_criterion, tie_classes
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats, Ints
+from ncmviz.coalescent.criteria import CriterionName, as_loss, check_criterion
+from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import check_count
 from ncmviz.inference.exhaustive.kernels import best_by_band, count_cells, count_outside
 from ncmviz.inference.exhaustive.leaders import Leaders
-from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.inference.results import Scored
 from ncmviz.phylo.network import Network
-from ncmviz.ties import tie_margin
+from ncmviz.ties import tie_classes, tie_margin
 
 _BLOCK = 1 << 20
 _BANDS = 4096
@@ -33,12 +33,13 @@ class Density(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ScoreTable:
-    """The scores of some networks. Its methods give indices, and `board[i]` a scored network."""
+    """The scores of some networks. Its methods give indices, and `table[i]` a scored network."""
 
     candidates: Sequence[Network]
     tau: float
     log_likelihoods: Floats
     mdc_costs: Floats
+    prior_mean: float = 1.0
 
     def __post_init__(self) -> None:
         self.log_likelihoods.flags.writeable = self.mdc_costs.flags.writeable = False
@@ -51,7 +52,9 @@ class ScoreTable:
         return Scored(self.candidates[index], *scores)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self):,} networks, τ = {self.tau:g}>"
+        return (
+            f"<{type(self).__name__}: {len(self):,} networks, {Prior(self.tau, self.prior_mean)}>"
+        )
 
     def scores(self, criterion: CriterionName) -> Floats:
         check_criterion(criterion)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from ncmviz.coalescent.criteria import CriterionName
+from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
@@ -27,6 +28,7 @@ def search(
     reticulations: int,
     criterion: CriterionName = "ncm",
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     top: int = 10,
     exhaustive: bool | None = None,
     species: Iterable[str] | None = None,
@@ -55,14 +57,14 @@ def search(
     ((A,B),C); 1.0 True 3
     """
     genes = read_gene_trees(genes)
-    names = check_search(genes, species, reticulations, criterion, tau)
+    names, prior = check_search(genes, species, reticulations, criterion), Prior(tau, prior_mean)
     restarts = _default_restarts(names) if restarts is None else restarts
     check_count(top, "The number of networks to list", least=1, most=MAX_TOP)
     check_count(restarts, "The number of restarts", least=0, most=10_000)
     check_seed(seed)
     if threads is not None:
         check_count(threads, "The number of threads", least=1, most=MAX_THREADS)
-    reporter = Reporter(genes, criterion, tau, report, progress)
+    reporter = Reporter(genes, criterion, prior, report, progress)
 
     is_guided = any(option is not None for option in (start, backbone, hybrids))
     if exhaustive and is_guided:
@@ -89,7 +91,7 @@ def search(
     if first is not None:
         restrictions.check_start(first, names, reticulations)
     check_local(genes, names, reticulations, criterion, restarts)
-    scorer = Scorer(genes, criterion, tau, seed=seed, threads=threads)
+    scorer = Scorer(genes, criterion, prior, seed=seed, threads=threads)
     climber = LocalSearch(
         scorer, reporter, restrictions, reticulations=reticulations, top=top, seed=int(seed)
     )

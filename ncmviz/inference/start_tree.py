@@ -1,6 +1,5 @@
 """A good species tree, found quickly."""
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.losses import network_losses, subset
 from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import Tree, is_binary, join
 from ncmviz.ties import tie_margin
@@ -27,8 +27,11 @@ def good_tree(genes: GenesLike, *, species: Iterable[str] = ()) -> Network:
     """A binary species tree that fits well, within about a second. It need not be the best.
 
     Species that share deep clades are joined first. Neighbouring clades are then swapped while
-    that improves the NCM likelihood, or beyond six individuals the cheaper MDC cost. Any
-    `species` that the gene trees lack are placed at the root.
+    that improves the NCM likelihood, or beyond six individuals the cheaper MDC cost.
+
+    Args:
+        genes: The gene trees.
+        species: Any of these that the gene trees lack are placed at the root.
 
     >>> print(good_tree("((A,B),(C,D)); ((A,B),(C,D)); (((A,B),C),D);"))
     ((A,B),(C,D));
@@ -38,7 +41,7 @@ def good_tree(genes: GenesLike, *, species: Iterable[str] = ()) -> Network:
     tree = _joined_by_depth(sample)
     if len(genes.species) > 2 and len(genes.individuals) <= MAX_LEAVES:
         tree = _polished(tree, sample)
-    for absent in sorted(set(species) - set(genes.species)):
+    for absent in sorted(set(split_names(species, genes.species)) - set(genes.species)):
         tree = join([tree, absent])
     if isinstance(tree, str):
         raise InputError(f"A species tree needs at least 2 species, and there is only {tree}.")
@@ -105,7 +108,7 @@ def _polished(tree: Tree, genes: GeneTrees) -> Tree:
     price = _LEAVES_PER_NETWORK + len(genes.topologies) * individuals
     for _ in range(_MAX_LEAVES_SCORED // (price * 2 * len(genes.species))):
         trees = [tree, *_swaps(tree)]
-        losses = network_losses([Network.from_tree(t) for t in trees], genes, criterion, math.inf)
+        losses = network_losses([Network.from_tree(t) for t in trees], genes, criterion)
         if losses.min() >= losses[0] - tie_margin(losses[0]):
             break
         tree = trees[losses.argmin()]

@@ -19,10 +19,10 @@ from tests.support.search_data import direct_losses, drawn_genes, messy_genes
         (messy_genes(3, "ABCDE"), None, 2),
         (messy_genes(4, "ABCDEF"), None, 1),
         (messy_genes(5, "ABCDEFG", trees=40), None, 0),
-        (messy_genes(6, "ACD"), "ABCDE", 1),
+        (messy_genes(6, "ACD"), "A,B,C,D,E", 1),
         (messy_genes(7, "wxyz", species_of=dict(zip("wxyz", "DACB", strict=True))), None, 1),
         (messy_genes(8, "vwxyz", species_of=dict(zip("vwxyz", "CABCA", strict=True))), "ABCD", 1),
-        (drawn_genes(9, "ABCDE", 1), None, 1),
+        (drawn_genes(9, "A,B,C,D,E", 1), None, 1),
     ],
 )
 def test_scores_are_those_of_each_network_alone(genes, species, reticulations):
@@ -99,6 +99,6 @@ def test_impossible_landscapes_are_refused():
     with pytest.raises(InputError, match="local search"):
         landscape(messy_genes(0, "ABCDEFGHI"), reticulations=1)
     with pytest.raises(InputError, match="have C"):
-        landscape("((A,B),C);", reticulations=0, species="AB")
+        landscape("((A,B),C);", reticulations=0, species="A,B")
     with pytest.raises(InputError, match="τ"):
         landscape("((A,B),C);", reticulations=0).at(0)

@@ -121,6 +121,6 @@ def test_a_good_tree_for_32_species_survives_noise():
 
 def test_a_good_tree_is_binary_and_has_every_species():
     species_of = dict(zip("abcdefghi", "AABBCCDDE", strict=True))
-    tree = good_tree(messy_genes(1, "abcdefghi", species_of=species_of), species="AZ")
+    tree = good_tree(messy_genes(1, "abcdefghi", species_of=species_of), species="A,Z")
     assert tree.species == tuple("ABCDEZ")
     assert len(tree.children) == 11

@@ -3,26 +3,20 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.engine.buffers import (
-    FULL,
-    TOO_MUCH_WORK,
-    Records,
-    SweepBuffers,
-    growing_workspaces,
-)
+from ncmviz.arrays import Floats, Keys, Nodes, Records
+from ncmviz.coalescent.criteria import LEAST_COST
+from ncmviz.coalescent.engine.buffers import FULL, TOO_MUCH_WORK, SweepBuffers, growing_workspaces
 from ncmviz.coalescent.engine.join_rules import (
     MAX_LEAVES,
     JoinRules,
-    Keys,
     blank_rules,
     complete_rules,
     fill_tree_rules,
 )
 from ncmviz.coalescent.engine.lineage_sets import forget, is_crowded
 from ncmviz.coalescent.engine.packing import PackedTrees
-from ncmviz.coalescent.engine.plan import Nodes, plan_sweeps, plan_width
-from ncmviz.coalescent.engine.sweep import LEAST_COST, evaluate, sweep
+from ncmviz.coalescent.engine.plan import plan_sweeps, plan_width
+from ncmviz.coalescent.engine.sweep import evaluate, sweep
 from ncmviz.compiled import lean_kernel
 from ncmviz.errors import InputError
 from ncmviz.progress import Progress, silent

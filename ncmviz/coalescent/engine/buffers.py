@@ -2,15 +2,14 @@
 
 import threading
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.engine.join_rules import MAX_LEAVES, Keys
+from ncmviz.arrays import Keys, Records
+from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
 from ncmviz.errors import InputError
-
-Records = NDArray[Any]
 
 FULL = -1
 """What a kernel returns in place of an index when a buffer is full."""

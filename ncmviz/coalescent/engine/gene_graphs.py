@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ncmviz.arrays import Keys
 from ncmviz.coalescent.engine.hypergraph import HistoryGraph
-from ncmviz.coalescent.engine.join_rules import Keys
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network

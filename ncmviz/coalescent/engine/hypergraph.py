@@ -7,21 +7,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats, Keys, Nodes, Records
+from ncmviz.coalescent.criteria import COUNT
 from ncmviz.coalescent.engine.batches import sample_leaves
-from ncmviz.coalescent.engine.buffers import FULL, Records, growing_workspaces
+from ncmviz.coalescent.engine.buffers import FULL, growing_workspaces
 from ncmviz.coalescent.engine.join_rules import (
     MAX_LEAVES,
     JoinRules,
-    Keys,
     blank_rules,
     complete_rules,
     fill_tree_rules,
 )
 from ncmviz.coalescent.engine.lineage_sets import forget
 from ncmviz.coalescent.engine.packing import pack_trees
-from ncmviz.coalescent.engine.plan import Nodes, network_arrays, plan_sweeps, plan_width
-from ncmviz.coalescent.engine.sweep import COUNT, evaluate, sweep
+from ncmviz.coalescent.engine.plan import network_arrays, plan_sweeps, plan_width
+from ncmviz.coalescent.engine.sweep import evaluate, sweep
 from ncmviz.coalescent.factors import STAGES
 from ncmviz.compiled import lean_kernel
 from ncmviz.phylo.network import Network

@@ -13,10 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ncmviz.arrays import Keys
 from ncmviz.compiled import lean_kernel
 from ncmviz.phylo.trees import Tree
-
-Keys = NDArray[np.int64]
 
 MAX_LEAVES = 32
 """A gene tree's keys take two bits for each coalescence."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ncmviz.arrays import Keys, Records
 from ncmviz.coalescent.engine.buffers import (
     ANY_JOINS,
     FULL,
@@ -12,9 +13,8 @@ from ncmviz.coalescent.engine.buffers import (
     SETS_USED,
     SPLITS,
     Memo,
-    Records,
 )
-from ncmviz.coalescent.engine.join_rules import JoinRules, Keys
+from ncmviz.coalescent.engine.join_rules import JoinRules
 from ncmviz.compiled import lean_kernel
 
 _UNKNOWN = -1

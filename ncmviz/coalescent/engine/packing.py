@@ -8,7 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE, MAX_LEAVES, Keys, all_gene_trees
+from ncmviz.arrays import Keys
+from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE, MAX_LEAVES, all_gene_trees
 from ncmviz.errors import InputError
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.resolutions import tree_count

@@ -7,15 +7,13 @@ network that have not met yet keep separate states, which are multiplied only wh
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ncmviz.coalescent.engine.buffers import Records
+from ncmviz.arrays import Nodes as Nodes
+from ncmviz.arrays import Records
 from ncmviz.coalescent.factors import ROOT_STAGE, SPLIT_STAGE, STAGES
 from ncmviz.compiled import kernel, lean_kernel
 from ncmviz.errors import InputError
 from ncmviz.phylo.network import MAX_RETICULATIONS, Network
-
-Nodes = NDArray[np.int16]
 
 LEAF, EDGE, SPLIT, MEET, ROOT = range(5)
 _COLUMNS = MAX_RETICULATIONS + 1

@@ -9,7 +9,10 @@ import math
 
 import numpy as np
 
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats, Keys, Records
+from ncmviz.coalescent.criteria import COUNT as COUNT
+from ncmviz.coalescent.criteria import LEAST_COST as LEAST_COST
+from ncmviz.coalescent.criteria import PROBABILITY as PROBABILITY
 from ncmviz.coalescent.engine.buffers import (
     ALL_JOINS,
     ANY_JOINS,
@@ -17,17 +20,13 @@ from ncmviz.coalescent.engine.buffers import (
     MAX_JOINS,
     SPLITS,
     STATE_EPOCH,
-    Records,
     SweepBuffers,
 )
-from ncmviz.coalescent.engine.join_rules import JoinRules, Keys
+from ncmviz.coalescent.engine.join_rules import JoinRules
 from ncmviz.coalescent.engine.lineage_sets import find_set, list_outcomes, scramble
 from ncmviz.coalescent.engine.plan import EDGE, LEAF, MEET, ROOT, SPLIT
 from ncmviz.coalescent.factors import STAGES
 from ncmviz.compiled import lean_kernel
-
-PROBABILITY, LEAST_COST, COUNT = range(3)
-"""The algebras: sum of products, minimum of sums, and number of histories."""
 
 
 @lean_kernel

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats
 from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network

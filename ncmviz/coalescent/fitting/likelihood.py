@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ncmviz.coalescent.edge_laws import Floats, death_rates, edge_laws
+from ncmviz.arrays import Floats, Keys
+from ncmviz.coalescent.criteria import PROBABILITY
+from ncmviz.coalescent.edge_laws import death_rates, edge_laws
 from ncmviz.coalescent.engine.buffers import TOO_MUCH_WORK
 from ncmviz.coalescent.engine.gene_graphs import gene_graphs
 from ncmviz.coalescent.engine.hypergraph import HistoryGraph
-from ncmviz.coalescent.engine.join_rules import Keys
 from ncmviz.coalescent.engine.packing import pack_genes
-from ncmviz.coalescent.engine.sweep import PROBABILITY
 from ncmviz.coalescent.factors import SPLIT_STAGE, STAGES, edge_stage, parameter_factors
 from ncmviz.errors import InputError
 from ncmviz.phylo.gene_trees import GeneTrees

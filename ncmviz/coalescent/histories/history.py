@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ncmviz.coalescent.factors import beta_term, ncm_factors
+from ncmviz.coalescent.prior import Prior
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.trees import Tree, leaves, newick
 
@@ -60,7 +61,7 @@ class History:
     passages: Mapping[Edge, Passage] = field(hash=False)
     """For every edge from the leaves upwards, and last for `(-1, root)`, above the root."""
     species_of: Mapping[str, str] = field(compare=False)
-    tau: float = field(compare=False)
+    prior: Prior = field(compare=False)
     probability: float = field(compare=False)
 
     @cached_property
@@ -87,7 +88,7 @@ class History:
     @property
     def fraction(self) -> Fraction | None:
         """The exact probability at τ = ∞, and None at any other τ."""
-        if self.tau < math.inf:
+        if not self.prior.is_default:
             return None
         return Fraction(math.prod(factor.value for factor in self.factors))
 
@@ -98,11 +99,15 @@ class History:
         p: float | Fraction
         if edge[0] < 0 or u < 2:
             p = Fraction(1)
-        elif self.tau == math.inf:
+        elif self.prior.is_default:
             # The edge ends at rate 1, in a race with coalescence at rate k choose 2.
             p = Fraction(orders, math.prod(math.comb(k, 2) + 1 for k in range(v, u + 1)))
         else:
-            p = float(ncm_factors(len(list(leaves(self.gene_tree))), self.tau)[0, u, v])
+            p = float(
+                ncm_factors(len(list(leaves(self.gene_tree))), self.prior.tau, self.prior.mean)[
+                    0, u, v
+                ]
+            )
         # Each join must come last among those below it (the hook length formula for forests).
         hooks = [hook for lineage in leaving for hook in _joins_below(lineage, entering)]
         fitting = math.factorial(u - v) // math.prod(hooks)

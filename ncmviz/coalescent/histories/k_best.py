@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.engine.buffers import Records
+from ncmviz.arrays import Floats, Records
+from ncmviz.coalescent.criteria import LEAST_COST
 from ncmviz.coalescent.engine.hypergraph import HistoryGraph
-from ncmviz.coalescent.engine.sweep import LEAST_COST
 
 
 class Way(NamedTuple):

@@ -10,9 +10,9 @@ from functools import cached_property
 from itertools import islice
 from typing import overload
 
-from ncmviz.coalescent.edge_laws import check_tau
 from ncmviz.coalescent.histories.history import History
 from ncmviz.coalescent.histories.space import HistorySpace
+from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.one_tree import GeneTreeLike, TaxonMapLike, read_one_gene_tree
 from ncmviz.formats.networks import NetworkLike, read_network
@@ -36,10 +36,22 @@ def histories(
     gene_tree: GeneTreeLike,
     *,
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     taxon_map: TaxonMapLike | None = None,
     progress: Progress = silent,
 ) -> Histories:
     """The histories of one gene tree, likeliest first. Only those that are used are worked out.
+
+    Args:
+        network: Its lengths and γ are ignored.
+        gene_tree: One rooted gene tree. Polytomies stand for all their resolutions.
+        tau: The longest edge that the prior allows.
+        prior_mean: The prior's mean before that cut-off.
+        taxon_map: The species of the individuals, where their names differ.
+        progress: Called with the fraction done.
+
+    Returns:
+        A lazy list, which also has the exact `count`, `probability` and `mdc_cost`.
 
     >>> found = histories("((A,B),C);", "((A,B),C);")
     >>> [(str(history.fraction), history.extra_lineages) for history in found]
@@ -48,7 +60,9 @@ def histories(
     2 2/3 0
     """
     tree, species_of = read_one_gene_tree(gene_tree, taxon_map=taxon_map)
-    return histories_of(read_network(network), tree, species_of, tau=tau, progress=progress)
+    return histories_of(
+        read_network(network), tree, species_of, tau=tau, prior_mean=prior_mean, progress=progress
+    )
 
 
 def histories_of(
@@ -57,10 +71,11 @@ def histories_of(
     species_of: Mapping[str, str],
     *,
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     progress: Progress = silent,
 ) -> Histories:
     """`histories` for one of the topologies of a `GeneTrees`."""
-    check_tau(tau)
+    prior = Prior(tau, prior_mean)
     total = count_resolutions(tree)
     remedy = "Its probability still sums over them all; to see histories, resolve it further."
     if total > MAX_RESOLUTIONS:
@@ -78,20 +93,20 @@ def histories_of(
                 f"{arcs * total // done:,} steps, and the limit is {MAX_KEPT_ARCS:,}. {remedy}"
             )
         progress(done / total)
-    return Histories(tree, spaces, tau)
+    return Histories(tree, spaces, prior)
 
 
 class Histories:
     """A lazy list of histories: iterate over it, index it or slice it. The totals are exact."""
 
-    def __init__(self, gene_tree: Tree, spaces: Sequence[HistorySpace], tau: float) -> None:
+    def __init__(self, gene_tree: Tree, spaces: Sequence[HistorySpace], prior: Prior) -> None:
         self.network = spaces[0].network
         self.species_of = spaces[0].species_of
         self.gene_tree = gene_tree
-        self.tau = tau
+        self.prior, self.tau, self.prior_mean = prior, prior.tau, prior.mean
         self._spaces = spaces
         self._listed: list[History] = []
-        ranked = (space.best_first(tau) for space in spaces)
+        ranked = (space.best_first(prior) for space in spaces)
         self._unlisted = heapq.merge(*ranked, key=lambda history: -history.probability)
 
     @cached_property
@@ -102,12 +117,12 @@ class Histories:
     @cached_property
     def probability(self) -> float:
         """The sum over the histories: P(gene tree), as NCM scores it."""
-        return math.fsum(space.probability(self.tau) for space in self._spaces)
+        return math.fsum(space.probability(self.prior) for space in self._spaces)
 
     @cached_property
     def fraction(self) -> Fraction | None:
-        """The probability as an exact fraction, at τ = ∞ and for up to 120 histories."""
-        if self.tau < math.inf or self.count > _MAX_SUMMED_EXACTLY:
+        """The exact probability, under the default prior and for up to 120 histories."""
+        if not self.prior.is_default or self.count > _MAX_SUMMED_EXACTLY:
             return None
         return sum(filter(None, (history.fraction for history in self)), Fraction(0))
 
@@ -120,18 +135,18 @@ class Histories:
     def mdc_optimal(self) -> Histories:
         """Those with the fewest extra lineages, however far down the ranking they are."""
         spaces = [space.optimal for space in self._spaces if space.mdc_cost == self.mdc_cost]
-        return Histories(self.gene_tree, spaces, self.tau)
+        return Histories(self.gene_tree, spaces, self.prior)
 
     @cached_property
     def by_resolution(self) -> tuple[Histories, ...]:
         """The histories of each binary tree that resolves the polytomies, likeliest tree first."""
-        parts = (Histories(space.tree, [space], self.tau) for space in self._spaces)
+        parts = (Histories(space.tree, [space], self.prior) for space in self._spaces)
         return tuple(sorted(parts, key=lambda part: -part.probability))
 
-    def at(self, tau: float) -> Histories:
-        """The same histories ranked at another τ, which is quicker than starting again."""
-        check_tau(tau)
-        return self if tau == self.tau else Histories(self.gene_tree, self._spaces, tau)
+    def at(self, tau: float, prior_mean: float | None = None) -> Histories:
+        """The same histories ranked under another prior, which is quicker than starting again."""
+        prior = Prior(tau, self.prior_mean if prior_mean is None else prior_mean)
+        return self if prior == self.prior else Histories(self.gene_tree, self._spaces, prior)
 
     def remaining(self, listed: int) -> float:
         """The probability of all but the best few histories."""

@@ -19,6 +19,7 @@ def narrowed(
     species_of: Mapping[str, str],
     *,
     tau: float,
+    prior_mean: float = 1.0,
     progress: Progress = silent,
 ) -> Tree:
     """Make the likeliest single join inside a polytomy, again and again, until few are left.
@@ -31,7 +32,9 @@ def narrowed(
     while (left := count_resolutions(tree)) > _FEW_RESOLUTIONS:
         joined = GeneTrees.from_frequencies(dict.fromkeys(_joins(tree), 1.0), species_of=species_of)
         done = 1 - left.bit_length() / start
-        chances = ncm_probabilities([network], joined, tau=tau, progress=part(progress, done, done))
+        chances = ncm_probabilities(
+            [network], joined, tau=tau, prior_mean=prior_mean, progress=part(progress, done, done)
+        )
         tree = joined.topologies[chances.argmax()]
     return tree
 

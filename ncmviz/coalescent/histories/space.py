@@ -7,13 +7,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats
+from ncmviz.coalescent.criteria import LEAST_COST, PROBABILITY
 from ncmviz.coalescent.engine.hypergraph import HistoryGraph
 from ncmviz.coalescent.engine.plan import EDGE, LEAF, MEET, ROOT
-from ncmviz.coalescent.engine.sweep import LEAST_COST, PROBABILITY
 from ncmviz.coalescent.factors import STAGES, mdc_factors, ncm_factors
 from ncmviz.coalescent.histories.history import History, Passage
 from ncmviz.coalescent.histories.k_best import KBestPaths, sorted_by_target
+from ncmviz.coalescent.prior import Prior
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.trees import Tree
 
@@ -46,24 +47,24 @@ class HistorySpace:
         tight = arcs.compress(costs == least[arcs["target"]])
         return replace(self, graph=replace(self.graph, arcs=tight))
 
-    def probability(self, tau: float) -> float:
-        return float(self.graph.values(self._factors(tau), PROBABILITY)[self._final])
+    def probability(self, prior: Prior) -> float:
+        return float(self.graph.values(self._factors(prior), PROBABILITY)[self._final])
 
-    def best_first(self, tau: float) -> Iterator[History]:
-        ranking = KBestPaths(self.graph, self._factors(tau))
+    def best_first(self, prior: Prior) -> Iterator[History]:
+        ranking = KBestPaths(self.graph, self._factors(prior))
         rank = 0
         while way := ranking.way(self._final, rank):
             passages = self._passages(ranking, rank)
             chance = math.exp(-way.cost)
-            yield History(self.network, self.tree, passages, self.species_of, tau, chance)
+            yield History(self.network, self.tree, passages, self.species_of, prior, chance)
             rank += 1
 
     @property
     def _final(self) -> int:
         return int(self.graph.finals[0])
 
-    def _factors(self, tau: float) -> Floats:
-        return self.graph.factors(ncm_factors(self.graph.shape[1] - 1, tau))
+    def _factors(self, prior: Prior) -> Floats:
+        return self.graph.factors(ncm_factors(self.graph.shape[1] - 1, prior.tau, prior.mean))
 
     @cached_property
     def _least_extra(self) -> tuple[Floats, Floats]:

@@ -6,8 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from ncmviz.coalescent.edge_laws import Floats, check_tau
+from ncmviz.arrays import Floats
 from ncmviz.coalescent.factors import parameters
+from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import InputError
 from ncmviz.phylo.network import Network
 from ncmviz.ties import tie_margin
@@ -16,7 +17,7 @@ Mechanism = Literal["common", "uniform", "prior"]
 MECHANISMS: dict[Mechanism, str] = {
     "common": "every locus has the network's own lengths and γ",
     "uniform": "each locus draws its times between 0 and twice the network's, and γ from 0 to 1",
-    "prior": "each locus draws every edge from Exp(1) cut off at τ, and γ from Beta(2, 2)",
+    "prior": "each locus draws every edge from NCM's prior, and γ from Beta(2, 2)",
 }
 
 Draw = Callable[[np.random.Generator, int], tuple[Floats, Floats]]
@@ -29,11 +30,10 @@ def check_mechanism(mechanism: str) -> None:
 
 
 def parameter_draw(
-    network: Network, sampled: Collection[str], mechanism: Mechanism, tau: float = math.inf
+    network: Network, sampled: Collection[str], mechanism: Mechanism, prior: Prior
 ) -> Draw:
     """How loci draw their parameters. `sampled` has the species of each individual."""
     check_mechanism(mechanism)
-    check_tau(tau)
     nodes, hybrids = len(network.children), list(network.reticulations)
 
     def placed(shares: Floats) -> Floats:
@@ -41,12 +41,14 @@ def parameter_draw(
         gammas[:, hybrids] = shares
         return gammas
 
-    def prior(rng: np.random.Generator, loci: int) -> tuple[Floats, Floats]:
-        lengths = -np.log1p(rng.random((loci, nodes, 2)) * math.expm1(-tau))
+    def from_prior(rng: np.random.Generator, loci: int) -> tuple[Floats, Floats]:
+        lengths = -prior.mean * np.log1p(
+            rng.random((loci, nodes, 2)) * math.expm1(-prior.tau / prior.mean)
+        )
         return lengths, placed(rng.beta(2, 2, (loci, len(hybrids))))
 
     if mechanism == "prior":
-        return prior
+        return from_prior
     lengths, gammas = parameters(network, sampled)
     if mechanism == "common":
         return lambda rng, loci: (lengths[None], gammas[None])

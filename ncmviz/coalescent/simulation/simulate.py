@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ncmviz.arrays import Floats, Nodes
 from ncmviz.coalescent.distribution import Individuals, sample_individuals
-from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.engine.plan import Nodes, network_arrays
+from ncmviz.coalescent.engine.plan import network_arrays
+from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.simulation.mechanisms import Mechanism, parameter_draw
 from ncmviz.compiled import kernel
 from ncmviz.errors import InputError, check_count
@@ -33,19 +34,27 @@ def simulate(
     individuals: Individuals = None,
     mechanism: Mechanism = "common",
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     second: NetworkLike | None = None,
     second_share: float = 0.5,
     progress: Progress = silent,
 ) -> GeneTrees:
     """Gene-tree topologies for independent loci. The same seed gives the same trees.
 
-    Under the `mechanism` "common", all loci share the network's lengths and γ. Under "uniform",
-    each draws its own as in Tidwell & Nakhleh: times between 0 and twice the network's, and γ
-    between 0 and 1. Under "prior", each draws them from the NCM prior with the given τ.
-
-    With a `second` network, each locus comes from it with probability `second_share`, as on a sex
-    chromosome. `individuals` is a number for all species, or for some by name; several of
-    species B are called B_1, B_2 and so on.
+    Args:
+        network: Unless the mechanism is "prior", it needs lengths in coalescent units.
+        loci: How many gene trees to draw.
+        seed: None draws other trees each time.
+        individuals: A number for all species, or for some by name. Several of species B are
+            called B_1, B_2 and so on.
+        mechanism: Under "common", all loci share the network's lengths and γ. Under "uniform",
+            each draws its own as in Tidwell & Nakhleh: times between 0 and twice the network's,
+            and γ between 0 and 1. Under "prior", each draws them from NCM's prior.
+        tau: The longest edge that the prior allows.
+        prior_mean: The prior's mean before that cut-off.
+        second: Another network that some loci come from, as on a sex chromosome.
+        second_share: The chance that a locus comes from `second`.
+        progress: Called with the fraction done.
 
     >>> simulate("((A,B):1,C);", loci=1000, seed=1)
     <GeneTrees: 1000 loci, 3 topologies, 3 species>
@@ -59,7 +68,7 @@ def simulate(
     check_count(loci, "The number of loci", least=1, most=MAX_SIMULATED_LEAVES // len(names))
     if second is not None:
         _check_mixture(networks[0], networks[1], second_share)
-    draws = [parameter_draw(part, sampled, mechanism, tau) for part in networks]
+    draws = [parameter_draw(part, sampled, mechanism, Prior(tau, prior_mean)) for part in networks]
     arrays = [network_arrays([part], sampled) for part in networks]
     rng = random_numbers(seed)
 

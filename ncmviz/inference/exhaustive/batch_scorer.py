@@ -7,11 +7,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import CriterionName, factors, tree_losses
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats
+from ncmviz.coalescent.criteria import Criterion, CriterionName, criterion_named
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
 from ncmviz.coalescent.engine.packing import pack_genes
-from ncmviz.coalescent.scores import score_topologies
+from ncmviz.coalescent.prior import Prior
+from ncmviz.coalescent.scores import score_arrays
 from ncmviz.inference.exhaustive.candidates import Candidates
 from ncmviz.inference.exhaustive.columns import Columns, table_columns
 from ncmviz.inference.exhaustive.kernels import TERMS, TILE, weigh
@@ -49,12 +50,12 @@ class BatchScorer:
         )
 
     def losses(
-        self, criterion: CriterionName, tau: float, *, any_tau: bool, progress: Progress
+        self, criterion: CriterionName, prior: Prior, *, any_prior: bool, progress: Progress
     ) -> Iterator[tuple[int, Floats]]:
         """Each block's first index and its losses, under the gene trees' own weights."""
         weights = self.genes.weights[None]
         blocks = self.blocks(
-            weights, criterion, tau, np.asarray, any_tau=any_tau, progress=progress
+            weights, criterion, prior, np.asarray, any_prior=any_prior, progress=progress
         )
         return ((first, losses) for first, (losses,) in blocks)
 
@@ -62,16 +63,20 @@ class BatchScorer:
         self,
         weights: Floats,
         criterion: CriterionName,
-        tau: float,
+        prior: Prior | float,
         digest: Callable[[Floats], Digest],
         *,
-        any_tau: bool,
+        any_prior: bool = False,
+        any_tau: bool = False,
         progress: Progress,
     ) -> Iterator[tuple[int, list[Digest]]]:
         """Each block's first index, and a digest of its losses for each row of `weights`.
 
-        A block never mixes numbers of reticulations. `any_tau` lets a finite τ into the cache.
+        A block never mixes numbers of reticulations. `any_prior` is as for `chunks`.
         """
+
+        judge = criterion_named(criterion)
+        prior, any_prior = prior if isinstance(prior, Prior) else Prior(prior), any_prior or any_tau
 
         def from_table(chunk: Chunk, _: Progress) -> tuple[int, list[Digest]]:
             first = (
@@ -81,7 +86,7 @@ class BatchScorer:
             return int(first), list(map(digest, _weighed(chunk, columns, weights)))
 
         def one_by_one(indices: range, check: Progress) -> tuple[int, list[Digest]]:
-            losses = tree_losses(self._tree_scores(indices, criterion, tau, check), criterion)
+            losses = judge.loss(self._tree_scores(indices, judge, prior, check))
             return indices.start, list(map(digest, np.einsum("dt,nt->dn", weights, losses)))
 
         if self._has_table:
@@ -89,7 +94,7 @@ class BatchScorer:
             jobs = [
                 partial(from_table, chunk)
                 for shapes in self.candidates.levels
-                for chunk in chunks(shapes, criterion, tau, any_tau=any_tau)
+                for chunk in chunks(shapes, judge, prior, any_prior=any_prior)
             ]
         else:
             size = max(_PAIRS_PER_JOB // len(self.genes.topologies), 8)
@@ -101,13 +106,14 @@ class BatchScorer:
         return in_order(jobs, threads=self._threads, progress=progress)
 
     def _tree_scores(
-        self, indices: range, criterion: CriterionName, tau: float, progress: Progress
+        self, indices: range, criterion: Criterion, prior: Prior, progress: Progress
     ) -> Floats:
         genes, species = self.genes, self.candidates.species
         parents, leaves = self.candidates.arrays(np.array(indices))
         leaf_of = leaves[:, [species.index(genes.species_of[name]) for name in genes.individuals]]
-        table, algebra = factors(criterion, pack_genes(genes).most_leaves, tau)
-        return score_topologies(parents, leaf_of, genes, table, algebra, progress=progress)
+        table = criterion.factors(pack_genes(genes).most_leaves, prior)
+        values = score_arrays(parents, leaf_of, genes, table, criterion.algebra, progress=progress)
+        return criterion.tree_scores(values)
 
 
 def _weighed(chunk: Chunk, columns: Columns, weights: Floats) -> Iterator[Floats]:

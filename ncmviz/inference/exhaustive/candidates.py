@@ -12,11 +12,12 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.engine.plan import Nodes
+from ncmviz.arrays import Ints, Nodes
 from ncmviz.errors import InputError
 from ncmviz.inference.exhaustive.disk_cache import Arrays, stored
-from ncmviz.inference.exhaustive.shapes import MAX_TOKENS, Ints, decode_shapes, grow
+from ncmviz.inference.exhaustive.shapes import MAX_TOKENS, decode_shapes, grow
 from ncmviz.phylo.draft import Draft
+from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
 
@@ -205,11 +206,19 @@ def candidates(
 ) -> Candidates:
     """Every rooted binary network on the species with at most so many reticulations.
 
+    Args:
+        species: A list of names, or text such as "A,B,C". Text with no comma has one a letter.
+        reticulations: The most that a network may have.
+
+    Returns:
+        A lazy list, with the fewest reticulations first.
+
     >>> networks = candidates("ABCD", 1)
     >>> len(networks), len(networks[0].reticulations), len(networks[-1].reticulations)
     (243, 0, 1)
     """
-    names = tuple(sorted(set(species)))
+    is_listed = isinstance(species, str) and "," in species
+    names = tuple(sorted(set(split_names(species, ()) if is_listed else species)))
     if not (isinstance(reticulations, Integral) and can_list(len(names), reticulations)):
         raise InputError(
             "Networks can be listed for 2 to 5 species with 0 to 4 reticulations, for 6 with up "

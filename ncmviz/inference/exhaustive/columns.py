@@ -12,9 +12,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ncmviz.arrays import Ints
 from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.inference.exhaustive.candidates import labellings, species_swaps, under_all_permutations
-from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.phylo.trees import Tree
 
 Clusters = NDArray[np.uint8]

@@ -7,9 +7,8 @@ cache and a gene tree's losses under all its shapes are added as one vector.
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats, Ints
 from ncmviz.compiled import lean_kernel
-from ncmviz.inference.exhaustive.shapes import Ints
 
 TILE = 32
 TERMS = 8

@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import leading, near_least
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats, Ints
 from ncmviz.inference.exhaustive.candidates import Candidates
-from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.inference.results import Reporter, SearchResult
-from ncmviz.ties import tie_margin
+from ncmviz.ties import leading, near_least, tie_margin
 
 
 class Leaders:

@@ -9,21 +9,22 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ncmviz.coalescent.criteria import CRITERIA, CriterionName, as_loss, near_least
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats, Ints
+from ncmviz.coalescent.criteria import MDC, NCM, CriterionName, as_loss
+from ncmviz.coalescent.prior import DEFAULT_PRIOR, Prior
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.effort import check_search, search_effort
 from ncmviz.inference.exhaustive.batch_scorer import BatchScorer, has_table
 from ncmviz.inference.exhaustive.candidates import Candidates, candidates, shapes
 from ncmviz.inference.exhaustive.leaders import Standings
-from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.inference.exhaustive.tables import Chunk, chunks
 from ncmviz.inference.results import Reporter, SearchResult
 from ncmviz.inference.threads import available_cores, in_order
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
+from ncmviz.ties import near_least
 
 _DATA_SETS_PER_PASS = 16
 _COMMON_SIZES = ((5, 0), (5, 1), (5, 2), (4, 3), (6, 0), (6, 1), (6, 2), (7, 0), (7, 1))
@@ -41,7 +42,7 @@ def exhaustive_search(
     space = candidates(species, reticulations, progress=part(reporter.progress, 0, 0.02))
     standings, ranking = Standings(space, reporter, top=top), BatchScorer(genes, space, threads)
     stage = part(reporter.progress, 0.02, 1)
-    for block in ranking.losses(reporter.criterion, reporter.tau, any_tau=True, progress=stage):
+    for block in ranking.losses(reporter.criterion, reporter.prior, any_prior=True, progress=stage):
         standings.add(*block)
     return standings.result()
 
@@ -71,13 +72,26 @@ def search_many(
     reticulations: int,
     criterion: CriterionName = "ncm",
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     species: Iterable[str] | None = None,
     threads: int | None = None,
     progress: Progress = silent,
 ) -> list[Optima]:
     """Search exhaustively for each of many data sets, such as bootstrap replicates.
 
-    `counts[data set, topology]` replaces the weights of `genes.topologies`. Zeros cost nothing.
+    Args:
+        genes: The topologies that the data sets share.
+        counts: `counts[data set, topology]` replaces their weights. Zeros cost nothing.
+        reticulations: The most that a network may have.
+        criterion: "ncm" or "mdc".
+        tau: The longest edge that NCM's prior allows.
+        prior_mean: The prior's mean before that cut-off.
+        species: All the species to place, if the gene trees lack some.
+        threads: By default, one for each available core.
+        progress: Called with the fraction done.
+
+    Returns:
+        The proved optima of each data set.
 
     >>> found = search_many("((A,B),C); ((A,C),B);", [[5, 1], [2, 2]], reticulations=0)
     >>> for optima in found:
@@ -86,7 +100,7 @@ def search_many(
     ((A,B),C); ((A,C),B);
     """
     genes = read_gene_trees(genes)
-    names = check_search(genes, species, reticulations, criterion, tau)
+    names, prior = check_search(genes, species, reticulations, criterion), Prior(tau, prior_mean)
     weights = _check_counts(counts, len(genes.topologies))
     effort = search_effort(genes, reticulations=reticulations, criterion=criterion, species=names)
     # Without a table the time goes on scoring the topologies, which all data sets share.
@@ -100,7 +114,7 @@ def search_many(
     for start in range(0, len(weights), size):
         rows = weights[start : start + size]
         stage = part(progress, start / len(weights), (start + len(rows)) / len(weights))
-        blocks = ranking.blocks(rows, criterion, tau, _near_least, any_tau=True, progress=stage)
+        blocks = ranking.blocks(rows, criterion, prior, _near_least, any_prior=True, progress=stage)
         firsts, digests = zip(*blocks, strict=True)
         found += [_optima(space, criterion, firsts, row) for row in zip(*digests, strict=True)]
     return found
@@ -153,7 +167,7 @@ def build_common_tables(*, progress: Progress = silent) -> None:
     jobs = [
         partial(build, chunk)
         for size in _COMMON_SIZES
-        for criterion in CRITERIA
-        for chunk in chunks(shapes(*size), criterion, math.inf, any_tau=False)
+        for criterion in (NCM, MDC)
+        for chunk in chunks(shapes(*size), criterion, DEFAULT_PRIOR, any_prior=False)
     ]
     list(in_order(jobs, threads=available_cores(), progress=progress))

@@ -5,9 +5,9 @@ the walks that a shape allows, one is canonical, so equal shapes have equal code
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ncmviz.coalescent.engine.plan import Nodes
+from ncmviz.arrays import Ints as Ints
+from ncmviz.arrays import Nodes
 from ncmviz.compiled import kernel, lean_kernel
 
 MAX_TOKENS = 21
@@ -16,8 +16,6 @@ MAX_TOKENS = 21
 _LEAF, _SPLIT, _RETICULATION, _REVISIT = 0, 1, 2, 3
 _NODES = MAX_TOKENS + 3
 _ORDER, _COLOUR, _CONTEXT, _MARK, _STACK, _TIED, _WALK, _ROWS = range(8)
-
-Ints = NDArray[np.int64]
 
 
 @lean_kernel

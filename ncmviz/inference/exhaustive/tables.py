@@ -1,17 +1,18 @@
 """The loss of every binary gene tree under one labelling of every shape, a chunk at a time."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.criteria import CriterionName, factors, tree_losses
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats
+from ncmviz.coalescent.criteria import MDC, Criterion
 from ncmviz.coalescent.engine.batches import score_all_trees
+from ncmviz.coalescent.prior import DEFAULT_PRIOR, Prior
 from ncmviz.inference.exhaustive.candidates import Shapes
 from ncmviz.inference.exhaustive.columns import Columns
 from ncmviz.inference.exhaustive.disk_cache import Arrays, stored
@@ -20,7 +21,7 @@ from ncmviz.phylo.resolutions import tree_count
 
 _CHUNK_ENTRIES = 2**18
 _MAX_CHUNK_SHAPES = 2048
-_CHUNKS_IN_MEMORY = 64
+MAX_BYTES_IN_MEMORY = 2**26
 _LEAST_STORED_ENTRIES = 20_000
 """A smaller table is built in a few milliseconds, so it is not worth a file."""
 
@@ -32,14 +33,14 @@ class Chunk:
     shapes: Shapes
     start: int
     stop: int
-    criterion: CriterionName
-    tau: float
+    criterion: Criterion
+    prior: Prior
     keep: bool
     """Whether to write it to the disk cache."""
 
     @property
     def name(self) -> str:
-        score = "mdc" if self.criterion == "mdc" else f"ncm-{float(self.tau)!r}"
+        score = f"{self.criterion.key}-{float(self.prior.tau)!r}-{float(self.prior.mean)!r}"
         return f"{score}-{self.shapes.species}-{self.shapes.reticulations}-{self.start}"
 
     def load(self) -> NDArray[Any]:
@@ -48,38 +49,45 @@ class Chunk:
 
     def table(self, columns: Columns) -> Floats:
         """losses[tile, column, shape in the tile], with the pooled columns after the others."""
+        entries = len(self.shapes) * tree_count(self.shapes.species)
         # A table that overflows the memory cache would only flush it on every pass.
-        fits = len(self.shapes) <= _CHUNKS_IN_MEMORY // 2 * (self.stop - self.start)
+        fits = entries * (1 if self.criterion is MDC else 8) <= 3 / 4 * MAX_BYTES_IN_MEMORY
         binary = np.asarray(_remembered(self) if fits else self.load(), np.float64)
         if not len(columns.members):
             return binary
-        is_cost = self.criterion == "mdc"
+        is_cost = self.criterion is MDC
         pooled = np.empty((len(binary), len(columns.bounds) - 1, TILE))
         values = binary if is_cost else np.exp(-binary)
         pool(values, columns.members, columns.bounds, is_cost, pooled)
-        return np.concatenate([binary, tree_losses(pooled, self.criterion)], axis=1)
+        return np.concatenate(
+            [binary, self.criterion.loss(self.criterion.tree_scores(pooled))], axis=1
+        )
 
 
 def chunks(
-    shapes: Shapes, criterion: CriterionName, tau: float, *, any_tau: bool
+    shapes: Shapes, criterion: Criterion, prior: Prior, *, any_prior: bool
 ) -> Iterator[Chunk]:
-    """A table's chunks. One for a finite τ goes to the disk cache only if `any_tau` is set."""
+    """A table's chunks. Only with `any_prior` do those of a prior but the default go to disk."""
     trees = tree_count(shapes.species)
     size = min(max(_CHUNK_ENTRIES // trees // TILE, 1) * TILE, _MAX_CHUNK_SHAPES)
-    tau = tau if criterion == "ncm" else math.inf
-    keep = len(shapes) * trees >= _LEAST_STORED_ENTRIES and (any_tau or tau == math.inf)
+    prior = DEFAULT_PRIOR if criterion is MDC else prior
+    keep = len(shapes) * trees >= _LEAST_STORED_ENTRIES and (any_prior or prior.is_default)
     for start in range(0, len(shapes), size):
-        yield Chunk(shapes, start, start + size, criterion, tau, keep)
+        yield Chunk(shapes, start, start + size, criterion, prior, keep)
 
 
-_remembered = lru_cache(maxsize=_CHUNKS_IN_MEMORY)(Chunk.load)
+_in_memory = LRUCache[Chunk, NDArray[Any]](MAX_BYTES_IN_MEMORY, lambda table: table.nbytes)
+_remembered = cached(_in_memory, key=lambda chunk: chunk, lock=Lock())(Chunk.load)
 
 
 def _build(chunk: Chunk) -> Arrays:
     shapes, rows = chunk.shapes, slice(chunk.start, chunk.stop)
-    table, algebra = factors(chunk.criterion, shapes.species, chunk.tau)
-    scores = score_all_trees(shapes.parents[rows], shapes.leaves[rows], table, algebra)
-    losses = np.pad(tree_losses(scores, chunk.criterion), ((0, -len(scores) % TILE), (0, 0)))
+    criterion = chunk.criterion
+    table = criterion.factors(shapes.species, chunk.prior)
+    scores = score_all_trees(shapes.parents[rows], shapes.leaves[rows], table, criterion.algebra)
+    losses = np.pad(
+        criterion.loss(criterion.tree_scores(scores)), ((0, -len(scores) % TILE), (0, 0))
+    )
     tiles = losses.reshape(-1, TILE, scores.shape[1]).transpose(0, 2, 1)
-    kind = np.uint8 if chunk.criterion == "mdc" else np.float64
+    kind = np.uint8 if chunk.criterion is MDC else np.float64
     return {"losses": np.ascontiguousarray(tiles, kind)}

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import leading, near_least
 from ncmviz.inference.local.restrictions import Restrictions
 from ncmviz.inference.local.scorer import Scorer
 from ncmviz.inference.local.walks import random_step
 from ncmviz.inference.results import Reporter, SearchResult
 from ncmviz.phylo.moves import delete_reticulation, legal_moves
 from ncmviz.phylo.network import Network
-from ncmviz.ties import tie_margin
+from ncmviz.ties import leading, near_least, tie_margin
 
 _MOVES_PER_BATCH = 32
 _STEPS_AWAY = 12
@@ -35,7 +34,7 @@ class LocalSearch:
         self._limit, self._top = reticulations, top
         self._rng = random.Random(seed)
         self._known = scorer.known
-        self._summits: dict[tuple[Network, int], Network] = {}
+        self._local_optima: dict[tuple[Network, int], Network] = {}
         """Where the climb from a network, under a limit on reticulations, has ended."""
         self._explored: set[Network] = set()
         """The networks whose every neighbour has been tried."""
@@ -59,18 +58,18 @@ class LocalSearch:
     def _climb(self, network: Network, limit: int) -> Network:
         self._scorer.score([network], None, self._tick)
         path = []
-        while (network, limit) not in self._summits:
+        while (network, limit) not in self._local_optima:
             path.append(network)
             target = self._known[network] - tie_margin(self._known[network])
             leaders = self._batch_leaders(network, limit)
             better = next((other for other in leaders if self._known[other] < target), None)
             if better is None:
-                self._summits[network, limit] = network
+                self._local_optima[network, limit] = network
             else:
                 network = better
-        summit = self._summits[network, limit]
-        self._summits.update(((step, limit), summit) for step in path)
-        return summit
+        optimum = self._local_optima[network, limit]
+        self._local_optima.update(((step, limit), optimum) for step in path)
+        return optimum
 
     def _batch_leaders(self, network: Network, limit: int) -> Iterator[Network]:
         """Score the neighbours in random batches, and give the best of each."""
@@ -94,19 +93,19 @@ class LocalSearch:
             self._climb(min([network, *leaders], key=self._known.__getitem__), self._limit)
 
     def _perturbed(self, *, hard: bool) -> Network:
-        """One of the better summits, moved far at random or robbed of a reticulation."""
+        """One of the better optima, moved far at random or robbed of a reticulation."""
         rng = self._rng
-        summits = sorted(dict.fromkeys(self._summits.values()), key=self._known.__getitem__)
-        network = summits[min(int(rng.expovariate(0.7)), len(summits) - 1)]
+        optima = sorted(dict.fromkeys(self._local_optima.values()), key=self._known.__getitem__)
+        network = optima[min(int(rng.expovariate(0.7)), len(optima) - 1)]
         if not hard:
             edges = [(p, node) for node in network.reticulations for p in network.parents[node]]
             poorer = [delete_reticulation(network, edge) for edge in edges]
             network = rng.choice(list(filter(self._restrictions.allow, poorer)) or [network])
-        was_dear = self._scorer.is_expensive(network)
+        was_expensive = self._scorer.is_expensive(network)
 
         def accept(other: Network) -> bool:
             return self._restrictions.allow(other) and (
-                was_dear or not self._scorer.is_expensive(other)
+                was_expensive or not self._scorer.is_expensive(other)
             )
 
         for _ in range(_STEPS_AWAY if hard else 1):

@@ -2,7 +2,7 @@
 
 Where scoring is slow, a neighbour is first tried on growing samples of the gene trees, and is
 left unfinished once it is clearly worse than the network that it would replace.
-Under NCM a reticulation above many lineages is so dear that MDC must first speak for it.
+NCM is slow on a reticulation above many lineages, so it scores one only if MDC finds it a gain.
 """
 
 from collections import Counter
@@ -12,10 +12,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import CriterionName, tree_losses
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats
+from ncmviz.coalescent.criteria import CriterionName, as_loss
 from ncmviz.coalescent.engine.packing import pack_genes
-from ncmviz.coalescent.scores import extra_lineages, ncm_probabilities
+from ncmviz.coalescent.prior import Prior
+from ncmviz.coalescent.scores import scores_by_topology
 from ncmviz.inference.losses import subset
 from ncmviz.inference.threads import available_cores, in_order
 from ncmviz.phylo.gene_trees import GeneTrees
@@ -26,7 +27,7 @@ from ncmviz.ties import tie_margin
 _SAMPLE_SIZES = (16, 48, 192)
 _STANDARD_ERRORS = 2.0
 _LEAST_SAMPLED_INDIVIDUALS = 7
-_DEAR_LINEAGES = 8
+_EXPENSIVE_LINEAGES = 8
 
 
 def sample_sizes(genes: GeneTrees) -> list[int]:
@@ -38,11 +39,11 @@ def sample_sizes(genes: GeneTrees) -> list[int]:
 
 def is_expensive(network: Network, genes: GeneTrees, criterion: CriterionName) -> bool:
     """Whether so many lineages can reach a reticulation that NCM is slow to sum their routes."""
-    if criterion == "mdc" or len(genes.species_of) < _DEAR_LINEAGES:
+    if criterion == "mdc" or len(genes.species_of) < _EXPENSIVE_LINEAGES:
         return False
     sampled = Counter(genes.species_of.values())
     below = (network.clusters[node] for node in network.reticulations)
-    return any(sum(sampled[name] for name in names) >= _DEAR_LINEAGES for names in below)
+    return any(sum(sampled[name] for name in names) >= _EXPENSIVE_LINEAGES for names in below)
 
 
 class Scorer:
@@ -50,7 +51,7 @@ class Scorer:
         self,
         genes: GeneTrees,
         criterion: CriterionName,
-        tau: float,
+        prior: Prior,
         *,
         seed: int,
         threads: int | None,
@@ -58,9 +59,9 @@ class Scorer:
         self.known: dict[Network, float] = {}
         """The loss of each network that has been scored in full."""
         self.is_expensive = partial(is_expensive, genes=genes, criterion=criterion)
-        self._criterion, self._tau = criterion, tau
+        self._criterion, self._prior = criterion, prior
         self._by_cost = (
-            self if criterion == "mdc" else Scorer(genes, "mdc", tau, seed=seed, threads=threads)
+            self if criterion == "mdc" else Scorer(genes, "mdc", prior, seed=seed, threads=threads)
         )
         self._sampled: dict[Network, Floats] = {}
         self._sizes = sample_sizes(genes)
@@ -75,9 +76,9 @@ class Scorer:
     def score(self, networks: Sequence[Network], rival: Network | None, progress: Progress) -> None:
         """Add networks to `known`, but for any that are clearly worse than a known rival."""
         running = [network for network in networks if network not in self.known]
-        if rival is not None and (dear := list(filter(self.is_expensive, running))):
-            running = [network for network in running if network not in dear]
-            running += self._by_cost.best_gain(dear, rival, progress)
+        if rival is not None and (slow := list(filter(self.is_expensive, running))):
+            running = [network for network in running if network not in slow]
+            running += self._by_cost.best_gain(slow, rival, progress)
         for size, stage in zip(self._sizes, self._stages, strict=False):
             due = [network for network in running if len(self._sampled.get(network, ())) < size]
             for network, losses in zip(due, self._losses(due, stage, progress), strict=True):
@@ -109,9 +110,8 @@ class Scorer:
 
     def _losses(self, networks: Sequence[Network], genes: GeneTrees, progress: Progress) -> Floats:
         def score(some: Sequence[Network], check: Progress) -> Floats:
-            if self._criterion == "mdc":
-                return extra_lineages(some, genes, progress=check)
-            return tree_losses(ncm_probabilities(some, genes, tau=self._tau, progress=check), "ncm")
+            scores = scores_by_topology(some, genes, self._criterion, self._prior, progress=check)
+            return as_loss(scores, self._criterion)
 
         if self._threads == 1 or len(networks) < 2:
             return score(networks, progress)
