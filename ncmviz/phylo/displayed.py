@@ -23,6 +23,14 @@ def count_displayed_trees(network: Network) -> int:
     return len(set(_numbered_trees(network).values()))
 
 
+def are_nested(first: Network, second: Network) -> bool:
+    """Whether one has more reticulations, and displays every tree that the other does."""
+    if len(first.reticulations) == len(second.reticulations):
+        return False
+    simpler, richer = sorted((first, second), key=lambda network: len(network.reticulations))
+    return set(_trees_by_choice(simpler).values()) <= set(_trees_by_choice(richer).values())
+
+
 def idle_reticulations(network: Network) -> tuple[int, ...]:
     """The reticulations that add no displayed tree: they buy branch length, not gene flow.
 

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Hashable
 
-from ncmviz.errors import InputError
 from ncmviz.phylo.canonical import Children, NestedLabel, nested_labels
-from ncmviz.phylo.network import Network
+from ncmviz.phylo.network import Network, check_same_species
 
 
 def distance(first: Network, second: Network) -> float:
@@ -17,11 +16,7 @@ def distance(first: Network, second: Network) -> float:
     >>> distance(Network.from_tree((("A", "B"), "C")), Network.from_tree(("A", ("B", "C"))))
     2.0
     """
-    if first.species != second.species:
-        unshared = ", ".join(sorted(set(first.species) ^ set(second.species)))
-        raise InputError(
-            f"A distance needs the same species in both networks; one lacks {unshared}."
-        )
+    check_same_species(first, second, purpose="A distance")
     ours, theirs = _label_counts(first), _label_counts(second)
     return ((ours - theirs).total() + (theirs - ours).total()) / 2
 

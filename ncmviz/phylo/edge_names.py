@@ -2,27 +2,32 @@
 
 from collections.abc import Collection
 from functools import lru_cache
+from typing import Literal
 
 from ncmviz.phylo.move_rules import ABOVE_ROOT, all_edges, is_reticulation_edge
 from ncmviz.phylo.network import Edge, Network
 
+Style = Literal["phrase", "label"]
 
-def edge_name(network: Network, edge: Edge) -> str:
-    """A few words to follow "the edge". An arrow adds the species that it comes from.
 
-    >>> network = Network.from_tree((("A", "B"), "C"))
-    >>> sorted(edge_name(network, edge) for edge in network.edges)
-    ['above A', 'above A, B', 'above B', 'above C']
+def edge_name(network: Network, edge: Edge, style: Style = "phrase") -> str:
+    """A "phrase" follows the words "the edge", and a "label" stands alone. No two edges share one.
+
+    >>> from ncmviz.formats.networks import parse_network
+    >>> network = parse_network("((A,(B)#H1),(#H1,C));")
+    >>> arrow = network.parents[network.reticulations[0]][0], network.reticulations[0]
+    >>> edge_name(network, arrow), edge_name(network, arrow, "label")
+    ('above B (from A)', 'A → B')
     """
-    return _names(network)[edge]
+    return _names(network, style)[edge]
 
 
 @lru_cache(maxsize=16)
-def _names(network: Network) -> dict[Edge, str]:
+def _names(network: Network, style: Style) -> dict[Edge, str]:
     """Edges that would share a name are numbered, from the lowest."""
     alike: dict[str, list[Edge]] = {}
     for edge in sorted(all_edges(network), key=lambda edge: edge[::-1]):
-        alike.setdefault(_description(network, edge), []).append(edge)
+        alike.setdefault(_description(network, edge, style), []).append(edge)
     return {
         edge: name + f" ({number})" * (len(edges) > 1)
         for name, edges in alike.items()
@@ -30,17 +35,21 @@ def _names(network: Network) -> dict[Edge, str]:
     }
 
 
-def _description(network: Network, edge: Edge) -> str:
-    parent, child = edge
-    if parent == ABOVE_ROOT:
-        return "above the root"
-    name = f"above {cluster_name(network, child)}"
+def _description(network: Network, edge: Edge, style: Style) -> str:
+    below = "the root" if edge[0] == ABOVE_ROOT else cluster_name(network, edge[1])
     if not is_reticulation_edge(network, edge):
-        return name
-    if parent == network.root:
-        return f"{name} (from the root)"
-    donors = network.clusters[parent] - network.clusters[child]
-    return f"{name} (from {listed(donors) if donors else 'a relative'})"
+        return f"above {below}" if style == "phrase" else f"Above {below}"
+    donor = _donor(network, edge)
+    return f"above {below} (from {donor})" if style == "phrase" else f"{donor} → {below}"
+
+
+def _donor(network: Network, edge: Edge) -> str:
+    tail, head = edge
+    if tail == network.root:
+        return "the root"
+    if tail in network.reticulations:
+        return "a reticulation"
+    return listed(network.clusters[tail] - network.clusters[head]) or "an ancestor"
 
 
 def cluster_name(network: Network, node: int) -> str:

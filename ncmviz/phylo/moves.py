@@ -52,11 +52,18 @@ def delete_reticulation(network: Network, edge: Edge) -> Network:
 
 def reverse(network: Network, edge: Edge) -> Network:
     """Turn the reticulation edge u→h into h→u. It keeps its length and γ."""
+    return reverse_tracking_edges(network, edge)[0]
+
+
+def reverse_tracking_edges(network: Network, edge: Edge) -> tuple[Network, dict[Edge, Edge]]:
+    """`reverse`, and the edge that each old one became, since an edit renumbers the nodes."""
     edit = _Edit(network, edge)
     _refuse(rules.reverse_refusal(network, edge))
     link = edit.links[edge]
     link.parent, link.child = link.child, link.parent
-    return edit.finish()
+    turned, number = Network.numbered(edit.draft, dissolve_parallel=True)
+    now = {link: (number[link.parent], number[link.child]) for link in edit.draft.links}
+    return turned, {old: now[link] for old, link in edit.links.items() if link in now}
 
 
 def move_tail(network: Network, edge: Edge, *, target: Edge) -> Network:

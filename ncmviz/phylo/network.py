@@ -12,6 +12,7 @@ import ncmviz
 from ncmviz.errors import InputError
 from ncmviz.phylo.canonical import canonical_numbers
 from ncmviz.phylo.draft import Draft
+from ncmviz.phylo.read_report import listed
 from ncmviz.phylo.trees import Tree, quote
 
 MAX_SPECIES = 200
@@ -43,6 +44,13 @@ class Network:
     @classmethod
     def from_draft(cls, draft: Draft, *, dissolve_parallel: bool = False) -> Network:
         """Check, tidy (in place) and freeze a draft."""
+        return cls.numbered(draft, dissolve_parallel=dissolve_parallel)[0]
+
+    @classmethod
+    def numbered(
+        cls, draft: Draft, *, dissolve_parallel: bool = False
+    ) -> tuple[Network, dict[Hashable, int]]:
+        """`from_draft`, with the number that each of the draft's nodes was given."""
         _check(draft)
         draft.tidy(dissolve_parallel=dissolve_parallel)
         above, below = draft.adjacency()
@@ -57,7 +65,7 @@ class Network:
                 for link in links:
                     gamma = 1 - share if link.gamma is None else link.gamma
                     gammas[number[link.parent], number[node]] = gamma
-        return cls(
+        network = cls(
             children=tuple(tuple(sorted(number[c] for c in children[node])) for node in number),
             names=tuple("" if children[node] else draft.names[node] for node in number),
             lengths={
@@ -67,6 +75,7 @@ class Network:
             },
             gammas=gammas,
         )
+        return network, number
 
     @classmethod
     def from_tree(cls, tree: Tree) -> Network:
@@ -172,6 +181,15 @@ class Network:
     def _repr_svg_(self) -> str:
         """Drawn through the package's lazy facade, since figures are built on this module."""
         return str(ncmviz.figures.draw_network(self, lengths=True, gammas=True))
+
+
+def check_same_species(first: Network, second: Network, *, purpose: str) -> None:
+    """`purpose` begins the sentence "… needs the same species in both networks"."""
+    if unshared := sorted(set(first.species) ^ set(second.species)):
+        raise InputError(
+            f"{purpose} needs the same species in both networks; one lacks {listed(unshared)}. "
+            "Add or remove species."
+        )
 
 
 def _check(draft: Draft) -> None:

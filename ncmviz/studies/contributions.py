@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,38 +11,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.resampling import resampled_totals
 from ncmviz.coalescent.scores import extra_lineages, ncm_probabilities
 from ncmviz.errors import check_count, check_seed
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.phylo.displayed import are_nested
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
-from ncmviz.ties import tie_margin
-
-FEWEST_LOCI = 10
-"""With fewer, resampling understates the noise too much to call a difference clear."""
+from ncmviz.studies.lead import FEWEST_LOCI as FEWEST_LOCI
+from ncmviz.studies.lead import NESTED_NOTE, REPLICATES
+from ncmviz.studies.lead import Lead as Lead
+from ncmviz.studies.topologies import topology_columns
+from ncmviz.tabular import Columns, Tabular
 
 
 @dataclass(frozen=True, eq=False)
-class Lead:
-    """How far A is ahead of B under one criterion. Positive numbers always favour A."""
-
-    pulls: Floats
-    """The part of each topology, with its weight."""
-    total: float
-    """Exactly 0 for a tie."""
-    interval: tuple[float, float]
-    """The middle 95% of the totals when the loci are resampled."""
-    wins: float
-    """How often A is ahead then. A tie counts as a half."""
-    clear: bool
-    """Whether the lead is more than noise: the interval excludes 0, with enough loci."""
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Pulls:
+class Pulls(Tabular):
     first: Network
     second: Network
     genes: GeneTrees
@@ -67,15 +53,17 @@ class Pulls:
         order = np.lexsort((-sizes, ~(self.opposed | self.one_sided)))
         return order[sizes[order] > 0][:count].tolist()
 
-    def __repr__(self) -> str:
-        rows = [f"A: {self.first}", f"B: {self.second}"]
-        for name, lead in (("NCM", self.ncm), ("MDC", self.mdc)):
-            low, high = lead.interval
-            rows.append(
-                f"{name}: A leads by {lead.total:.4g} (95%: {low:.4g} to {high:.4g}), "
-                + ("more than noise" if lead.clear else "within noise")
-            )
-        return "\n".join(rows)
+    def headline(self) -> str:
+        return f"by NCM, {self.ncm.headline()}; by MDC, {self.mdc.headline()}"
+
+    def columns(self) -> Columns:
+        pulls = {"ncm_pull": self.ncm.pulls, "mdc_pull": self.mdc.pulls}
+        return {**topology_columns(self.genes), **pulls}
+
+    def __str__(self) -> str:
+        lines = [f"A: {self.first}", f"B: {self.second}"]
+        lines += [f"NCM: {self.ncm.headline()}", f"MDC: {self.mdc.headline()}"]
+        return "\n".join(lines + [f"{NESTED_NOTE} Use reticulation_test."] * self.ncm.nested)
 
 
 def gene_tree_pulls(
@@ -84,7 +72,7 @@ def gene_tree_pulls(
     genes: GenesLike,
     *,
     tau: float = math.inf,
-    replicates: int = 1000,
+    replicates: int = REPLICATES,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Pulls:
@@ -98,27 +86,16 @@ def gene_tree_pulls(
     check_count(replicates, "The number of replicates", least=40, most=1_000_000)
     check_seed(seed)
     pair, genes = [read_network(first), read_network(second)], read_gene_trees(genes)
-    logs = np.log(ncm_probabilities(pair, genes, tau=tau, progress=part(progress, 0, 0.8)))
-    costs = extra_lineages(pair, genes, progress=part(progress, 0.8, 0.9))
-    scores = np.array([logs, -costs])
-    gaps = scores[:, 0] - scores[:, 1]
-    gaps[abs(gaps) <= tie_margin(scores[:, 0])] = 0
-    margins = tie_margin(scores[:, 0] @ genes.weights)
-    resampled = resampled_totals(gaps, genes, replicates=replicates, seed=seed)
-    ncm, mdc = (
-        _lead(gap * genes.weights, totals, margin, genes.loci)
-        for gap, totals, margin in zip(gaps, resampled.T, margins, strict=True)
-    )
+    scores, nested = pair_scores(pair, genes, tau, progress), are_nested(*pair)
+    ncm, mdc = (Lead(genes, each, nested, replicates, seed) for each in scores.values())
+    for lead in (ncm, mdc):
+        progress(1)
+        _ = lead.resampled  # Drawn here, so that a caller's worker thread pays for it.
     return Pulls(pair[0], pair[1], genes, tau, ncm, mdc)
 
 
-def _lead(pulls: Floats, totals: Floats, margin: float, loci: float) -> Lead:
-    totals, total = np.where(abs(totals) > margin, totals, 0), float(pulls.sum())
-    low, high = np.quantile(totals, [0.025, 0.975]).tolist()
-    return Lead(
-        pulls=pulls,
-        total=total if abs(total) > margin else 0.0,
-        interval=(low, high),
-        wins=float(np.sign(totals).mean() + 1) / 2,
-        clear=(low > 0 or high < 0) and loci >= FEWEST_LOCI,
-    )
+def pair_scores(
+    pair: Sequence[Network], genes: GeneTrees, tau: float, progress: Progress
+) -> dict[str, Floats]:
+    logs = np.log(ncm_probabilities(pair, genes, tau=tau, progress=part(progress, 0, 0.8)))
+    return {"ncm": logs, "mdc": -extra_lineages(pair, genes, progress=part(progress, 0.8, 0.9))}

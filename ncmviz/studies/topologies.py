@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -16,8 +17,9 @@ from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.trees import is_binary, leaves
+from ncmviz.phylo.trees import Tree, is_binary, leaves, newick
 from ncmviz.progress import Progress, part, silent
+from ncmviz.tabular import Columns, LazyColumn
 
 ORDERS = {
     "count": "number of loci",
@@ -101,6 +103,15 @@ def topology_scores(
     expected = ncm_probabilities([network], genes, tau=tau, progress=part(progress, 0, 0.9))
     costs = extra_lineages([network], genes, progress=part(progress, 0.9, 1))
     return TopologyScores(network, genes, tau, expected[0], costs[0])
+
+
+def topology_columns(genes: GeneTrees) -> Columns:
+    """The first columns of any table with a row for each topology."""
+    return {"gene_tree": newick_column(genes.topologies), "weight": genes.weights}
+
+
+def newick_column(trees: Sequence[Tree]) -> LazyColumn:
+    return LazyColumn(len(trees), lambda: map(newick, trees))
 
 
 @lru_cache(maxsize=2)

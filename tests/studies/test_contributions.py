@@ -6,11 +6,13 @@ import pytest
 from scipy.stats import binom
 
 from ncmviz.coalescent.scores import log_likelihood, mdc_cost
+from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.errors import InputError
 from ncmviz.examples.data_sets import figure_7
 from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.studies.contributions import gene_tree_pulls
+from ncmviz.studies.direction.preference import preferences
 from ncmviz.studies.topologies import topology_scores
 from tests.support.generated import random_network, random_tree
 
@@ -51,6 +53,26 @@ def test_neither_a_handful_of_loci_nor_a_tie_is_called_clear():
     assert not gene_tree_pulls(AB, AC, AB * 3).ncm.clear
     tied = gene_tree_pulls("((A,(B)#H1),(#H1,C));", "((A,(B,#H1)),(C)#H1);", (AB + AC) * 20).ncm
     assert (tied.total, tied.interval, tied.wins, tied.clear) == (0, (0, 0), 0.5, False)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_tree_inside_a_network_gets_no_verdict(order):
+    tree, network = "((A,B):0.5,C);", "((A,(B)#H1),(#H1,C));"
+    genes = simulate(tree, loci=500, seed=1)
+    pulls = gene_tree_pulls(*[network, tree][::order], genes)
+    assert min(order * end for end in pulls.mdc.interval) > 0  # though there was no gene flow
+    assert [(lead.clear, lead.verdict) for lead in (pulls.ncm, pulls.mdc)] == 2 * [
+        (False, "no verdict")
+    ]
+    assert "reticulation_test" in str(pulls)
+    assert gene_tree_pulls(network, AC, genes).mdc.verdict == "more than noise"
+
+
+def test_preferences_and_pulls_share_one_bootstrap():
+    genes = AB * 30 + AC * 25 + "(A,(B,C));" * 9
+    pulls, found = gene_tree_pulls(AB, AC, genes), preferences(AB, AC, genes)
+    assert 0.6 < pulls.ncm.wins == found["ncm"].support < 0.9
+    assert (pulls.mdc.total, pulls.mdc.wins) == (found["mdc"].lead, found["mdc"].support)
 
 
 def test_too_few_replicates_are_refused():

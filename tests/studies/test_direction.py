@@ -22,12 +22,13 @@ from ncmviz.formats.networks import read_network
 from ncmviz.inference.exhaustive.candidates import candidates
 from ncmviz.phylo.displayed import displayed_trees
 from ncmviz.phylo.moves import reversals, reverse
+from ncmviz.phylo.reversals import turned_arrows
 from ncmviz.studies.direction import compare as direction
 from ncmviz.studies.direction.compare import compare, compare_displayed, compare_distributions
 from ncmviz.studies.direction.look_alikes import look_alikes
 from ncmviz.studies.direction.map import direction_map
 from ncmviz.studies.direction.preference import preferences
-from ncmviz.studies.direction.reversals import list_reversals, turned_arrows
+from ncmviz.studies.direction.reversals import list_reversals
 from tests.support.generated import random_network
 
 THREE = "((A,(B)#H1),(#H1,C));", "((A,(B,#H1)),(C)#H1);"

@@ -16,8 +16,8 @@ from ncmviz.phylo.displayed import displayed_trees
 from ncmviz.phylo.distance import distance
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.read_report import counted
+from ncmviz.phylo.reversals import turned_arrows
 from ncmviz.studies.accuracy.experiment import Experiment, Replicate, Trial
-from ncmviz.studies.direction.reversals import turned_arrows
 
 
 @dataclass(frozen=True)

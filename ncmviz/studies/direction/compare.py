@@ -18,15 +18,14 @@ from ncmviz.coalescent.factors import ncm_factors
 from ncmviz.coalescent.fitting.fit import fit
 from ncmviz.coalescent.scores import common_probabilities, ncm_probabilities
 from ncmviz.coalescent.simulation.simulate import simulate
-from ncmviz.errors import InputError, check_count, check_seed
+from ncmviz.errors import check_count, check_seed
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.displayed import displayed_trees
 from ncmviz.phylo.move_rules import is_reticulation_edge
-from ncmviz.phylo.network import Network
-from ncmviz.phylo.read_report import listed
+from ncmviz.phylo.network import Network, check_same_species
+from ncmviz.phylo.reversals import arrows
 from ncmviz.phylo.trees import Tree
 from ncmviz.progress import Progress, nth_part, part, silent
-from ncmviz.studies.direction.reversals import arrows
 from ncmviz.studies.direction.verdicts import (
     NEGLIGIBLE,
     DisplayedVerdict,
@@ -181,11 +180,7 @@ def mimicry(
 
 def read_pair(first: NetworkLike, second: NetworkLike) -> tuple[Network, Network]:
     first, second = read_network(first), read_network(second)
-    if unshared := sorted(set(first.species) ^ set(second.species)):
-        raise InputError(
-            f"Two networks can be compared only on the same species, and one lacks "
-            f"{listed(unshared)}. Add or remove species."
-        )
+    check_same_species(first, second, purpose="A comparison")
     return first, second
 
 

@@ -12,13 +12,14 @@ from ncmviz.coalescent.distribution import Individuals, expected_gene_trees
 from ncmviz.coalescent.edge_laws import check_tau
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.networks import NetworkLike
+from ncmviz.phylo.edge_names import edge_name
 from ncmviz.phylo.move_rules import is_reticulation_edge
 from ncmviz.phylo.moves import set_parameters
 from ncmviz.phylo.network import Edge, Network
+from ncmviz.phylo.reversals import arrows, turned_arrows
 from ncmviz.progress import Progress, silent
 from ncmviz.studies.direction.compare import read_pair, with_defaults
 from ncmviz.studies.direction.preference import Preference, preferences
-from ncmviz.studies.direction.reversals import arrow_name, arrows, turned_arrows
 from ncmviz.studies.limits.winner_map import Axis, TruthGrid, WinnerMap, truth_grid, winner_map
 
 LONGEST_EDGE = 4.0
@@ -61,7 +62,7 @@ class DirectionMap:
         check_criterion(criterion)
         lengths = self.winners.x.values
         # Every gene tree is possible at a finite t, so the same trees come in the same order.
-        gaps = np.subtract(*self.at(lengths[0], y)[criterion].scores)
+        gaps = self.at(lengths[0], y)[criterion].gaps
 
         def lead(t: float) -> float:
             progress(t / LONGEST_EDGE)
@@ -104,7 +105,7 @@ def direction_map(
         arrow, rows = None, replace(y, values=y.values[:1])
     elif against == "gamma":
         arrow = _chosen_arrow(truth, other, arrow)
-        label = f"True γ of {arrow_name(truth, arrow)}"
+        label = f"True γ of {edge_name(truth, arrow, 'label')}"
         y = rows = Axis("γ", label, np.linspace(0.01, 0.99, points))
     else:
         raise InputError(f"The map is drawn against 'gamma' or 'tau', not {against!r}.")
