@@ -11,8 +11,10 @@ from .coalescent.fitting.fit import fit as fit
 from .coalescent.histories.averages import expected_extra_lineages as expected_extra_lineages
 from .coalescent.histories.listing import histories as histories
 from .coalescent.scores import common_log_likelihood as common_log_likelihood
+from .coalescent.scores import fit_prior_mean as fit_prior_mean
 from .coalescent.scores import log_likelihood as log_likelihood
 from .coalescent.scores import mdc_cost as mdc_cost
+from .coalescent.simulation.dated import random_dated_network as random_dated_network
 from .coalescent.simulation.simulate import simulate as simulate
 from .errors import InputError as InputError
 from .examples.data_sets import figure_7 as figure_7

@@ -21,7 +21,11 @@ from tests.support.search_data import direct_losses, drawn_genes, messy_genes
         (messy_genes(5, "ABCDEFG", trees=40), None, 0),
         (messy_genes(6, "ACD"), "A,B,C,D,E", 1),
         (messy_genes(7, "wxyz", species_of=dict(zip("wxyz", "DACB", strict=True))), None, 1),
-        (messy_genes(8, "vwxyz", species_of=dict(zip("vwxyz", "CABCA", strict=True))), "ABCD", 1),
+        (
+            messy_genes(8, "vwxyz", species_of=dict(zip("vwxyz", "CABCA", strict=True))),
+            "A,B,C,D",
+            1,
+        ),
         (drawn_genes(9, "A,B,C,D,E", 1), None, 1),
     ],
 )
