@@ -128,5 +128,5 @@ def _editor(state: State) -> NetworkEditor:
         )
 
     show(state.scene)
-    state.watch(["network", "edge", "data", "pinned"], show)
+    state.watch(["network", "edge", "data", "pins"], show)
     return editor

@@ -122,8 +122,8 @@ def split_placeholder(placeholder: str, scene: Scene) -> tuple[str, str]:
 
 
 def _named(scene: Scene) -> dict[str, Network]:
-    pins = {pin.name: pin.network for pin in scene.rivals}
-    return pins | ({"second": scene.rival} if scene.rival else {})
+    pins = {pin.name: pin.network for pin in scene.comparable_pins}
+    return pins | ({"second": scene.second} if scene.second else {})
 
 
 def _compared(first: float, second: float, above: str, below: str) -> str:
@@ -137,7 +137,7 @@ def _yes(truth: Any) -> str:
 
 
 def _preferred(criterion: CriterionName, facts: Facts) -> str:
-    pins = facts.scene.rivals
+    pins = facts.scene.comparable_pins
     if not pins:
         raise InputError(f"{{{criterion}_prefers}} chooses among the pins, and the step has none.")
     losses = [as_loss(facts.with_network(p.network).score(criterion), criterion) for p in pins]

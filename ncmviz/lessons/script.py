@@ -97,7 +97,7 @@ class Script:
         if any(getattr(scene, name) != getattr(end, name) for name in task.to_match):
             return None
         # The student may have unpinned what the words name, or have narrowed the candidates.
-        scene = replace(scene, pinned=end.pinned, rival=end.rival, reticulations=end.reticulations)
+        scene = replace(scene, pins=end.pins, second=end.second, reticulations=end.reticulations)
         facts = self.facts(index, scene, progress)
         if all(_holds(condition, facts) for condition in task.goal):
             return Outcome(self.explanation(index, facts))
@@ -133,11 +133,11 @@ class Script:
             network,
             data,
             tau=setting.tau,
-            pinned=tuple(Pin(*pin) for pin in setting.pins),
+            pins=tuple(Pin(*pin) for pin in setting.pins),
             reticulations=setting.reticulations,
             view=setting.view,
             gene_tree=setting.gene_tree,
-            rival=setting.second,
+            second=setting.second,
             individuals=setting.individuals,
             lab=lab,
         )

@@ -30,13 +30,13 @@ _LOCI = 1000
 class Example:
     data: DataSet
     network: Network
-    pinned: tuple[Pin, ...] = ()
+    pins: tuple[Pin, ...] = ()
     reticulations: int | None = None
 
 
 def open_example(state: State, job: Job, name: str) -> None:
     def show(made: Example) -> None:
-        state.load(made.data, made.network, pinned=made.pinned, reticulations=made.reticulations)
+        state.load(made.data, made.network, pins=made.pins, reticulations=made.reticulations)
 
     job.start(lambda _: example(name), show, label="Loading")
 
@@ -56,15 +56,15 @@ def example(name: str) -> Example:
     if name == "figure_7":
         data = DataSet(data_sets.figure_7(), "Fig. 7", data_sets.FIGURE_7_CREDIT)
         return Example(data, Network.from_tree((("A", "B"), ("C", "D"))), reticulations=0)
-    pinned: tuple[Pin, ...] = ()
+    pins: tuple[Pin, ...] = ()
     if name == "mosquitoes":
         data = DataSet(
             data_sets.mosquitoes(), "Mosquitoes, X chromosome", data_sets.MOSQUITO_CREDIT
         )
-        pinned = tuple(Pin(f"Fig. {part}", paper_network(part)) for part in ("6a", "6b", "6c"))
+        pins = tuple(Pin(f"Fig. {part}", paper_network(part)) for part in ("6a", "6b", "6c"))
     else:
         data = DataSet(data_sets.yeasts(), "Yeasts", data_sets.YEAST_CREDIT)
-    return Example(data, starting_network(data.genes), pinned)
+    return Example(data, starting_network(data.genes), pins)
 
 
 def first_network(name: str = "I") -> Network:

@@ -25,7 +25,7 @@ class Ranker:
         self._complete: CandidateRanking | None = None
         self._found: dict[str, tuple[Network, ...]] = {}
         state.watch(["genes", "reticulations"], self._start_afresh)
-        state.watch(["network", "pinned"], self._follow_edit)
+        state.watch(["network", "pins"], self._follow_edit)
         state.watch(["tau"], self._follow)
 
     def find_best(self) -> None:

@@ -134,7 +134,7 @@ def _landscape(scene: Scene, progress: Progress) -> Landscape:
 
 def _nearby(scene: Scene, found: Iterable[Network], progress: Progress) -> CandidateRanking:
     network, limit = scene.network, scene.reticulations
-    known = [network, *found, *(pin.network for pin in scene.rivals)]
+    known = [network, *found, *(pin.network for pin in scene.comparable_pins)]
     each = seconds_a_network(scene.genes, network.species, len(network.reticulations), "ncm")
     if (each + 3e-4) * len(legal_moves(network, max_reticulations=limit)) > _UNASKED_NEIGHBOURS:
         return _scored(scene, known, "few", progress)

@@ -51,7 +51,7 @@ class Scene:
     network: Network
     data: DataSet = NO_DATA
     tau: float = math.inf
-    pinned: tuple[Pin, ...] = ()
+    pins: tuple[Pin, ...] = ()
     reticulations: int = 1
     """Candidates have at most this many."""
     view: str = "compare"
@@ -59,7 +59,7 @@ class Scene:
     """The edge selected in the editor."""
     gene_tree: Tree | None = None
     """The gene tree whose histories are open."""
-    rival: Network | None = None
+    second: Network | None = None
     """The network that the Direction tab compares with."""
     individuals: tuple[tuple[str, int], ...] = ()
     """How many the Direction tab samples from a species, where that is not 1."""
@@ -75,9 +75,9 @@ class Scene:
         return _pruned(self.data.genes, self.network.species)
 
     @property
-    def rivals(self) -> tuple[Pin, ...]:
+    def comparable_pins(self) -> tuple[Pin, ...]:
         """The pinned networks that have the current species, and so can be compared."""
-        return tuple(pin for pin in self.pinned if pin.network.species == self.network.species)
+        return tuple(pin for pin in self.pins if pin.network.species == self.network.species)
 
     @property
     def open_gene_tree(self) -> Tree:

@@ -16,7 +16,7 @@ from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import MAX_RETICULATIONS, NO_DATA, DataSet, Pin, Scene
 
 _UNDO_STEPS = 200
-_WORK = ("network", "data", "pinned")
+_WORK = ("network", "data", "pins")
 """The fields whose changes can be undone."""
 
 
@@ -54,8 +54,8 @@ class State:
         # A selection belongs to the network or the data that it was made in.
         if scene.network != self.scene.network and "edge" not in fields:
             scene = replace(scene, edge=None)
-        if scene.network != self.scene.network and "rival" not in fields:
-            scene = replace(scene, rival=None)
+        if scene.network != self.scene.network and "second" not in fields:
+            scene = replace(scene, second=None)
         if "genes" in changed and "gene_tree" not in fields:
             scene = replace(scene, gene_tree=None)
         self._show(scene)
@@ -65,15 +65,15 @@ class State:
         data: DataSet,
         network: Network,
         *,
-        pinned: tuple[Pin, ...] = (),
+        pins: tuple[Pin, ...] = (),
         reticulations: int | None = None,
     ) -> None:
         """Switch to other data. Pins stay if they have the new network's species."""
-        kept = (pin for pin in self.scene.pinned if pin.network.species == network.species)
-        pins = tuple(dict.fromkeys((*pinned, *kept)))
+        kept = (pin for pin in self.scene.pins if pin.network.species == network.species)
+        pins = tuple(dict.fromkeys((*pins, *kept)))
         if reticulations is None:
             reticulations = min(max(len(network.reticulations), 1), MAX_RETICULATIONS)
-        self.update(data=data, network=network, pinned=pins, reticulations=reticulations)
+        self.update(data=data, network=network, pins=pins, reticulations=reticulations)
 
     def begin(self, data: DataSet) -> None:
         """Supply the first screen's data to every scene that was made while it was computed."""
@@ -90,21 +90,23 @@ class State:
         network, data = rename_species(scene.network, old, new), scene.data
         if old in data.genes.species and new not in data.genes.species:
             data = replace(data, genes=data.genes.rename_species(old, new))
-        pinned = tuple(
-            Pin(pin.name, rename_species(pin.network, old, new)) if pin in scene.rivals else pin
-            for pin in scene.pinned
+        pins = tuple(
+            Pin(pin.name, rename_species(pin.network, old, new))
+            if pin in scene.comparable_pins
+            else pin
+            for pin in scene.pins
         )
-        self.update(network=network, data=data, pinned=pinned)
+        self.update(network=network, data=data, pins=pins)
 
     def pin(self, networks: Iterable[Network]) -> None:
         """Keep some networks among the candidates, under the first free names."""
-        pinned = list(self.scene.pinned)
+        pins = list(self.scene.pins)
         for network in networks:
-            if all(pin.network != network for pin in pinned):
-                names = (f"Pin {number}" for number in range(1, len(pinned) + 2))
-                name = next(n for n in names if all(pin.name != n for pin in pinned))
-                pinned.append(Pin(name, network))
-        self.update(pinned=tuple(pinned))
+            if all(pin.network != network for pin in pins):
+                names = (f"Pin {number}" for number in range(1, len(pins) + 2))
+                name = next(n for n in names if all(pin.name != n for pin in pins))
+                pins.append(Pin(name, network))
+        self.update(pins=tuple(pins))
 
     @property
     def can_undo(self) -> bool:

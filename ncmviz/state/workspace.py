@@ -27,11 +27,11 @@ KEPT_FIELDS = (
     "network",
     "data",
     "tau",
-    "pinned",
+    "pins",
     "reticulations",
     "view",
     "gene_tree",
-    "rival",
+    "second",
     "individuals",
 )
 """The fields of the scene that a workspace holds."""
@@ -73,11 +73,11 @@ def workspace_of(scene: Scene) -> Workspace:
         label=scene.data.label,
         credit=scene.data.credit,
         tau=scene.tau,
-        pins=tuple((pin.name, pin.network) for pin in scene.pinned),
+        pins=tuple((pin.name, pin.network) for pin in scene.pins),
         reticulations=scene.reticulations,
         view=scene.view,
         gene_tree=scene.gene_tree,
-        rival=scene.rival,
+        second=scene.second,
         individuals=scene.individuals,
     )
 
@@ -119,10 +119,10 @@ def scene_without_data(workspace: Workspace) -> Scene:
     return Scene(
         workspace.network,
         tau=workspace.tau,
-        pinned=tuple(Pin(name, network) for name, network in workspace.pins),
+        pins=tuple(Pin(name, network) for name, network in workspace.pins),
         reticulations=min(workspace.reticulations, MAX_RETICULATIONS),
         view=workspace.view if workspace.view in VIEWS else Scene.view,
-        rival=workspace.rival,
+        second=workspace.second,
         individuals=workspace.individuals,
     )
 

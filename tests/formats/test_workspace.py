@@ -64,7 +64,7 @@ def test_version_1_still_opens(opened):
     genes = scene.data.genes
     assert str(scene.network) == "((A:2,((B:1,C:1):1)#H1:0::0.3):1,(#H1:0::0.7,'D d':2):1);"
     assert (scene.tau, scene.reticulations, scene.view) == (0.75, 2, "histories")
-    assert [(p.name, str(p.network)) for p in scene.pinned] == [("The tree", "((A,(B,C)),'D d');")]
+    assert [(p.name, str(p.network)) for p in scene.pins] == [("The tree", "((A,(B,C)),'D d');")]
     assert scene.gene_tree == genes.topologies[1] == ((("B", "C"), "D d"), ("a1", "a2"))
     assert scene.data.label == "Sample of version 1"
     assert scene.data.credit == "Made up, to use every field."
@@ -78,7 +78,7 @@ def test_version_1_still_opens(opened):
 def test_version_1_keeps_what_the_direction_tab_compares():
     scene = scene_of(parse_workspace(changed(rival="((A,B),(C,'D d'));", individuals={"B": 2})))
     again = scene_of(parse_workspace(workspace_bytes(workspace_of(scene)).decode()))
-    assert (str(again.rival), again.individuals) == ("((A,B),(C,'D d'));", (("B", 2),))
+    assert (str(again.second), again.individuals) == ("((A,B),(C,'D d'));", (("B", 2),))
 
 
 # Nor these: links name the examples. Other data needs another name.

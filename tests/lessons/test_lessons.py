@@ -145,7 +145,7 @@ def test_direction():
         variation = after("direction", step).value("total_variation:second")
         assert variation == pytest.approx(0.086458, abs=1e-6)
     single = before("direction", 4).scene
-    assert single.rival in moves.reversals(single.network)
+    assert single.second in moves.reversals(single.network)
     assert before("direction", 6).rank("ncm") == before("direction", 6).rank("mdc") == 1
     long = after("direction", 6)
     doubled = ncmviz.expected_gene_trees(ncmviz.scenario("I", times=(2, 2, 2, 2)), loci=1000)
@@ -172,7 +172,7 @@ def test_reticulations_that_are_not_there():
 
 def test_mosquitoes():
     start, trees, proved = before("mosquitoes", 1), after("mosquitoes", 3), after("mosquitoes", 4)
-    pins = {pin.name: pin.network for pin in start.scene.pinned}
+    pins = {pin.name: pin.network for pin in start.scene.pins}
     assert pins == {f"Fig. {n}": ncmviz.paper_network(n) for n in ("6a", "6b", "6c")}
     assert {len(network.reticulations) for network in pins.values()} == {3}
     assert all({"ara", "qua"} in tree.clusters for tree in commonest(start.scene.genes, 4))
@@ -275,7 +275,7 @@ def test_undo_brings_back_the_work_from_any_step():
     async def run():
         room = Classroom()
         mine = read("(((A,D),B),C);")
-        room.state.update(network=mine, tau=0.7, pinned=(Pin("Mine", mine),))
+        room.state.update(network=mine, tau=0.7, pins=(Pin("Mine", mine),))
         own = room.state.scene
         await room.open(ncmviz.read_lesson("gene_trees"))
         for step in range(1, 5):

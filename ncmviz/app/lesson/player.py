@@ -23,7 +23,7 @@ from ncmviz.state.workspace import KEPT_FIELDS
 if TYPE_CHECKING:
     from ncmviz.app.lesson.slot import Lessons
 
-_SET_FIELDS = tuple(dict.fromkeys((*KEPT_FIELDS, "rival", "individuals", "lab")))
+_SET_FIELDS = tuple(dict.fromkeys((*KEPT_FIELDS, "second", "individuals", "lab")))
 _PEAK = "No single edit helps from here. Try a worse one first."
 
 
@@ -83,7 +83,9 @@ def resumed(position: Position, stored: Scene) -> Scene:
     is_same = first.topologies == second.topologies and np.allclose(first.weights, second.weights)
     if not is_same:
         return stored
-    return replace(stored, data=own.data, rival=own.rival, individuals=own.individuals, lab=own.lab)
+    return replace(
+        stored, data=own.data, second=own.second, individuals=own.individuals, lab=own.lab
+    )
 
 
 class Player:

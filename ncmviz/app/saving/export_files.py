@@ -19,7 +19,7 @@ class Export:
 
 
 def _pins(scene: Scene) -> list[tuple[str, ncmviz.Network]]:
-    return [(pin.name, pin.network) for pin in scene.rivals]
+    return [(pin.name, pin.network) for pin in scene.comparable_pins]
 
 
 def _ranking(scene: Scene, progress: Progress) -> str:

@@ -62,7 +62,7 @@ class Workspace:
     view: str = "compare"
     gene_tree: Tree | None = None
     """The gene tree whose histories are open."""
-    rival: Network | None = None
+    second: Network | None = None
     """The network that the Direction tab compares with."""
     individuals: tuple[tuple[str, int], ...] = ()
     """How many the Direction tab samples from a species, where that is not 1."""
@@ -141,7 +141,7 @@ def workspace_from_json(
         reticulations=top["reticulations"].otherwise(1).whole(least=0, most=MAX_RETICULATIONS),
         view=top["view"].otherwise("compare").text(),
         gene_tree=top["gene_tree"].parsed(parse_topology) if top["gene_tree"].given else None,
-        rival=top["rival"].parsed(parse_network) if top["rival"].given else None,
+        second=top["rival"].parsed(parse_network) if top["rival"].given else None,
         individuals=tuple(
             (species, count.whole(least=0, most=_MAX_SAMPLED))
             for species, count in top["individuals"].otherwise({}).members()
@@ -169,7 +169,7 @@ def settings_to_json(workspace: Workspace) -> dict[str, Any]:
         "pins": [{"name": name, "network": str(network)} for name, network in workspace.pins],
         "view": workspace.view,
         "gene_tree": workspace.gene_tree and newick(workspace.gene_tree),
-        "rival": workspace.rival and str(workspace.rival),
+        "rival": workspace.second and str(workspace.second),
         "individuals": dict(workspace.individuals),
         "lesson": workspace.lesson,
     }

@@ -33,7 +33,7 @@ class _Shown:
 
 
 class CandidatesPanel(Panel):
-    depends_on = ("network", "genes", "pinned", "ranking", "reticulations")
+    depends_on = ("network", "genes", "pins", "ranking", "reticulations")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -69,7 +69,10 @@ class CandidatesPanel(Panel):
                 ranking,
                 _picture_of(ranking.board),
                 scored(scene.network, genes, tau, progress),
-                {pin.name: scored(pin.network, genes, tau, progress) for pin in scene.rivals},
+                {
+                    pin.name: scored(pin.network, genes, tau, progress)
+                    for pin in scene.comparable_pins
+                },
             )
 
         self.job.start(work, self._show, label="Plotting")

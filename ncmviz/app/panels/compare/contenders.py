@@ -15,7 +15,11 @@ _TIES_SEARCHED = 50
 
 def contenders(scene: Scene) -> dict[str, Network]:
     leaders = _leaders(scene.ranking, scene.network) if scene.ranking else {}
-    return {pin.name: pin.network for pin in scene.rivals} | {CURRENT: scene.network} | leaders
+    return (
+        {pin.name: pin.network for pin in scene.comparable_pins}
+        | {CURRENT: scene.network}
+        | leaders
+    )
 
 
 def pair_of(
@@ -25,7 +29,7 @@ def pair_of(
     if wanted and networks.keys() >= set(wanted):
         return wanted
     pairs = [
-        *((CURRENT, pin.name) for pin in reversed(scene.rivals)),
+        *((CURRENT, pin.name) for pin in reversed(scene.comparable_pins)),
         (_NCM_BEST, _MDC_BEST),
         (CURRENT, _NCM_BEST),
         (CURRENT, _RUNNER_UP),

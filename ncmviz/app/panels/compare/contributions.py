@@ -36,7 +36,7 @@ class _Shown:
 
 
 class ContributionsPanel(Panel):
-    depends_on = ("network", "genes", "tau", "pinned", "ranking")
+    depends_on = ("network", "genes", "tau", "pins", "ranking")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -110,7 +110,9 @@ class ContributionsPanel(Panel):
         if network != scene.network and CURRENT in self._wanted:
             # The editor is about to show the other network, so this one needs a name of its own.
             self.state.pin([scene.network])
-            name = next(p.name for p in self.state.scene.rivals if p.network == scene.network)
+            name = next(
+                p.name for p in self.state.scene.comparable_pins if p.network == scene.network
+            )
             self._wanted = (name, second) if first == CURRENT else (first, name)
         self.state.update(
             network=scene.network if network == scene.network else network,

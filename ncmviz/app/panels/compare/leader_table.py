@@ -109,7 +109,7 @@ class LeaderTable:
         elif action == "fit":
             self._fit()
         elif action == "unpin":
-            self._state.update(pinned=tuple(pin for pin in scene.pinned if pin.name != value))
+            self._state.update(pins=tuple(pin for pin in scene.pins if pin.name != value))
         elif action == "load":
             self._state.update(network=parse_networks(value)[0])
         elif action == "pin":
@@ -165,7 +165,7 @@ class LeaderTable:
 
     def _row(self, row: _Row) -> str:
         network, scene = row.scored.network, self._state.scene
-        pins = {pin.name: pin.network for pin in scene.rivals}
+        pins = {pin.name: pin.network for pin in scene.comparable_pins}
         if row.is_pin:
             text, toggle = (
                 str(pins.get(row.label, network)),

@@ -33,7 +33,7 @@ _NAMED_CROSSINGS = 4
 
 
 class TauPanel(Panel):
-    depends_on = ("network", "genes", "tau", "pinned", "ranking", "edge")
+    depends_on = ("network", "genes", "tau", "pins", "ranking", "edge")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -66,14 +66,14 @@ class TauPanel(Panel):
         # The curves cover every τ, so a ranking that only follows the slider changes nothing.
         listed = ranking.kind in ("neighbours", "few")
         candidates = frozenset(ranking.board.candidates) if listed else len(ranking.board)
-        subject = (scene.genes, scene.rivals, candidates)
+        subject = (scene.genes, scene.comparable_pins, candidates)
         if ranking.kind != "leaders" and subject != self._subject:
             self._subject, self._complete = subject, ranking if ranking.proved else None
             self._trace(scene, ranking, asked=False)
         self._follow(scene)
 
     def _trace(self, scene: Scene, ranking: CandidateRanking, *, asked: bool) -> None:
-        genes, pins = scene.genes, [pin.network for pin in scene.rivals]
+        genes, pins = scene.genes, [pin.network for pin in scene.comparable_pins]
 
         def work(progress: Progress) -> TauCurves:
             if isinstance(ranking.board, Landscape):
@@ -99,7 +99,7 @@ class TauPanel(Panel):
         if curves is None:
             return
         self.sentence.html = _sentence(curves, scene.tau)
-        self._key.html = _key(curves, network, scene.rivals)
+        self._key.html = _key(curves, network, scene.comparable_pins)
         self._show_controls(curves)
         if self._own and self._own[0] == network:
             self._scoring_own.cancel()

@@ -12,7 +12,7 @@ from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
 from ncmviz.studies.direction.reversals import Reversal, list_reversals
 
-CHOICE_FIELDS = ("network", "edge", "rival", "pinned", "individuals")
+CHOICE_FIELDS = ("network", "edge", "second", "pins", "individuals")
 _MAX_INDIVIDUALS = 6
 
 
@@ -32,11 +32,11 @@ def chosen(scene: Scene) -> Choice:
     for reversal in reversals:
         if reversal.edge == scene.edge:
             return _of_reversal(reversal)
-    if scene.rival is not None and scene.rival.species == scene.network.species:
-        pins = (plain(pin.name) for pin in scene.rivals if pin.network == scene.rival)
-        return Choice(scene.rival, next(pins, "the other network"))
+    if scene.second is not None and scene.second.species == scene.network.species:
+        pins = (plain(pin.name) for pin in scene.comparable_pins if pin.network == scene.second)
+        return Choice(scene.second, next(pins, "the other network"))
     offers = [_of_reversal(reversal) for reversal in reversals]
-    offers += [Choice(pin.network, plain(pin.name)) for pin in scene.rivals]
+    offers += [Choice(pin.network, plain(pin.name)) for pin in scene.comparable_pins]
     if offers:
         return min(offers, key=lambda offer: offer.network in (None, scene.network))
     return Choice(

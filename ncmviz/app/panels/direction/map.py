@@ -129,8 +129,8 @@ class DirectionMapPanel(Panel):
             if kind == "arrow":
                 self.state.update(edge=list_reversals(scene.network)[int(place)].edge)
             else:
-                rival = scene.rivals[int(place)].network if place else scene.rival
-                self.state.update(edge=None, rival=rival)
+                rival = scene.comparable_pins[int(place)].network if place else scene.second
+                self.state.update(edge=None, second=rival)
         elif action == "load" and self._shown:
             self._load(self._shown)
         else:
@@ -174,7 +174,7 @@ class DirectionMapPanel(Panel):
 
 def _controls(scene: Scene, choice: Choice, by_gamma: bool) -> str:
     reversals = {f"arrow-{place}": r for place, r in enumerate(list_reversals(scene.network))}
-    pins = {f"pin-{place}": pin for place, pin in enumerate(scene.rivals)}
+    pins = {f"pin-{place}": pin for place, pin in enumerate(scene.comparable_pins)}
     options = {key: f"Reverse {reversal.name}" for key, reversal in reversals.items()}
     options |= {key: pin.name for key, pin in pins.items()}
     picked = [key for key, reversal in reversals.items() if reversal.edge == choice.edge]

@@ -86,21 +86,21 @@ class RivalList:
         parts += map(tile, (self._alike or [])[: self._shown])
         if len(self._alike or []) > self._shown:
             parts.append(button("Show more", "more", classes="ncm-quiet"))
-        if pins := [pin for pin in scene.rivals if pin.network != network]:
+        if pins := [pin for pin in scene.comparable_pins if pin.network != network]:
             parts += ["<h3>Pinned</h3>", *(tile(pin.network, plain(pin.name)) for pin in pins)]
         self._list.html = "".join(parts)
 
     def _act(self, action: str, value: str) -> None:
         network = self._state.scene.network
         if action == "arrow":
-            self._state.update(edge=list_reversals(network)[int(value)].edge, rival=None)
+            self._state.update(edge=list_reversals(network)[int(value)].edge, second=None)
         elif action == "more":
             self._shown += _PAGE
             self._show()
         elif value.strip():
             self._reading.start(
                 lambda _: read_pair(network, parse_network(value))[1],
-                lambda rival: self._state.update(rival=rival, edge=None),
+                lambda rival: self._state.update(second=rival, edge=None),
                 label="Reading",
             )
 

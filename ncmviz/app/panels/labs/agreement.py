@@ -132,7 +132,7 @@ class AgreementPanel(Panel):
         self.state.update(
             data=DataSet(example.genes, "Counterexample", credit),
             network=mdc,
-            pinned=(Pin("NCM", ncm), Pin("MDC", mdc)),
+            pins=(Pin("NCM", ncm), Pin("MDC", mdc)),
             reticulations=self._chosen["reticulations"],
             view="compare",
         )

@@ -24,11 +24,11 @@ def picture_button(drawing: str, action: str, value: object, hint: str) -> str:
 
 def load_simulated(state: State, data: DataSet, truth: Network, shown: Network) -> None:
     """Make simulated gene trees the data, with the network that they came from pinned."""
-    others = (pin for pin in state.scene.pinned if pin.name != _TRUTH)
+    others = (pin for pin in state.scene.pins if pin.name != _TRUTH)
     kept = [pin for pin in others if pin.network.species == truth.species and pin.network != truth]
     state.update(
         data=data,
         network=shown,
-        pinned=(Pin(_TRUTH, truth), *kept),
+        pins=(Pin(_TRUTH, truth), *kept),
         reticulations=min(len(truth.reticulations), MAX_RETICULATIONS),
     )
