@@ -9,6 +9,7 @@ import ncmviz
 from ncmviz.coalescent.engine.hypergraph import HistoryGraph
 from ncmviz.coalescent.engine.sweep import PROBABILITY
 from ncmviz.coalescent.factors import ncm_factors
+from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
 from ncmviz.inference.exhaustive.candidates import list_shapes
 from ncmviz.progress import silent
 
@@ -16,6 +17,8 @@ from ncmviz.progress import silent
 def _scores() -> None:
     network = ncmviz.read_network("((A,B):1,C);")
     ncmviz.log_likelihood(network, "((A,B),C); (A,B);")
+    ncmviz.fit(network, "((A,B),C); (A,B);")
+    NetworkLikelihood(network, ncmviz.read_gene_trees("(A,B);")).probabilities(np.ones(1))
     ncmviz.common_log_likelihood(network, "((A,B),C);")
     graph = HistoryGraph.of_tree(network, ("A", "B"), {"A": "A", "B": "B"})
     factors = graph.factors(ncm_factors(2, 1.0))

@@ -4,6 +4,7 @@ import numpy as np
 
 from ncmviz.arrays import Floats
 from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.progress import Progress, silent
 from ncmviz.ties import is_best
 
 
@@ -20,7 +21,12 @@ def locus_scores(scores: Floats, genes: GeneTrees) -> Floats:
 
 
 def resampled_totals(
-    scores: Floats, genes: GeneTrees, *, replicates: int = 1000, seed: int = 0
+    scores: Floats,
+    genes: GeneTrees,
+    *,
+    replicates: int = 1000,
+    seed: int = 0,
+    progress: Progress = silent,
 ) -> Floats:
     """totals[replicate, network] from scores[network, topology].
 
@@ -35,7 +41,11 @@ def resampled_totals(
         kinds, counts = np.unique(locus_scores(scores, genes).T, axis=0, return_counts=True)
         draws, shares = int(counts.sum()), counts.astype(np.float64)
     rng, chances = np.random.default_rng(seed), shares / shares.sum()
-    return np.array([rng.multinomial(draws, chances) @ kinds for _ in range(replicates)])
+    totals = np.empty((replicates, len(scores)))
+    for done in range(replicates):
+        progress(done / replicates)
+        totals[done] = rng.multinomial(draws, chances) @ kinds
+    return totals
 
 
 def win_shares(totals: Floats) -> Floats:

@@ -5,10 +5,13 @@ import numpy as np
 import pytest
 
 from ncmviz.coalescent.distribution import expected_gene_trees
-from ncmviz.coalescent.fitting import likelihood as fit_surface
+from ncmviz.coalescent.edge_laws import edge_laws
+from ncmviz.coalescent.fitting import circuit
 from ncmviz.coalescent.fitting.fit import fit
 from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
-from ncmviz.coalescent.scores import common_log_likelihood
+from ncmviz.coalescent.fitting.polynomials import factor_polynomials
+from ncmviz.coalescent.scores import common_log_likelihood, common_probabilities
+from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.errors import InputError
 from ncmviz.examples.data_sets import yeasts
 from ncmviz.examples.networks import scenario
@@ -17,7 +20,7 @@ from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.formats.networks import read_network
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.moves import edge_to
-from ncmviz.progress import Cancelled, silent
+from ncmviz.progress import Cancelled
 from tests.support.generated import random_network, random_tree
 
 THREE = "((A:1,(B:0.7)#H1:0.2::0.3):0.8,(#H1:0.4,C:1):1.5);"
@@ -30,15 +33,11 @@ def test_phylonet_common_mechanism_values(public_data, name, expected):
     path = public_data / "phylonet" / f"CalGTProbInNetwork_{name}.nex"
     network, genes = read_network(path), read_gene_trees(path)
     assert common_log_likelihood(network, genes) == pytest.approx(expected, rel=1e-12)
-    surface = NetworkLikelihood(network, genes, silent)
-    loss, _ = surface.loss(point_of(network, surface))
-    assert -loss * genes.loci == pytest.approx(expected, rel=1e-12)
+    likelihood = NetworkLikelihood(network, genes)
+    assert likelihood.derivatives(likelihood.point_of(network))[0] == pytest.approx(
+        expected, rel=1e-12
+    )
     assert fit(network, genes).log_likelihood > expected
-
-
-def point_of(network, surface):
-    survivals = [math.exp(-network.lengths[edge]) for edge in surface.edges]
-    return np.array(survivals + [network.gammas[edge] for edge in surface.arrows])
 
 
 def ragged_genes(rng):
@@ -53,21 +52,56 @@ def ragged_genes(rng):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_surface_is_the_likelihood_and_has_its_gradient(seed, monkeypatch):
-    monkeypatch.setattr(fit_surface, "_ARCS_PER_BUNDLE", 150)
+def test_the_circuit_is_the_likelihood_and_has_its_derivatives(seed, monkeypatch):
+    monkeypatch.setattr(circuit, "_FIRST_ROOM", 8)
     rng = random.Random(seed)
     network = random_network(rng, "ABCDE", seed % 4, polytomies=0.2)
     genes = ragged_genes(rng)
-    surface = NetworkLikelihood(network, genes, silent)
-    point = point_of(network, surface)
-    loss, gradient = surface.loss(point)
-    assert -loss * genes.loci == pytest.approx(common_log_likelihood(network, genes))
-    steps = 1e-6 * np.eye(surface.size)
-    slopes = [(surface.loss(point + s)[0] - surface.loss(point - s)[0]) / 2e-6 for s in steps]
-    assert gradient == pytest.approx(slopes, abs=1e-6)
+    likelihood = NetworkLikelihood(network, genes)
+    point = likelihood.point_of(network)
+    expected = common_probabilities(network, genes)
+    assert likelihood.probabilities(point) == pytest.approx(expected, rel=1e-12)
+    height, gradient, hessian = likelihood.derivatives(point)
+    assert height == pytest.approx(common_log_likelihood(network, genes))
+    for at, step in enumerate(1e-6 * np.eye(likelihood.size)):
+        above, below = likelihood.derivatives(point + step), likelihood.derivatives(point - step)
+        assert gradient[at] == pytest.approx((above[0] - below[0]) / 2e-6, abs=1e-6 * genes.loci)
+        assert hessian[at] == pytest.approx((above[1] - below[1]) / 2e-6, rel=1e-5, abs=1e-5)
     best = fit(network, genes)
     assert best.log_likelihood == pytest.approx(common_log_likelihood(best.network, genes))
-    assert best.log_likelihood >= -loss * genes.loci
+    assert best.log_likelihood >= height
+
+
+@pytest.mark.parametrize("scale", [0.0, 0.01, 1.0, 8.0])
+def test_merging_states_keeps_even_tiny_probabilities(scale):
+    truth = read_network(THREE)
+    genes = simulate(truth, loci=30, individuals={"A": 7, "B": 4, "C": 6}, seed=1)
+    lengths = {edge: scale * length for edge, length in truth.lengths.items()}
+    network = truth.with_parameters(lengths=lengths, gammas=truth.gammas)
+    likelihood = NetworkLikelihood(network, genes)
+    found = likelihood.probabilities(likelihood.point_of(network))
+    assert found == pytest.approx(common_probabilities(network, genes), rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize("length", [1e-4, 0.3, 1.5])
+def test_the_polynomials_are_the_edge_laws(length):
+    degrees, offsets, coefficients = factor_polynomials(30)
+    law = edge_laws(30, np.array([length]))[0]
+    for u, v in [(2, 1), (7, 3), (30, 1), (30, 12), (30, 30)]:
+        m = np.arange(degrees[0, u, v] + 1)
+        terms = coefficients[0, offsets[0, u, v] + m] * (-math.expm1(-length)) ** m[::-1]
+        assert terms @ np.exp(-length * m) == pytest.approx(law[u, v], rel=1e-10, abs=0)
+
+
+def test_a_refit_to_new_weights_is_the_fit_of_those_weights():
+    truth = scenario("I", times=(0.6, 0.9, 1.3, 0.4))
+    genes = simulate(truth, loci=300, seed=0)
+    likelihood = NetworkLikelihood(truth, genes)
+    weights = np.random.default_rng(0).poisson(genes.weights) * (genes.weights > 3.0) * 1.0
+    again = likelihood.climb(likelihood.climb().point, weights=weights)
+    resampled = GeneTrees.from_frequencies(dict(zip(genes.topologies, weights, strict=True)))
+    assert len(resampled.topologies) < len(genes.topologies)
+    assert again.log_likelihood == pytest.approx(fit(truth, resampled).log_likelihood, rel=1e-10)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -161,6 +195,7 @@ def test_too_much_work_is_refused_and_a_fit_can_be_cancelled(monkeypatch):
 
     with pytest.raises(Cancelled):
         fit("((A,B),(C,D));", genes, progress=stop_halfway)
-    monkeypatch.setattr(fit_surface, "MAX_FIT_ARCS", 20)
+    monkeypatch.setattr(circuit, "MAX_FIT_TERMS", 20)
+    monkeypatch.setattr(circuit, "_FIRST_ROOM", 2)
     with pytest.raises(InputError, match="Keep fewer"):
         fit("((A,B),(C,D));", genes)

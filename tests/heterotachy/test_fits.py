@@ -8,9 +8,8 @@ from scipy.optimize import minimize
 from benchmarks.iqtree import IQTREE, iqtree_log_likelihood, write_alignment
 from ncmviz.heterotachy.accuracy import simulate_counts
 from ncmviz.heterotachy.design import HeterotachyDesign
-from ncmviz.heterotachy.fitting.fits import fit_trees
+from ncmviz.heterotachy.fitting.fits import climb, fit_trees
 from ncmviz.heterotachy.fitting.likelihood import likelihood_surface, value_gradient_hessian
-from ncmviz.heterotachy.fitting.newton import climb
 from ncmviz.heterotachy.methods import tree_scores
 from tests.support.naive_sites import at_examples, discrete_gamma_rates, site_probabilities
 

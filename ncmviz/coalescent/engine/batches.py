@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ncmviz.arrays import Floats, Keys, Nodes, Records
 from ncmviz.coalescent.criteria import LEAST_COST
-from ncmviz.coalescent.engine.buffers import FULL, TOO_MUCH_WORK, SweepBuffers, growing_workspaces
+from ncmviz.coalescent.engine.buffers import FULL, TOO_MUCH_WORK, SweepBuffers, growing_buffers
 from ncmviz.coalescent.engine.join_rules import (
     MAX_LEAVES,
     JoinRules,
@@ -21,7 +21,7 @@ from ncmviz.compiled import lean_kernel
 from ncmviz.errors import InputError
 from ncmviz.progress import Progress, silent
 
-_ARCS_PER_SLICE = 2_000_000
+ARCS_PER_SLICE = 2_000_000
 MAX_ARCS = 30_000_000_000
 """About a quarter of an hour's work."""
 
@@ -39,11 +39,11 @@ def score_all_trees(
     sampled = np.zeros(parents.shape[:2], np.int64)
     np.add.at(sampled, (np.arange(len(parents))[:, None], leaf_of), keys)
     scores = np.empty((len(parents), int(np.prod(np.arange(1, 2 * individuals - 2, 2)))))
-    workspaces = growing_workspaces()
+    buffers = growing_buffers()
     done, arcs = 0, FULL
     while done < len(parents):
         if arcs == FULL:
-            work = next(workspaces)
+            work = next(buffers)
         done, arcs = _slice_of_networks(done, steps, sampled, rules, table, algebra, work, scores)
         progress(done / len(parents))
     return scores
@@ -63,17 +63,17 @@ def score_each_tree(
     steps, rules = plan_sweeps(parents), blank_rules()
     leaf_of = np.ascontiguousarray(leaf_of, np.int16)
     node_keys, sampled = np.empty(2 * MAX_LEAVES, np.int64), np.empty(parents.shape[1], np.int64)
-    workspaces = growing_workspaces()
+    buffers = growing_buffers()
     done, arcs, spent = 0, FULL, 0
     while done < scores.size:
         if arcs == FULL:
-            work = next(workspaces)
+            work = next(buffers)
         done, arcs = _slice_of_pairs(
             done, steps, leaf_of, trees, rules, node_keys, sampled, table, algebra, work, scores
         )
         spent += max(arcs, 0)
         # Gene trees differ widely in cost, so the forecast waits for a few slices.
-        if spent > 10 * _ARCS_PER_SLICE and spent * scores.size > MAX_ARCS * done:
+        if spent > 10 * ARCS_PER_SLICE and spent * scores.size > MAX_ARCS * done:
             raise InputError(
                 f"Scoring would take about {spent * scores.size / done:.1e} steps, and the limit "
                 f"is {MAX_ARCS:.0e}. {TOO_MUCH_WORK}"
@@ -107,7 +107,7 @@ def _slice_of_networks(
 ) -> tuple[int, int]:
     forget(work.memo)
     factors, spent = table.reshape(table.size), 0
-    while done < len(steps) and spent < _ARCS_PER_SLICE:
+    while done < len(steps) and spent < ARCS_PER_SLICE:
         width = plan_width(steps[done])
         eager = bool(np.bool_(False))  # a literal would compile a second copy of the sweep
         arcs, first, stop = sweep(steps[done], width, sampled[done], rules, eager, table, work)
@@ -138,7 +138,7 @@ def _slice_of_pairs(
     scores: Floats,
 ) -> tuple[int, int]:
     factors, spent, width, loaded = table.reshape(table.size), 0, 0, -1
-    while done < scores.size and spent < _ARCS_PER_SLICE:
+    while done < scores.size and spent < ARCS_PER_SLICE:
         tree, network = divmod(done, len(steps))
         nodes = slice(trees.offsets[tree], trees.offsets[tree + 1])
         # What one network's sweep remembers serves the next, until half the room is taken.

@@ -62,8 +62,8 @@ class SweepBuffers(NamedTuple):
     values: NDArray[np.float64]
 
 
-def growing_workspaces() -> Iterator[SweepBuffers]:
-    """Ever larger workspaces for work that may not fit, and then a refusal."""
+def growing_buffers() -> Iterator[SweepBuffers]:
+    """Ever larger buffers for work that may not fit, and then a refusal."""
     for capacity in _CAPACITIES:
         if capacity > _KEPT_CAPACITY:
             yield _allocate(capacity)

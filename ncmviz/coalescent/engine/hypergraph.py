@@ -10,7 +10,7 @@ import numpy as np
 from ncmviz.arrays import Floats, Keys, Nodes, Records
 from ncmviz.coalescent.criteria import COUNT
 from ncmviz.coalescent.engine.batches import sample_leaves
-from ncmviz.coalescent.engine.buffers import FULL, growing_workspaces
+from ncmviz.coalescent.engine.buffers import FULL, growing_buffers
 from ncmviz.coalescent.engine.join_rules import (
     MAX_LEAVES,
     JoinRules,
@@ -71,7 +71,7 @@ class HistoryGraph:
         steps = plan_sweeps(parents)[0]
         width = plan_width(steps)
         shape = (STAGES * parents.shape[1], lineages + 1, lineages + 1)
-        for work in growing_workspaces():
+        for work in growing_buffers():
             forget(work.memo)
             arcs, first, stop = sweep(steps, width, sampled, rules, False, np.empty(shape), work)
             if arcs != FULL:

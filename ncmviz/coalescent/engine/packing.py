@@ -16,7 +16,7 @@ from ncmviz.phylo.resolutions import tree_count
 from ncmviz.phylo.trees import Tree
 
 # One complete sweep costs about as much as sweeping this share of the trees singly.
-_COMPLETE_SHARE = 1 / 40
+_COMPLETE_SHARE = 1 / 6
 
 
 class PackedTrees(NamedTuple):
@@ -55,7 +55,8 @@ def pack_genes(genes: GeneTrees) -> PackedGenes:
                 columns = found
         together, singly = np.flatnonzero(columns >= 0), np.flatnonzero(columns < 0)
         trees = pack_trees([genes.topologies[i] for i in singly], genes.individuals)
-        most_leaves = min(count, MAX_LEAVES)
+        leaves_before = np.append(0, np.cumsum(trees.individuals >= 0))[trees.offsets]
+        most_leaves = count if len(together) else int(np.diff(leaves_before).max(initial=1))
         _packed[genes] = PackedGenes(together, columns[together], singly, trees, most_leaves)
     return _packed[genes]
 

@@ -1,30 +1,31 @@
 """Maximum-likelihood lengths and γ under the common mechanism."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 
 from ncmviz.arrays import Floats
-from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
+from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood, Peak
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.phylo.edge_names import edge_name
 from ncmviz.phylo.network import Edge, Network
-from ncmviz.progress import Progress, part, silent
+from ncmviz.progress import Progress, nth_part, part, silent
+from ncmviz.tabular import Columns, Tabular
 from ncmviz.ties import tie_margin
-
-LONGEST = 30.0
-"""The length that stands for an endless edge: two lineages cross it once in 10¹³ loci."""
 
 _STARTS, _NUDGES = 8, 5
 _NUDGE = 0.15
 _SAME_VALUE = 0.005
-_ENDLESS = 15.0
+_SAME_HEIGHT = 1e-11
+"""For an average locus."""
+_AS_GOOD_AS_INFINITE = 15.0
 
 
 @dataclass(frozen=True)
-class Fit:
+class Fit(Tabular):
     network: Network
     """One best choice of lengths and γ. An edge that two lineages never share has no length."""
     log_likelihood: float
@@ -44,11 +45,36 @@ class Fit:
             gammas={e: g for e, g in gammas.items() if e not in self.unidentified_gammas},
         )
 
+    def headline(self) -> str:
+        return f"log-likelihood {self.log_likelihood:z.10g} for {self.identified}"
+
+    def columns(self) -> Columns:
+        """A row for each edge that has a length or a γ."""
+        network = self.network
+        edges = [e for e in network.edges if e in network.lengths or e in network.gammas]
+        return {
+            "edge": [edge_name(network, edge) for edge in edges],
+            "length": [network.lengths.get(edge) for edge in edges],
+            "length_identified": [edge not in self.unidentified_lengths for edge in edges],
+            "gamma": [network.gammas.get(edge) for edge in edges],
+            "gamma_identified": [
+                edge not in self.unidentified_gammas if edge in network.gammas else None
+                for edge in edges
+            ],
+        }
+
 
 def fit(network: NetworkLike, genes: GenesLike, *, progress: Progress = silent) -> Fit:
     """The lengths and γ, shared by all loci, that make the gene trees likeliest.
 
-    Any that the network already has are ignored, so the result depends on its topology alone.
+    Args:
+        network: Any lengths and γ that it has are ignored, so the result depends on its
+            topology alone.
+        genes: The gene trees.
+        progress: Called with the fraction done.
+
+    Returns:
+        The fitted network, its log-likelihood, and which numbers the data leave open.
 
     >>> best = fit("((A,B),C);", 8 * "((A,B),C);" + "((A,C),B); ((B,C),A);")
     >>> [round(length, 4) for length in best.network.lengths.values()]  # −ln 0.3
@@ -57,55 +83,48 @@ def fit(network: NetworkLike, genes: GenesLike, *, progress: Progress = silent) 
     3
     """
     network, genes = read_network(network), read_gene_trees(genes)
-    surface = NetworkLikelihood(network, genes, part(progress, 0, 0.05))
-    losses, points = _climbs(surface, part(progress, 0.05, 1))
-    least, best = losses.min(), points[losses.argmin()]
+    likelihood = NetworkLikelihood(network, genes, part(progress, 0, 0.2))
+    return fit_likelihood(likelihood, progress=part(progress, 0.2, 1))
 
-    values = surface.parameters(best)
-    tied = np.array([surface.parameters(p) for p in points[losses <= least + tie_margin(least)]])
-    loose = np.ptp(tied, axis=0) > _SAME_VALUE * np.maximum(values, 1)
-    endless = frozenset(compress(surface.edges, tied.min(axis=0) > _ENDLESS))
-    known = set(compress(surface.edges, ~loose)) - endless
-    hybrids = np.array(network.reticulations)[loose[len(surface.edges) :]]
+
+def fit_likelihood(
+    likelihood: NetworkLikelihood, known: Sequence[Peak] = (), *, progress: Progress = silent
+) -> Fit:
+    """`fit` for a likelihood that is already recorded, and of which some peaks may be known.
+
+    It climbs from afar, to find the highest peak, and then from around that. If the peak is a
+    ridge those climbs land elsewhere on it, which shows the parameters that the data leave open.
+    """
+    rng, peaks = np.random.default_rng(0), list(known)
+    for number in range(_STARTS + _NUDGES):
+        if number < _STARTS:
+            start = 0.5 + rng.uniform(-0.45, 0.45, likelihood.size) * (number > 0)
+        else:
+            start = _inside(highest(peaks).point + rng.normal(0, _NUDGE, likelihood.size))
+        stage = nth_part(progress, number, _STARTS + _NUDGES)
+        stage(0)
+        peaks.append(likelihood.climb(start, progress=stage))
+
+    (height, best), network = highest(peaks), likelihood.network
+    floor = height - tie_margin(height) - _SAME_HEIGHT * likelihood.weights.sum()
+    tied = likelihood.parameters(np.array([point for end, point in peaks if end >= floor]))
+    is_loose = np.ptp(tied, axis=0) > _SAME_VALUE * np.maximum(likelihood.parameters(best), 1)
+    edges, is_length = likelihood.edges, likelihood.is_length
+    endless = frozenset(compress(edges, tied.min(axis=0) > _AS_GOOD_AS_INFINITE))
+    determined = set(compress(edges, is_length & ~is_loose)) - endless
+    hybrids = {child for _, child in compress(edges, ~is_length & is_loose)}
     return Fit(
-        network=surface.network_at(best),
-        log_likelihood=-float(least * genes.weights.sum()),
-        unidentified_lengths=frozenset(network.edges) - known,
+        network=likelihood.network_at(best),
+        log_likelihood=height,
+        unidentified_lengths=frozenset(network.edges) - determined,
         unidentified_gammas=frozenset(edge for edge in network.edges if edge[1] in hybrids),
         endless=endless,
     )
 
 
-def _climbs(surface: NetworkLikelihood, progress: Progress) -> tuple[Floats, Floats]:
-    """The loss and the end point of each climb: from afar, and then from around the best.
-
-    The first kind looks for the highest peak. The second lands elsewhere on it if it is a ridge,
-    which is how a parameter shows that the data do not determine it.
-    """
-    rng = np.random.default_rng(0)
-    ends: list[tuple[float, Floats]] = []
-    for number in range(_STARTS + _NUDGES):
-        if number < _STARTS:
-            start = 0.5 + rng.uniform(-0.45, 0.45, surface.size) * (number > 0)
-        else:
-            best = min(ends, key=lambda end: end[0])[1]
-            start = np.clip(best + rng.normal(0, _NUDGE, surface.size), 0.01, 0.99)
-        share = 1 / (_STARTS + _NUDGES)
-        ends.append(_climb(surface, start, part(progress, number * share, (number + 1) * share)))
-    return np.array([loss for loss, _ in ends]), np.array([point for _, point in ends])
+def highest(peaks: Sequence[Peak]) -> Peak:
+    return max(peaks, key=lambda peak: peak.log_likelihood)
 
 
-def _climb(surface: NetworkLikelihood, start: Floats, progress: Progress) -> tuple[float, Floats]:
-    from scipy.optimize import Bounds, minimize
-
-    lowest = np.where(np.arange(surface.size) < len(surface.edges), math.exp(-LONGEST), 0)
-
-    def loss(point: Floats) -> tuple[float, Floats]:
-        return surface.loss(point.clip(lowest, 1), lambda _: progress(0))
-
-    if not surface.size:
-        return loss(start)[0], start
-    # L-BFGS-B needs as many steps, and its BLAS threads then cost more than the likelihood.
-    options = {"ftol": 1e-15, "maxiter": 300}
-    end = minimize(loss, start, jac=True, method="SLSQP", bounds=Bounds(lowest, 1), options=options)
-    return end.fun, end.x.clip(lowest, 1)
+def _inside(point: Floats) -> Floats:
+    return point.clip(0.01, 0.99)

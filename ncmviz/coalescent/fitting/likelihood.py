@@ -1,131 +1,150 @@
 """The common-mechanism likelihood of one network as a function of its lengths and γ."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import math
+from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
-from ncmviz.arrays import Floats, Keys
-from ncmviz.coalescent.criteria import PROBABILITY
-from ncmviz.coalescent.edge_laws import death_rates, edge_laws
-from ncmviz.coalescent.engine.buffers import TOO_MUCH_WORK
-from ncmviz.coalescent.engine.gene_graphs import gene_graphs
-from ncmviz.coalescent.engine.hypergraph import HistoryGraph
+from ncmviz.arrays import Floats
 from ncmviz.coalescent.engine.packing import pack_genes
-from ncmviz.coalescent.factors import SPLIT_STAGE, STAGES, edge_stage, parameter_factors
-from ncmviz.errors import InputError
+from ncmviz.coalescent.factors import SPLIT_STAGE, STAGES
+from ncmviz.coalescent.fitting.circuit import MAX_FIT_ARCS, record_circuit
+from ncmviz.coalescent.fitting.derivatives import (
+    Evaluation,
+    blank_evaluation,
+    take_steps,
+    value_gradient_hessian,
+)
+from ncmviz.coalescent.fitting.polynomials import factor_polynomials
+from ncmviz.newton import HEIGHT, begin
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.progress import Progress, silent
 
-MAX_FIT_ARCS = 20_000_000
-"""The steps of all the gene trees' sweeps, which a fit keeps in memory at 24 bytes each."""
+LONGEST = 30.0
+"""The length that stands for an infinite edge: two lineages cross it once in 10¹³ loci."""
 
-_ARCS_PER_BUNDLE = 500_000
-_TINY = 1e-200
+_TERMS_PER_SLICE = 2_000_000
 _DECIMALS = 6
 """Further digits of a fitted value are the optimiser's noise."""
 
 
-class NetworkLikelihood:
-    """A point is exp(−length) of each of `edges`, and then γ of each of `arrows`.
+class Peak(NamedTuple):
+    """Where a climb ended."""
 
-    Probabilities are polynomials in these coordinates, so that a long edge is no plateau.
+    log_likelihood: float
+    point: Floats
+
+
+class NetworkLikelihood:
+    """One network's likelihood, recorded once and then climbed under any weights.
+
+    A point has a coordinate for each of `edges`: exp(−length) where `is_length`, and otherwise γ.
+    Probabilities are polynomials in these, so that a long edge is no plateau. No method changes
+    the object, so threads can share it.
+
+    >>> from ncmviz import read_gene_trees, read_network
+    >>> genes = read_gene_trees("((A,B),C); ((A,C),B);")
+    >>> likelihood = NetworkLikelihood(read_network("((A,B),C);"), genes)
+    >>> peak = likelihood.climb(weights=np.array([8.0, 2.0]))
+    >>> print(likelihood.network_at(peak.point), likelihood.probabilities(peak.point).round(6))
+    ((A,B):1.203973,C); [0.8 0.1]
     """
 
-    def __init__(self, network: Network, genes: GeneTrees, progress: Progress) -> None:
-        self.network = network
-        self._lineages = pack_genes(genes).most_leaves
-        self._bundles = [
-            (graph, genes.weights[topologies] / genes.weights.sum())
-            for graph, topologies in _record(network, genes, progress)
-        ]
-        reaching = [
-            sum(species in cluster for species in genes.species_of.values())
-            for cluster in network.clusters
-        ]
-        self.edges = [edge for edge in network.edges if reaching[edge[1]] > 1]
-        """Nothing can coalesce on any other edge."""
-        self.arrows = [(network.parents[node][0], node) for node in network.reticulations]
-        self.size = len(self.edges) + len(self.arrows)
-        self._edge_stages = np.array([edge_stage(network, edge) for edge in self.edges], np.intp)
-        self._split_stages = STAGES * np.array(network.reticulations, np.intp) + SPLIT_STAGE
-        self._rates = death_rates(self._lineages)
-        nodes = len(network.children)
-        self._table = parameter_factors(self._lineages, np.zeros((nodes, 2)), np.zeros(nodes))
+    def __init__(
+        self,
+        network: Network,
+        genes: GeneTrees,
+        progress: Progress = silent,
+        *,
+        most_arcs: float = MAX_FIT_ARCS,
+    ) -> None:
+        self.network, self.weights = network, genes.weights
+        self.edges: list[Edge] = []
+        """The edges that two lineages can share, and for its γ each reticulation's first."""
+        sampled, stages = Counter(genes.species_of.values()), []
+        for node, above in enumerate(network.parents):
+            if len(above) == 2:
+                self.edges.append((above[0], node))
+                stages.append(STAGES * node + SPLIT_STAGE)
+            if sum(sampled[species] for species in network.clusters[node]) > 1:
+                self.edges += [(parent, node) for parent in above]
+                stages += [STAGES * node + slot for slot in range(len(above))]
+        self.size = len(stages)
+        self.is_length = np.array(stages, np.int64) % STAGES != SPLIT_STAGE
+        stage_parameters = np.zeros(STAGES * len(network.children), np.int64)
+        stage_parameters[stages] = np.arange(self.size)
+        self._circuit = record_circuit(network, genes, stage_parameters, progress, most_arcs)
+        self._polynomials = factor_polynomials(pack_genes(genes).most_leaves)
+        self._bounds = self.is_length * math.exp(-LONGEST), np.ones(self.size)
 
-    def loss(self, point: Floats, progress: Progress = silent) -> tuple[float, Floats]:
-        """Minus the log-likelihood of an average locus, and its gradient."""
-        survivals, gammas = point[: len(self.edges)], point[len(self.edges) :, None]
-        laws = edge_laws(self._lineages, -np.log(survivals))
-        counts = np.arange(self._lineages + 1)
-        first, second = gammas**counts, (1 - gammas) ** counts
-        self._table[self._edge_stages] = laws
-        self._table[self._split_stages] = first[:, :, None] * second[:, None, :]
+    def climb(
+        self,
+        start: Floats | None = None,
+        *,
+        weights: Floats | None = None,
+        tolerance: float = 1e-14,
+        progress: Progress = silent,
+    ) -> Peak:
+        """The local maximum above a start, which is by default the middle of every range.
 
-        factors, loss, adjoints = self._table.ravel(), 0.0, np.zeros_like(self._table)
-        for done, (graph, shares) in enumerate(self._bundles):
-            progress(done / len(self._bundles))
-            values = graph.values(factors, PROBABILITY)
-            probabilities = values[graph.finals] + _TINY
-            loss -= float((shares * np.log(probabilities)).sum())
-            adjoints += graph.gradient(factors, values, shares / probabilities)
+        Args:
+            start: A point. To refit to resampled loci, give the peak of the whole data.
+            weights: These replace the weights of the topologies, and may have zeros.
+            tolerance: The climb ends when a step promises an average locus less than this.
+            progress: Called between steps, so that a long climb can be cancelled.
+        """
+        weights = self.weights if weights is None else weights
+        point = np.full(self.size, 0.5) if start is None else np.clip(start, *self._bounds)
+        evaluation, ascent = self._evaluation(weights), begin(point, *self._bounds, tolerance)
+        while take_steps(evaluation, ascent, 1 + _TERMS_PER_SLICE // (1 + len(evaluation.terms))):
+            progress(0)
+        return Peak(self._total(ascent.status[HEIGHT], weights), point)
 
-        by_length = (adjoints[self._edge_stages] * (laws @ self._rates)).sum(axis=(1, 2))
-        splits = adjoints[self._split_stages]
-        by_gamma = np.einsum("ruv,ru,rv->r", splits[:, 1:], counts[1:] * first[:, :-1], second)
-        by_gamma -= np.einsum("ruv,ru,rv->r", splits[..., 1:], first, counts[1:] * second[:, :-1])
-        return loss, np.concatenate([by_length / survivals, -by_gamma])
+    def derivatives(self, point: Floats) -> tuple[float, Floats, Floats]:
+        """The log-likelihood at a point, its gradient and its Hessian."""
+        gradient, half = np.empty(self.size), np.empty((self.size, self.size))
+        height = value_gradient_hessian(self._evaluation(self.weights), point, gradient, half)
+        loci, hessian = self.weights.sum(), -np.tril(half) - np.tril(half, -1).T
+        return self._total(height, self.weights), loci * gradient, loci * hessian
+
+    def probabilities(self, point: Floats) -> Floats:
+        """The probability of each topology at a point."""
+        evaluation = self._evaluation(self.weights)
+        value_gradient_hessian(evaluation, point, np.empty(self.size), np.empty((self.size,) * 2))
+        return evaluation.values[self._circuit.outputs] * self._circuit.scales
 
     def parameters(self, point: Floats) -> Floats:
-        """The lengths, and then the γ, at a point."""
-        return np.concatenate([np.abs(np.log(point[: len(self.edges)])), point[len(self.edges) :]])
+        """The length or the γ of each of `edges`, at a point or at each row of points."""
+        return np.abs(np.log(point, out=point.copy(), where=self.is_length))
 
     def network_at(self, point: Floats) -> Network:
-        values = self.parameters(point).round(_DECIMALS).tolist()
+        lengths: dict[Edge, float] = {}
         gammas: dict[Edge, float] = {}
-        for (first, node), gamma in zip(self.arrows, values[len(self.edges) :], strict=True):
-            gammas |= {(first, node): gamma, (self.network.parents[node][1], node): 1 - gamma}
-        lengths = dict(zip(self.edges, values, strict=False))
+        values = self.parameters(point).round(_DECIMALS).tolist()
+        for edge, is_length, value in zip(self.edges, self.is_length, values, strict=True):
+            if is_length:
+                lengths[edge] = value
+            else:
+                gammas |= {edge: value, (self.network.parents[edge[1]][1], edge[1]): 1 - value}
         return self.network.with_parameters(lengths=lengths, gammas=gammas)
 
+    def point_of(self, network: Network) -> Floats:
+        """The point of an equal network's lengths and γ, with 0.5 for any that it lacks."""
+        return np.array(
+            [
+                math.exp(-network.lengths.get(edge, math.log(2)))
+                if is_length
+                else network.gammas.get(edge, 0.5)
+                for edge, is_length in zip(self.edges, self.is_length, strict=True)
+            ]
+        )
 
-def _record(
-    network: Network, genes: GeneTrees, progress: Progress
-) -> Iterator[tuple[HistoryGraph, Keys]]:
-    """Graphs of many gene trees each, with the topology of each final state."""
-    parts, covered = [], []
-    arcs, bundled, done, total = 0, 0, 0, len(genes.topologies)
-    for graph, topologies in gene_graphs(network, genes, progress):
-        parts.append(graph)
-        covered.append(topologies)
-        arcs, done = arcs + len(graph.arcs), done + len(topologies)
-        if arcs > MAX_FIT_ARCS:
-            raise InputError(
-                f"A fit would keep about {arcs * total / done:.1e} steps in memory, and the limit "
-                f"is {MAX_FIT_ARCS:.0e}. {TOO_MUCH_WORK}"
-            )
-        if arcs - bundled > _ARCS_PER_BUNDLE or done == total:
-            yield _side_by_side(parts, pack_genes(genes).most_leaves), np.concatenate(covered)
-            parts, covered, bundled = [], [], arcs
+    def _evaluation(self, weights: Floats) -> Evaluation:
+        nodes, terms, outputs, _ = self._circuit
+        shares = np.bincount(outputs, weights, len(nodes)) / weights.sum()
+        return blank_evaluation(nodes, terms, self._polynomials, shares, self.size)
 
-
-def _side_by_side(parts: Sequence[HistoryGraph], lineages: int) -> HistoryGraph:
-    """Several graphs of one network as one, which is only good for values and gradients."""
-    shape = (parts[0].shape[0], lineages + 1, lineages + 1)
-    finals, offset = [], 0
-    for part in parts:
-        for end in ("target", "left", "right"):
-            part.arcs[end] += offset * (part.arcs[end] > 0)  # state 0 is the neutral one of all
-        if part.shape != shape:
-            entries = np.unravel_index(part.arcs["factor"], part.shape)
-            part.arcs["factor"] = np.ravel_multi_index(entries, shape)
-        finals.append(part.finals + offset)
-        offset += len(part.states) - 1
-    return replace(
-        parts[0],
-        arcs=np.concatenate([part.arcs for part in parts]),
-        states=np.empty((offset + 1, 0), np.int64),
-        finals=np.concatenate(finals),
-        shape=shape,
-    )
+    def _total(self, height: float, weights: Floats) -> float:
+        return float(height * weights.sum() + weights @ np.log(self._circuit.scales))

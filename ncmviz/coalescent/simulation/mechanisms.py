@@ -13,10 +13,11 @@ from ncmviz.errors import InputError
 from ncmviz.phylo.network import Network
 from ncmviz.ties import tie_margin
 
-Mechanism = Literal["common", "uniform", "prior"]
+Mechanism = Literal["common", "uniform", "lengths", "prior"]
 MECHANISMS: dict[Mechanism, str] = {
     "common": "every locus has the network's own lengths and γ",
     "uniform": "each locus draws its times between 0 and twice the network's, and γ from 0 to 1",
+    "lengths": "each locus draws its times as under uniform, and keeps the network's γ",
     "prior": "each locus draws every edge from NCM's prior, and γ from Beta(2, 2)",
 }
 
@@ -59,7 +60,11 @@ def parameter_draw(
             drawn = lengths * rng.uniform(0, 2, (loci, nodes, 2))
         else:
             drawn = np.einsum("le,ens->lns", rng.uniform(0, 2, (loci, len(spans))), spans)
-        return np.ascontiguousarray(drawn), placed(rng.random((loci, len(hybrids))))
+        shape = (loci, len(hybrids))
+        shares = (
+            rng.random(shape) if mechanism == "uniform" else np.broadcast_to(gammas[hybrids], shape)
+        )
+        return np.ascontiguousarray(drawn), placed(shares)
 
     return uniform
 

@@ -15,7 +15,7 @@ from ncmviz.compiled import kernel
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
-from ncmviz.phylo.network import MAX_SPECIES, Network
+from ncmviz.phylo.network import MAX_SPECIES, Network, check_same_species
 from ncmviz.phylo.trees import Tree
 from ncmviz.progress import Progress, silent
 
@@ -49,7 +49,8 @@ def simulate(
             called B_1, B_2 and so on.
         mechanism: Under "common", all loci share the network's lengths and γ. Under "uniform",
             each draws its own as in Tidwell & Nakhleh: times between 0 and twice the network's,
-            and γ between 0 and 1. Under "prior", each draws them from NCM's prior.
+            and γ between 0 and 1. Under "lengths", it draws only the times so. Under "prior", it
+            draws everything from NCM's prior.
         tau: The longest edge that the prior allows.
         prior_mean: The prior's mean before that cut-off.
         second: Another network that some loci come from, as on a sex chromosome.
@@ -105,11 +106,7 @@ def random_numbers(seed: Seed) -> np.random.Generator:
 
 
 def _check_mixture(first: Network, second: Network, share: float) -> None:
-    if first.species != second.species:
-        unshared = ", ".join(sorted(set(first.species) ^ set(second.species)))
-        raise InputError(
-            f"A mixture needs the same species in both networks; one lacks {unshared}."
-        )
+    check_same_species(first, second, purpose="A mixture")
     if not 0 <= share <= 1:
         raise InputError(f"The second network's share must be from 0 to 1, not {share:g}.")
 

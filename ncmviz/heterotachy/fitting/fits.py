@@ -9,14 +9,16 @@ from itertools import product
 
 import numpy as np
 
+from ncmviz.compiled import kernel
 from ncmviz.heterotachy.fitting.likelihood import (
     EDGES,
     SiteLikelihood,
     edge_lengths,
     likelihood_surface,
+    value_gradient_hessian,
 )
-from ncmviz.heterotachy.fitting.newton import climb
 from ncmviz.heterotachy.patterns import TREES, Floats, pattern_classes
+from ncmviz.newton import HEIGHT, advance, begin
 from ncmviz.progress import Progress, part, silent
 
 # As similarities: even edges, a star, a long inner edge, and long edges throughout.
@@ -24,6 +26,7 @@ _STARTS = np.array([[0.7] * 5, [0.5] * 4 + [0.99], [0.9] * 4 + [0.2], [0.3] * 5]
 _GAMMA_START = (0.5, 0.0)
 _CORNERS = np.array(list(product([0.0, 1.0], repeat=EDGES)))
 _CLIMBS_BETWEEN_REPORTS = 200
+_SMALLEST_GAIN = 1e-14
 
 
 @dataclass(frozen=True)
@@ -127,3 +130,19 @@ def _best_climbs(
         heights[rows] = reached.max(axis=1)
         places[rows] = points[np.arange(len(points)), reached.argmax(axis=1)]
     return heights, places
+
+
+@kernel
+def climb(surface: SiteLikelihood, frequencies: Floats, points: Floats) -> Floats:
+    """Move each `points[row, start]` uphill in place; return their log-likelihoods per site."""
+    heights = np.empty(points.shape[:2])
+    for row in range(points.shape[0]):
+        for start in range(points.shape[1]):
+            ascent = begin(points[row, start], surface.lower, surface.upper, _SMALLEST_GAIN)
+            trial, slopes, bends = ascent.trial, ascent.trial_gradient, ascent.trial_curvature
+            while advance(
+                ascent, value_gradient_hessian(surface, frequencies[row], trial, slopes, bends)
+            ):
+                pass
+            heights[row, start] = ascent.status[HEIGHT]
+    return heights

@@ -1,0 +1,344 @@
+"""The probabilities of all gene trees on one network, as one small circuit of sums of products.
+
+Most states of the sweeps are constant multiples of one another, within a gene tree and between
+them. They are recognised by their values under three random tables of factors, and become one
+node. A fit then reads a few per cent of the arcs that were swept.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ncmviz.arrays import Floats, Ints, Keys, Nodes, Records
+from ncmviz.coalescent.engine.batches import ARCS_PER_SLICE, sample_leaves
+from ncmviz.coalescent.engine.buffers import FULL, TOO_MUCH_WORK, SweepBuffers, growing_buffers
+from ncmviz.coalescent.engine.join_rules import (
+    MAX_LEAVES,
+    JoinRules,
+    blank_rules,
+    complete_rules,
+    fill_tree_rules,
+)
+from ncmviz.coalescent.engine.lineage_sets import forget, scramble
+from ncmviz.coalescent.engine.packing import PackedTrees, pack_genes
+from ncmviz.coalescent.engine.plan import network_arrays, plan_sweeps, plan_width
+from ncmviz.coalescent.engine.sweep import sweep
+from ncmviz.coalescent.factors import ROOT_STAGE, SPLIT_STAGE, STAGES
+from ncmviz.compiled import lean_kernel
+from ncmviz.errors import InputError
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress
+
+MAX_FIT_TERMS = 20_000_000
+"""The terms of a circuit, which a fit keeps in memory at 16 bytes each."""
+MAX_FIT_ARCS = 2_000_000_000
+"""The arcs swept to make it: a minute or two."""
+
+# A node is an entry of the factor table, which depends on one parameter, or else (−1 for both)
+# the sum of the terms since the last node's stop. Node 0 is the constant 1.
+NODE = np.dtype([("stop", "i4"), ("factor", "i4"), ("parameter", "i4")])
+TERM = np.dtype([("share", "f8"), ("left", "i4"), ("right", "i4")])
+_STATE = np.dtype([("scale", "f8"), ("node", "i4"), ("first_arc", "i4")])
+_PROBE = np.dtype([("a", "f8"), ("b", "f8"), ("c", "f8"), ("last_term", "i8")])
+
+_FIRST_ROOM = 1 << 12
+_TERMS_PER_NODE = 8
+_NO_ROOM = -2
+_UNUSED, _NO_ARC = -2, -1
+_SAME = 1e-13
+
+
+class Circuit(NamedTuple):
+    nodes: Records
+    terms: Records
+    outputs: Ints
+    scales: Floats
+    """A topology's probability is its scale times the value of its output node."""
+
+
+class _Recording(NamedTuple):
+    """A circuit in the making."""
+
+    nodes: Records
+    terms: Records
+    used: Ints
+    """How many nodes and terms there are."""
+    probes: Records
+    slots: NDArray[np.int32]
+    """A hash table of the nodes, by the ratio of two of their probes."""
+    factor_probes: Floats
+    factor_nodes: NDArray[np.int32]
+    stage_parameters: Ints
+
+
+class _Sweeper(NamedTuple):
+    """What `sweep` takes, and room to follow its states into the circuit."""
+
+    steps: Records
+    sampled: Keys
+    table: Floats
+    work: SweepBuffers
+    states: Records
+    links: NDArray[np.int32]
+    """For each arc, the next that makes the same state."""
+
+
+def record_circuit(
+    network: Network, genes: GeneTrees, stage_parameters: Ints, progress: Progress, most_arcs: float
+) -> Circuit:
+    """Sweep every gene tree, given the parameter that each stage's factors depend on."""
+    packed = pack_genes(genes)
+    parents, leaf_of = network_arrays([network], [genes.species_of[n] for n in genes.individuals])
+    steps, total = plan_sweeps(parents)[0], len(genes.topologies)
+    probes = _factor_probes(len(stage_parameters), packed.most_leaves + 1)
+    table = probes[0]
+    room = _FIRST_ROOM
+    while True:
+        recording = _blank(room, probes, stage_parameters)
+        outputs, scales = np.empty(total, np.int64), np.empty(total)
+        done = spent = 0
+        for done, arcs in _slices(steps, leaf_of[0], genes, table, recording, outputs, scales):
+            if arcs == _NO_ROOM:
+                break
+            spent += arcs
+            if done < total and spent * total > most_arcs * max(done, 10):
+                raise InputError(
+                    f"A fit would take about {spent * total / done:.1e} steps, and the limit is "
+                    f"{most_arcs:.0e}. {TOO_MUCH_WORK}"
+                )
+            progress(done / total)
+        else:
+            order = np.argsort(np.append(packed.together, packed.singly))
+            nodes, terms = recording.nodes, recording.terms
+            nodes, terms = nodes[: recording.used[0]].copy(), terms[: recording.used[1]].copy()
+            return Circuit(nodes, terms, outputs[order], scales[order])
+        if len(recording.terms) >= MAX_FIT_TERMS:
+            raise InputError(
+                f"A fit would keep more than {MAX_FIT_TERMS:.0e} steps in memory, which is the "
+                f"limit. {TOO_MUCH_WORK}"
+            )
+        room = min(
+            room * max(4, min(total // (done + 1), 32)), MAX_FIT_TERMS // _TERMS_PER_NODE + 1
+        )
+
+
+def _slices(
+    steps: Records,
+    leaf_of: Nodes,
+    genes: GeneTrees,
+    table: Floats,
+    recording: _Recording,
+    outputs: Ints,
+    scales: Floats,
+) -> Iterator[tuple[int, int]]:
+    """Record the topologies in their packed order. Yields how many are done, and the new arcs."""
+    packed, buffers = pack_genes(genes), growing_buffers()
+    sampled, together = np.zeros(len(table) // STAGES, np.int64), len(packed.together)
+    node_keys, tree_rules = np.empty(2 * MAX_LEAVES, np.int64), blank_rules()
+    done, arcs = 0, FULL
+    while done < len(outputs):
+        if arcs == FULL:
+            work = next(buffers)
+            states, links = np.empty(len(work.values), _STATE), np.empty(len(work.arcs), np.int32)
+        sweeper = _Sweeper(steps, sampled, table, work, states, links)
+        if done < together:
+            rules, keys = complete_rules(len(leaf_of))
+            sampled[:] = 0
+            np.add.at(sampled, leaf_of, keys)
+            arcs = _record_all_trees(packed.columns, rules, sweeper, recording, outputs, scales)
+            done = together if arcs >= 0 else 0
+        else:
+            done, arcs = _record_each_tree(
+                done,
+                packed.trees,
+                leaf_of,
+                tree_rules,
+                node_keys,
+                sweeper,
+                recording,
+                outputs,
+                scales,
+            )
+        if arcs != FULL:
+            yield done, arcs
+
+
+@lru_cache(maxsize=16)
+def _factor_probes(stages: int, size: int) -> Floats:
+    """Three random tables, which have 1 wherever every table has."""
+    tables = np.random.default_rng(0).uniform(0.3, 1.7, (3, stages // STAGES, STAGES, size, size))
+    tables[:, :, ROOT_STAGE] = tables[:, :, :SPLIT_STAGE, :2] = tables[:, :, SPLIT_STAGE, 0, 0] = 1
+    return tables.reshape(3, stages, size, size)
+
+
+def _blank(room: int, probes: Floats, stage_parameters: Ints) -> _Recording:
+    recording = _Recording(
+        nodes=np.empty(room, NODE),
+        terms=np.empty(room * _TERMS_PER_NODE, TERM),
+        used=np.array([1, 0]),
+        probes=np.empty(room, _PROBE),
+        slots=np.zeros(2 << (room - 1).bit_length(), np.int32),
+        factor_probes=probes.reshape(3, -1),
+        factor_nodes=np.zeros(probes[0].size, np.int32),
+        stage_parameters=stage_parameters,
+    )
+    recording.nodes[0], recording.probes[0] = (0, -1, -1), (1, 1, 1, -1)
+    return recording
+
+
+@lean_kernel
+def _record_all_trees(
+    columns: Keys,
+    rules: JoinRules,
+    sweeper: _Sweeper,
+    recording: _Recording,
+    outputs: Ints,
+    scales: Floats,
+) -> int:
+    steps, sampled, table, work, states, links = sweeper
+    forget(work.memo)
+    width, eager = plan_width(steps), bool(np.bool_(False))
+    arcs, first, stop = sweep(steps, width, sampled, rules, eager, table, work)
+    if arcs == FULL:
+        return FULL
+    for state in range(stop):
+        states[state].first_arc = _UNUSED
+    for state in range(first, stop):
+        tree = -1
+        for column in range(width):
+            tree += work.states[state * width + column]
+        links[tree] = state
+    for topology in range(len(columns)):
+        outputs[topology] = links[columns[topology]]
+        states[outputs[topology]].first_arc = _NO_ARC
+    if not _absorb(work.arcs[:arcs], states[:stop], links, recording):
+        return _NO_ROOM
+    for topology in range(len(columns)):
+        final = states[outputs[topology]]
+        outputs[topology], scales[topology] = final.node, final.scale
+    return arcs
+
+
+@lean_kernel
+def _record_each_tree(
+    done: int,
+    trees: PackedTrees,
+    leaf_of: Nodes,
+    rules: JoinRules,
+    node_keys: Keys,
+    sweeper: _Sweeper,
+    recording: _Recording,
+    outputs: Ints,
+    scales: Floats,
+) -> tuple[int, int]:
+    steps, sampled, table, work, states, links = sweeper
+    width, eager, spent = plan_width(steps), bool(np.bool_(False)), 0
+    while done < len(outputs) and spent < ARCS_PER_SLICE:
+        tree = done - (len(outputs) - (len(trees.offsets) - 1))  # these come last
+        nodes = slice(trees.offsets[tree], trees.offsets[tree + 1])
+        fill_tree_rules(trees.parents[nodes], rules, node_keys)
+        forget(work.memo)
+        sample_leaves(trees.individuals[nodes], node_keys, leaf_of, sampled)
+        arcs, last, stop = sweep(steps, width, sampled, rules, eager, table, work)
+        if arcs == FULL:
+            return done, FULL
+        for state in range(stop):
+            states[state].first_arc = _NO_ARC
+        if not _absorb(work.arcs[:arcs], states[:stop], links, recording):
+            return done, _NO_ROOM
+        outputs[done], scales[done] = states[last].node, states[last].scale
+        done, spent = done + 1, spent + arcs
+    return done, spent
+
+
+@lean_kernel
+def _absorb(
+    arcs: Records, states: Records, links: NDArray[np.int32], recording: _Recording
+) -> bool:
+    """Give a node and a scale to each state in use and all that it needs; False if out of room."""
+    _, _, used, probes, slots, factor_probes, _, _ = recording
+    # Chain the arcs that make each state.
+    for index in range(len(arcs) - 1, -1, -1):
+        arc = arcs[index]
+        if states[arc.target].first_arc != _UNUSED:
+            links[index], states[arc.target].first_arc = states[arc.target].first_arc, index
+            states[arc.left].first_arc = states[arc.right].first_arc = _NO_ARC
+    states[0].node, states[0].scale = 0, 1.0
+    for number in range(1, len(states)):
+        state = states[number]
+        index = state.first_arc
+        if index == _UNUSED:
+            continue
+        arc = arcs[index]
+        left, right = states[arc.left], states[arc.right]
+        if (
+            links[index] < 0
+            and factor_probes[0, arc.factor] == 1
+            and min(left.node, right.node) == 0
+        ):
+            state.node, state.scale = left.node + right.node, arc.share * left.scale * right.scale
+            continue
+        a = b = c = 0.0
+        while index >= 0:
+            arc = arcs[index]
+            left, right = states[arc.left], states[arc.right]
+            share = arc.share * left.scale * right.scale
+            one, other = probes[left.node], probes[right.node]
+            a += share * one.a * other.a * factor_probes[0, arc.factor]
+            b += share * one.b * other.b * factor_probes[1, arc.factor]
+            c += share * one.c * other.c * factor_probes[2, arc.factor]
+            index = links[index]
+        # Rounding can at worst hide a match, which costs only time.
+        slot = scramble(int(a / b * 2.0**30)) & (len(slots) - 1)
+        while slots[slot]:
+            known = probes[slots[slot]]
+            scale = a / known.a
+            if abs(b - scale * known.b) < _SAME * b and abs(c - scale * known.c) < _SAME * c:
+                state.node, state.scale = slots[slot], scale
+                break
+            slot = (slot + 1) & (len(slots) - 1)
+        else:
+            if not _add_sum(state.first_arc, arcs, states, links, recording):
+                return False
+            state.node = slots[slot] = used[0] - 1
+            state.scale, new = 1.0, probes[state.node]
+            new.a, new.b, new.c, new.last_term = a, b, c, -1
+    return True
+
+
+@lean_kernel
+def _add_sum(
+    index: int, arcs: Records, states: Records, links: NDArray[np.int32], recording: _Recording
+) -> bool:
+    """Append the node that a chain of arcs makes, after any factor that is new."""
+    nodes, terms, used, probes, _, factor_probes, factor_nodes, stage_parameters = recording
+    begun, entries = used[1], len(factor_nodes) // len(stage_parameters)
+    while index >= 0:
+        if used[0] + 2 > len(nodes) or used[1] == len(terms):
+            return False
+        arc = arcs[index]
+        left, right = states[arc.left].node, states[arc.right].node
+        # An arc has a factor or a right state, never both.
+        if factor_probes[0, arc.factor] != 1:
+            if not factor_nodes[arc.factor]:
+                factor_nodes[arc.factor], new = used[0], nodes[used[0]]
+                new.stop, new.factor = begun, arc.factor
+                new.parameter = stage_parameters[arc.factor // entries]
+                used[0] += 1
+            right = factor_nodes[arc.factor]
+        if probes[left].last_term < begun or terms[probes[left].last_term].right != right:
+            probes[left].last_term, term = used[1], terms[used[1]]
+            term.share, term.left, term.right = 0.0, left, right
+            used[1] += 1
+        terms[probes[left].last_term].share += (
+            arc.share * states[arc.left].scale * states[arc.right].scale
+        )
+        index = links[index]
+    new = nodes[used[0]]
+    new.stop, new.factor, new.parameter = used[1], -1, -1
+    used[0] += 1
+    return True
