@@ -6,12 +6,13 @@ from statistics import NormalDist
 
 import numpy as np
 
+from ncmviz.arrays import Floats
 from ncmviz.errors import InputError, check_count, check_seed
-from ncmviz.heterotachy.design import DesignLike, HeterotachyDesign, as_design, check_length
+from ncmviz.heterotachy.design import MODELS, DesignLike, HeterotachyDesign, as_design, check_length
 from ncmviz.heterotachy.infinite_sites import Thresholds, heterotachy_thresholds
 from ncmviz.heterotachy.methods import STANDARD_METHODS, credit, read_methods, tree_scores
-from ncmviz.heterotachy.patterns import Floats
 from ncmviz.progress import Progress, nth_part, part, silent
+from ncmviz.tabular import Columns, Tabular, rows
 
 INNER_LENGTHS = (0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4)
 SITES = 10_000
@@ -22,7 +23,7 @@ MAX_INNER_LENGTHS = 100
 
 
 @dataclass(frozen=True, eq=False)
-class HeterotachyAccuracy:
+class HeterotachyAccuracy(Tabular):
     """One panel of results: the fraction of correct trees against the inner length r."""
 
     design: HeterotachyDesign
@@ -41,6 +42,21 @@ class HeterotachyAccuracy:
         reach = np.sqrt(slack * (fraction * (1 - fraction) + slack / 4)) / (1 + slack)
         return np.clip(middle - reach, 0, fraction), np.clip(middle + reach, fraction, 1)
 
+    def headline(self) -> str:
+        return (
+            f"{self.design.name}, {MODELS[self.design.model]}: fraction of correct trees "
+            f"in {self.replicates:,} data sets of {self.sites:,} sites"
+        )
+
+    def columns(self) -> Columns:
+        return {"inner": self.inner, **self.correct}
+
+    def __str__(self) -> str:
+        lines = [self.headline(), f"{'r':8}" + "".join(f"{method:>12}" for method in self.correct)]
+        for inner, *fractions in rows(self.columns()):
+            lines.append(f"{inner:<8g}" + "".join(f"{fraction:12.3f}" for fraction in fractions))
+        return "\n".join([*lines, str(self.thresholds)])
+
 
 def heterotachy_accuracy(
     design: DesignLike = "AC+BD",
@@ -54,8 +70,18 @@ def heterotachy_accuracy(
 ) -> HeterotachyAccuracy:
     """Simulate sequences at each `inner` length, and count how often each method finds AB|CD.
 
-    `methods` are among ``"parsimony"``, ``"likelihood"``, ``"mixture"`` and ``"known"``. They
-    all judge the same data sets, which depend only on the design, the sizes, r and `seed`.
+    All methods judge the same data sets, which depend only on the design, the sizes, r and `seed`.
+
+    Args:
+        design: A `HeterotachyDesign`, or just its partitions, such as "AC+BD".
+        inner: The lengths r of the inner edge.
+        sites: How many are in a data set.
+        replicates: How many data sets are drawn at each r.
+        methods: Any of "parsimony", "likelihood", "mixture" and "known".
+        seed: For the random numbers.
+
+    Returns:
+        `HeterotachyAccuracy`, with the fraction `correct` for each method at each inner length.
 
     >>> result = heterotachy_accuracy("AC+BD", inner=[0.1, 0.4], replicates=20)
     >>> result.correct["likelihood"]

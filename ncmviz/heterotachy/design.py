@@ -30,9 +30,15 @@ class HeterotachyDesign:
     """Partitions of sites that share the tree AB|CD but not its edge lengths.
 
     A partition has two `long` and two `short` terminal edges, in substitutions a site, and is
-    named by its long pair. `partitions` is text like ``"AC+BD"``, a list, or ``"all"``.
-    `proportions` are their relative numbers of sites (equal by default). `model` is ``"jc"``,
-    or ``"k2p+g"`` for twice as many transitions as transversions and gamma rates of shape 1.
+    named by its long pair.
+
+    Args:
+        partitions: Text like "AC+BD", a list, or "all".
+        long: The length of a long edge.
+        short: The length of a short edge.
+        proportions: The partitions' relative numbers of sites; equal by default.
+        model: "jc", or "k2p+g" for twice as many transitions as transversions and gamma rates
+            of shape 1.
 
     >>> design = HeterotachyDesign("AC+BD", proportions=[3, 1])
     >>> design.name, design.proportions

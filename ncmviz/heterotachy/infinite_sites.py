@@ -11,6 +11,7 @@ import numpy as np
 from ncmviz.heterotachy.design import LONGEST_EDGE, DesignLike, HeterotachyDesign, as_design
 from ncmviz.heterotachy.methods import STANDARD_METHODS, credit, read_methods, tree_scores
 from ncmviz.heterotachy.patterns import TREES, Floats
+from ncmviz.tabular import Columns, Tabular
 
 INFORMATIVE_PATTERNS = ("xxyy", "xyxy", "xyyx")
 """The only patterns that parsimony heeds. Each favours the tree at its place in `TREES`."""
@@ -50,7 +51,7 @@ class Thresholds(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class InfiniteSites:
+class InfiniteSites(Tabular):
     """The outcome at one inner length, free of sampling noise."""
 
     scores: dict[str, Floats]
@@ -60,11 +61,25 @@ class InfiniteSites:
     posterior_weighted_total: float
     """What the paper's Eq. 1 sums to over all patterns. True probabilities sum to 1."""
 
+    def headline(self) -> str:
+        return ", ".join(f"{name} picks {' = '.join(t)}" for name, t in self.winners.items())
+
+    def columns(self) -> Columns:
+        return {"tree": TREES, **self.scores}
+
 
 def infinite_sites(
     design: DesignLike, inner: float, *, methods: str | Sequence[str] = STANDARD_METHODS
 ) -> InfiniteSites:
     """The tree that each method converges on, when the inner edge has length `inner`.
+
+    Args:
+        design: A `HeterotachyDesign`, or just its partitions, such as "AC+BD".
+        inner: The length r of the inner edge.
+        methods: Any of "parsimony", "likelihood", "mixture" and "known".
+
+    Returns:
+        `InfiniteSites`, with each method's `scores` and `winners`.
 
     >>> infinite_sites("AC+BD", 0.25).winners
     {'parsimony': ('AB|CD',), 'likelihood': ('AC|BD',)}
@@ -95,6 +110,12 @@ def informative_frequencies(design: HeterotachyDesign, inner: Floats) -> Floats:
 
 def heterotachy_thresholds(design: DesignLike = "AC+BD") -> Thresholds:
     """The exact inner lengths above which parsimony and likelihood are consistent, to 0.0001.
+
+    Args:
+        design: A `HeterotachyDesign`, or just its partitions, such as "AC+BD".
+
+    Returns:
+        `Thresholds`: a length for `parsimony` and one for `likelihood`.
 
     >>> [round(threshold, 2) for threshold in heterotachy_thresholds("AC+BD")]
     [0.22, 0.28]

@@ -8,6 +8,7 @@ from ncmviz.errors import InputError
 from ncmviz.heterotachy.design import HeterotachyDesign
 from ncmviz.heterotachy.patterns import TAXON_ORDERS, Floats
 from ncmviz.progress import Progress, silent
+from ncmviz.ties import TOLERANCE, is_best
 
 METHODS = {
     "parsimony": "Parsimony",
@@ -60,12 +61,12 @@ def tree_scores(
     return fits.log_likelihood
 
 
-def credit(scores: Floats, tolerance: float = 1e-9) -> Floats:
+def credit(scores: Floats, tolerance: float = TOLERANCE) -> Floats:
     """Each tree's share of the win, where scores within a relative `tolerance` are tied.
 
     >>> credit(np.array([-7.0, -9.0, -7.0]))
     array([0.5, 0. , 0.5])
     """
     best = scores.max(axis=-1, keepdims=True)
-    tied = best - scores <= tolerance * np.maximum(np.abs(best), 1)
+    tied = is_best(-scores, margin=tolerance * np.maximum(np.abs(best), 1))
     return tied / tied.sum(axis=-1, keepdims=True)

@@ -50,7 +50,16 @@ def heterotachy_figure(
     seed: int = 0,
     progress: Progress = silent,
 ) -> list[HeterotachyAccuracy]:
-    """Rerun the paper's Fig. 1, 2, 3 or 4, with one result for each of its panels.
+    """Rerun the paper's Fig. 1, 2, 3 or 4.
+
+    Args:
+        number: Which figure.
+        inner: The lengths r of the inner edge.
+        replicates: How many data sets are drawn at each r.
+        seed: For the random numbers.
+
+    Returns:
+        A `HeterotachyAccuracy` for each panel.
 
     >>> [panel.design.name for panel in heterotachy_figure(2, replicates=2)]
     ['AC+BD', 'BC+BD']

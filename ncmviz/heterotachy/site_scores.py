@@ -10,15 +10,16 @@ from itertools import combinations_with_replacement, product
 
 import numpy as np
 
-from ncmviz.coalescent.edge_laws import check_tau
+from ncmviz.coalescent.prior import Prior
 from ncmviz.heterotachy.methods import credit
-from ncmviz.heterotachy.patterns import Floats, pattern_classes
+from ncmviz.heterotachy.patterns import TREES, Floats, pattern_classes
+from ncmviz.tabular import Columns, Tabular
 
 MAX_CONFLICTING_SITES = 6
 
 
 @dataclass(frozen=True, eq=False)
-class SitePatternScores:
+class SitePatternScores(Tabular):
     """Three scores of one site, by pattern and then by tree (AB|CD, AC|BD, AD|BC)."""
 
     patterns: tuple[str, ...]
@@ -44,18 +45,37 @@ class SitePatternScores:
                 return list(rows[conflicts[0]].tolist())
         return None
 
+    def headline(self) -> str:
+        return f"{len(self.patterns)} patterns on {len(TREES)} trees"
 
-def site_pattern_scores(*, tau: float = math.inf) -> SitePatternScores:
+    def columns(self) -> Columns:
+        return {
+            "pattern": np.repeat(self.patterns, len(TREES)),
+            "tree": TREES * len(self.patterns),
+            "changes": self.changes.ravel(),
+            "maximised": self.maximised.ravel(),
+            "integrated": self.integrated.ravel(),
+        }
+
+
+def site_pattern_scores(*, tau: float = math.inf, prior_mean: float = 1.0) -> SitePatternScores:
     """Parsimony, maximised likelihood and integrated likelihood of every four-taxon site.
 
-    The prior on each edge is that of the network scores: Exp(1), truncated at `tau`.
+    The prior on each edge is that of the network scores, in substitutions a site.
+
+    Args:
+        tau: The longest edge that NCM's prior allows.
+        prior_mean: The prior's mean before that cut-off.
+
+    Returns:
+        `SitePatternScores`: `changes`, `maximised` and `integrated`, by pattern and tree.
 
     >>> scores = site_pattern_scores()
     >>> row = scores.patterns.index("xxyy")
     >>> scores.changes[row], 1 / scores.maximised[row]
     (array([1., 2., 2.]), array([16., 64., 64.]))
     """
-    check_tau(tau)
+    prior = Prior(tau, prior_mean)
     classes = pattern_classes(k2p=False)
 
     def probabilities(chances: Floats) -> Floats:
@@ -66,7 +86,8 @@ def site_pattern_scores(*, tau: float = math.inf) -> SitePatternScores:
     # The probability is linear in each edge's chance, so it is greatest at a corner, where every
     # edge has length 0 or is saturated; and its mean is its value at the mean chance.
     corners = np.array(list(product([0, 0.25], repeat=5)))
-    mean_similarity = 3 / 7 * math.expm1(-7 / 3 * tau) / math.expm1(-tau)
+    decay, cut = 1 + 4 / 3 * prior.mean, prior.tau / prior.mean
+    mean_similarity = math.expm1(-decay * cut) / math.expm1(-cut) / decay
     mean_chance = max((1 - mean_similarity) / 4, np.finfo(float).eps)
     letters = str.maketrans("AGCT", "xyzw")
     return SitePatternScores(

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.scores import extra_lineages, ncm_probabilities
+from ncmviz.coalescent.criteria import CRITERIA
+from ncmviz.coalescent.prior import Prior
+from ncmviz.coalescent.scores import score_both
 from ncmviz.errors import check_count, check_seed
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.displayed import are_nested
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
-from ncmviz.progress import Progress, part, silent
+from ncmviz.progress import Progress, silent
 from ncmviz.studies.lead import FEWEST_LOCI as FEWEST_LOCI
 from ncmviz.studies.lead import NESTED_NOTE, REPLICATES
 from ncmviz.studies.lead import Lead as Lead
@@ -36,6 +36,7 @@ class Pulls(Tabular):
     """A's log-likelihood minus B's."""
     mdc: Lead
     """B's cost minus A's."""
+    prior_mean: float = 1.0
 
     @cached_property
     def opposed(self) -> NDArray[np.bool_]:
@@ -72,11 +73,25 @@ def gene_tree_pulls(
     genes: GenesLike,
     *,
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     replicates: int = REPLICATES,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Pulls:
     """Split the difference between networks A and B among the gene trees, under both criteria.
+
+    Args:
+        first: Network A.
+        second: Network B.
+        genes: The gene trees.
+        tau: The longest edge that NCM's prior allows.
+        prior_mean: The prior's mean before that cut-off.
+        replicates: How many times the loci are resampled.
+        seed: For the random numbers.
+
+    Returns:
+        `Pulls`, whose `ncm` and `mdc` each have A's `total` lead, the `pulls` of the topologies,
+        and the `interval` and `verdict` from resampling.
 
     >>> from ncmviz.examples.data_sets import figure_7
     >>> pulls = gene_tree_pulls("(D,(A,(B,C)));", "((A,B),(C,D));", figure_7())
@@ -86,16 +101,10 @@ def gene_tree_pulls(
     check_count(replicates, "The number of replicates", least=40, most=1_000_000)
     check_seed(seed)
     pair, genes = [read_network(first), read_network(second)], read_gene_trees(genes)
-    scores, nested = pair_scores(pair, genes, tau, progress), are_nested(*pair)
-    ncm, mdc = (Lead(genes, each, nested, replicates, seed) for each in scores.values())
+    prior = Prior(tau, prior_mean)
+    scores, nested = score_both(pair, genes, prior, progress=progress), are_nested(*pair)
+    ncm, mdc = (Lead.of(scores, name, genes, nested, replicates, seed) for name in CRITERIA)
     for lead in (ncm, mdc):
         progress(1)
         _ = lead.resampled  # Drawn here, so that a caller's worker thread pays for it.
-    return Pulls(pair[0], pair[1], genes, tau, ncm, mdc)
-
-
-def pair_scores(
-    pair: Sequence[Network], genes: GeneTrees, tau: float, progress: Progress
-) -> dict[str, Floats]:
-    logs = np.log(ncm_probabilities(pair, genes, tau=tau, progress=part(progress, 0, 0.8)))
-    return {"ncm": logs, "mdc": -extra_lineages(pair, genes, progress=part(progress, 0.8, 0.9))}
+    return Pulls(pair[0], pair[1], genes, tau, ncm, mdc, prior_mean)

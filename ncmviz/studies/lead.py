@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats
+from ncmviz.coalescent.criteria import CriterionName, criterion_named
 from ncmviz.coalescent.resampling import resampled_totals
+from ncmviz.coalescent.scores import BothScores
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.studies.topologies import topology_columns
 from ncmviz.tabular import Columns, Tabular
@@ -34,6 +37,19 @@ class Lead(Tabular):
     """Whether one network has more reticulations, and displays every tree that the other does."""
     replicates: int = REPLICATES
     seed: int = 0
+
+    @classmethod
+    def of(
+        cls,
+        pair: BothScores,
+        criterion: CriterionName,
+        genes: GeneTrees,
+        nested: bool,
+        replicates: int = REPLICATES,
+        seed: int = 0,
+    ) -> Self:
+        scores = criterion_named(criterion).sign * pair.by_topology(criterion)
+        return cls(genes, scores, nested, replicates, seed)
 
     @cached_property
     def gaps(self) -> Floats:

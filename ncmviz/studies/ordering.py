@@ -6,21 +6,24 @@ from functools import cached_property
 
 import numpy as np
 
+from ncmviz.arrays import Floats, Ints
 from ncmviz.coalescent.distribution import Individuals, ncm_expected_gene_trees
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.prior import check_prior_mean
 from ncmviz.coalescent.scores import extra_lineages
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import Tree, newick
-from ncmviz.progress import Progress, silent
+from ncmviz.progress import Progress, part, silent
+from ncmviz.studies.topologies import newick_column
+from ncmviz.tabular import Columns, Tabular
+from ncmviz.text import tau_text
 from ncmviz.ties import tie_margin
 
 _AS_GOOD_AS_INFINITE = 30.0
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Ordering:
+@dataclass(frozen=True, eq=False)
+class Ordering(Tabular):
     """Every gene tree's scores on one network.
 
     A pair of trees is inverted if the one with more extra lineages is also the likelier.
@@ -32,6 +35,7 @@ class Ordering:
     costs: Floats
     surprisals: Floats
     """−log P under NCM."""
+    prior_mean: float = 1.0
 
     @cached_property
     def inversions(self) -> Ints:
@@ -69,18 +73,43 @@ class Ordering:
         worst = max(pairs, key=lambda pair: np.ptp(self.surprisals[list(pair)]), default=None)
         return worst and (worst if self.costs[worst[0]] < self.costs[worst[1]] else worst[::-1])
 
-    def __repr__(self) -> str:
-        lines = [f"{self.inverted_pairs:,} of {self.pairs:,} pairs of gene trees are inverted"]
+    def __str__(self) -> str:
+        lines = [self.headline()]
         for tree in self.worst_pair or ():
             scores = f"cost {self.costs[tree]:g}, P = {math.exp(-self.surprisals[tree]):.4g}"
             lines.append(f"  {newick(self.trees[tree])} {scores}")
         return "\n".join(lines)
 
+    def headline(self) -> str:
+        return f"{self.inverted_pairs:,} of {self.pairs:,} pairs of gene trees are inverted"
+
+    def columns(self) -> Columns:
+        return {
+            "gene_tree": newick_column(self.trees),
+            "mdc_cost": self.costs,
+            "ncm_probability": np.exp(-self.surprisals),
+            "inversions": self.inversions,
+        }
+
 
 def ordering(
-    network: NetworkLike, *, tau: float = math.inf, individuals: Individuals = None
+    network: NetworkLike,
+    *,
+    tau: float = math.inf,
+    prior_mean: float = 1.0,
+    individuals: Individuals = None,
+    progress: Progress = silent,
 ) -> Ordering:
     """Score every gene tree on a network by both criteria, and compare the two orders.
+
+    Args:
+        network: The network.
+        tau: The longest edge that NCM's prior allows.
+        prior_mean: The prior's mean before that cut-off.
+        individuals: A number for all species, or for some by name.
+
+    Returns:
+        `Ordering`, with each tree's scores and the number of `inverted_pairs`.
 
     >>> ordering("((A,B),C);").inverted_pairs
     0
@@ -88,31 +117,54 @@ def ordering(
     True
     """
     network = read_network(network)
-    genes = ncm_expected_gene_trees(network, tau=tau, individuals=individuals)
-    costs = extra_lineages([network], genes)[0]
-    return Ordering(network, tau, genes.topologies, costs, -np.log(genes.weights))
+    genes = ncm_expected_gene_trees(
+        network, tau=tau, prior_mean=prior_mean, individuals=individuals
+    )
+    costs = extra_lineages([network], genes, progress=progress)[0]
+    return Ordering(network, tau, genes.topologies, costs, -np.log(genes.weights), prior_mean)
 
 
 @dataclass(frozen=True, eq=False)
-class OrderingCurve:
+class OrderingCurve(Tabular):
     taus: Floats
     shares: Floats
     """The share of inverted pairs at each τ."""
     breaks_below: float
     """The largest τ with an inverted pair: 0 if there is none, and infinite if τ = ∞ has one."""
 
+    def headline(self) -> str:
+        if not self.breaks_below:
+            return "no inverted pair at any τ tried"
+        return f"inverted pairs up to τ = {tau_text(self.breaks_below)}"
 
-def ordering_curve(network: NetworkLike, *, progress: Progress = silent) -> OrderingCurve:
+    def columns(self) -> Columns:
+        return {"tau": self.taus, "inverted_share": self.shares}
+
+
+def ordering_curve(
+    network: NetworkLike, *, prior_mean: float = 1.0, progress: Progress = silent
+) -> OrderingCurve:
     """How the share of inverted pairs moves with τ.
+
+    Args:
+        network: The network.
+        prior_mean: The prior's mean before that cut-off.
+
+    Returns:
+        `OrderingCurve`, with the `shares` at 60 `taus`, and the τ that the order `breaks_below`.
 
     >>> round(ordering_curve("(((A,B),C),D);").breaks_below, 2)
     0.58
     """
-    network, taus = read_network(network), np.geomspace(0.01, _AS_GOOD_AS_INFINITE, 60)
+    check_prior_mean(prior_mean)
+    network = read_network(network)
+    taus = np.geomspace(0.01, _AS_GOOD_AS_INFINITE * max(prior_mean, 1), 60)
 
     def share(tau: float) -> float:
-        progress(float(np.searchsorted(taus, tau)) / len(taus))
-        found = ordering(network, tau=tau)
+        done = float(np.searchsorted(taus, tau)) / len(taus)
+        found = ordering(
+            network, tau=tau, prior_mean=prior_mean, progress=part(progress, done, done)
+        )
         return found.inverted_pairs / max(found.pairs, 1)
 
     shares = np.array([share(tau) for tau in taus])

@@ -8,11 +8,12 @@ from itertools import accumulate
 
 import numpy as np
 
+from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName, as_loss, check_criterion
 from ncmviz.coalescent.distribution import expected_gene_trees
-from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
 from ncmviz.coalescent.fitting.fit import fit
+from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.simulation.simulate import random_numbers
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
@@ -26,6 +27,7 @@ from ncmviz.phylo.network import MAX_RETICULATIONS, Network
 from ncmviz.phylo.read_report import counted
 from ncmviz.phylo.trees import is_binary, leaves
 from ncmviz.progress import Progress, nth_part, part, silent
+from ncmviz.tabular import Columns, Tabular
 from ncmviz.ties import tie_margin
 
 MAX_REPLICATES = 10_000
@@ -41,9 +43,24 @@ def reticulation_curves(
     *,
     reticulations: int = 2,
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     progress: Progress = silent,
 ) -> Curves:
-    """A search by each criterion; its `by_reticulations` has the best with 0, 1, 2, … of them."""
+    """How the best score grows with the number of reticulations.
+
+    Args:
+        genes: The gene trees.
+        reticulations: The most to try.
+        tau: The longest edge that NCM's prior allows.
+        prior_mean: The prior's mean before that cut-off.
+
+    Returns:
+        A search by each criterion, whose `by_reticulations` has the best with 0, 1, 2, … of them.
+
+    >>> curves = reticulation_curves("((A,B),C); (A,(B,C));", reticulations=1)
+    >>> [best.mdc_cost for best in curves["mdc"].by_reticulations]
+    [1.0, 0.0]
+    """
     genes = read_gene_trees(genes)
     return {
         criterion: search(
@@ -51,6 +68,7 @@ def reticulation_curves(
             reticulations=reticulations,
             criterion=criterion,
             tau=tau,
+            prior_mean=prior_mean,
             progress=nth_part(progress, stage, 2),
         )
         for stage, criterion in enumerate(CRITERIA)
@@ -67,8 +85,8 @@ def best_up_to(result: SearchResult) -> list[Scored]:
     return list(accumulate(result.by_reticulations, better))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ReticulationTest:
+@dataclass(frozen=True, eq=False)
+class ReticulationTest(Tabular):
     """A gain is how much the best score improves when one more reticulation is allowed."""
 
     reticulations: int
@@ -91,7 +109,7 @@ class ReticulationTest:
         low, high = np.quantile(self.null_gains[criterion], [0.05, 0.95], method="weibull")
         return float(low), float(high)
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         sets = counted(len(self.null_gains["ncm"]), "data set")
         lines = [f"Reticulation {self.reticulations}, against {sets} from {self.null}"]
         for criterion, gain in self.gains.items():
@@ -102,6 +120,20 @@ class ReticulationTest:
             )
         return "\n".join([*lines, *self.caveats])
 
+    def headline(self) -> str:
+        values = (f"p = {self.p_value(name):.3f} by {name.upper()}" for name in self.gains)
+        return f"reticulation {self.reticulations}, {', '.join(values)}"
+
+    def columns(self) -> Columns:
+        lows, highs = zip(*map(self.band, self.gains), strict=True)
+        return {
+            "criterion": list(self.gains),
+            "gain": list(self.gains.values()),
+            "null_low": lows,
+            "null_high": highs,
+            "p_value": [self.p_value(name) for name in self.gains],
+        }
+
 
 def reticulation_test(
     genes: GenesLike,
@@ -109,6 +141,7 @@ def reticulation_test(
     reticulations: int = 1,
     replicates: int = 200,
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     seed: int = 0,
     progress: Progress = silent,
 ) -> ReticulationTest:
@@ -116,6 +149,17 @@ def reticulation_test(
 
     The best network with fewer is fitted under the common mechanism. Data sets like the given
     one are simulated from it, and each is searched exhaustively by both criteria.
+
+    Args:
+        genes: The gene trees.
+        reticulations: Which one is tested, counted from 1.
+        replicates: How many data sets are simulated.
+        tau: The longest edge that NCM's prior allows.
+        prior_mean: The prior's mean before that cut-off.
+        seed: For the random numbers.
+
+    Returns:
+        `ReticulationTest`, with each criterion's gain, `band` and `p_value`.
 
     >>> test = reticulation_test(40 * "((A,B),C); (A,(B,C));", replicates=99)
     >>> test.p_value("ncm")
@@ -125,12 +169,13 @@ def reticulation_test(
     check_count(reticulations, "The number of reticulations", least=1, most=MAX_RETICULATIONS)
     check_count(replicates, "The number of replicates", least=1, most=MAX_REPLICATES)
     check_testable(genes, reticulations, replicates)
-    null = _null_network(genes, reticulations - 1, tau, part(progress, 0, 0.1))
+    prior = Prior(tau, prior_mean)
+    null = _null_network(genes, reticulations - 1, prior, part(progress, 0, 0.1))
     simulated, counts = _simulate_like(genes, null, replicates, rng, part(progress, 0.1, 0.1))
     gains, null_gains = {}, {}
     for stage, criterion in enumerate(CRITERIA):
         share = part(progress, 0.1 + 0.45 * stage, 0.55 + 0.45 * stage)
-        options = genes.species, reticulations, criterion, tau
+        options = genes.species, reticulations, criterion, prior
         gains[criterion] = float(_gains(genes, genes.weights[None], *options, part(share, 0, 0))[0])
         null_gains[criterion] = _gains(simulated, counts, *options, share)
     return ReticulationTest(reticulations, null, gains, null_gains, _caveats(genes))
@@ -158,14 +203,20 @@ def seconds_to_test(genes: GeneTrees, reticulations: int, replicates: int) -> fl
     return 2 * (effort.table_seconds + passes * effort.ranking_seconds)
 
 
-def _null_network(genes: GeneTrees, reticulations: int, tau: float, progress: Progress) -> Network:
+def _null_network(
+    genes: GeneTrees, reticulations: int, prior: Prior, progress: Progress
+) -> Network:
     """Of both criteria's leaders, the one that fits best.
 
     A criterion's own winner may be systematically wrong, as when NCM reverses an arrow, and
     data would then reject it for that reason alone.
     """
     curves = reticulation_curves(
-        genes, reticulations=reticulations, tau=tau, progress=part(progress, 0, 0)
+        genes,
+        reticulations=reticulations,
+        tau=prior.tau,
+        prior_mean=prior.mean,
+        progress=part(progress, 0, 0),
     )
     leaders = dict.fromkeys(s.network for c in curves.values() for s in c.best[:_SHORTLIST])
     fits = (
@@ -208,7 +259,7 @@ def _gains(
     species: tuple[str, ...],
     reticulations: int,
     criterion: CriterionName,
-    tau: float,
+    prior: Prior,
     progress: Progress,
 ) -> Floats:
     found = search_many(
@@ -216,7 +267,8 @@ def _gains(
         counts,
         reticulations=reticulations,
         criterion=criterion,
-        tau=tau,
+        tau=prior.tau,
+        prior_mean=prior.mean,
         species=species,
         progress=progress,
     )

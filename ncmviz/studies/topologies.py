@@ -5,21 +5,24 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.coalescent.scores import extra_lineages, ncm_probabilities
+from ncmviz.arrays import Floats
+from ncmviz.coalescent.prior import Prior
+from ncmviz.coalescent.scores import score_both
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
+from ncmviz.phylo.read_report import counted
 from ncmviz.phylo.trees import Tree, is_binary, leaves, newick
-from ncmviz.progress import Progress, part, silent
-from ncmviz.tabular import Columns, LazyColumn
+from ncmviz.progress import Progress, silent
+from ncmviz.tabular import Columns, LazyColumn, Tabular
 
 ORDERS = {
     "count": "number of loci",
@@ -28,10 +31,12 @@ ORDERS = {
     "excess": "more loci than expected",
     "deficit": "fewer loci than expected",
 }
+_SAMPLES = WeakKeyDictionary[GeneTrees, tuple[Floats, NDArray[np.bool_]]]()
+"""Kept from one edit of the network to the next, but no longer than the gene trees themselves."""
 
 
 @dataclass(frozen=True, eq=False)
-class TopologyScores:
+class TopologyScores(Tabular):
     """Each array has an entry for each of `genes.topologies`."""
 
     network: Network
@@ -41,6 +46,7 @@ class TopologyScores:
     """P(gene tree) under NCM."""
     extra_lineages: Floats
     """The MDC cost of one locus."""
+    prior_mean: float = 1.0
 
     @property
     def observed(self) -> Floats:
@@ -89,20 +95,47 @@ class TopologyScores:
             found[loci.topology[named[loci.locus]]] = True
         return found
 
+    def headline(self) -> str:
+        return f"{counted(len(self.expected), 'gene tree')} on {self.network}"
+
+    def columns(self) -> Columns:
+        return {
+            **topology_columns(self.genes),
+            "observed": self.observed,
+            "expected": self.expected,
+            "extra_lineages": self.extra_lineages,
+            "ncm_log_likelihood": self.log_likelihoods,
+            "mdc_cost": self.mdc_costs,
+        }
+
 
 def topology_scores(
-    network: NetworkLike, genes: GenesLike, *, tau: float = math.inf, progress: Progress = silent
+    network: NetworkLike,
+    genes: GenesLike,
+    *,
+    tau: float = math.inf,
+    prior_mean: float = 1.0,
+    progress: Progress = silent,
 ) -> TopologyScores:
     """The observed and expected frequency of each gene tree, and its part of each score.
+
+    Args:
+        network: The network.
+        genes: The gene trees.
+        tau: The longest edge that NCM's prior allows.
+        prior_mean: The prior's mean before that cut-off.
+
+    Returns:
+        `TopologyScores`, whose arrays have an entry for each of `genes.topologies`.
 
     >>> scores = topology_scores("((A,B),C);", "((A,B),C); ((A,B),C); ((A,C),B);")
     >>> print(scores.observed.round(3), scores.expected.round(3), scores.mdc_costs)
     [0.667 0.333] [0.667 0.167] [0. 1.]
     """
     network, genes = read_network(network), read_gene_trees(genes)
-    expected = ncm_probabilities([network], genes, tau=tau, progress=part(progress, 0, 0.9))
-    costs = extra_lineages([network], genes, progress=part(progress, 0.9, 1))
-    return TopologyScores(network, genes, tau, expected[0], costs[0])
+    scores = score_both([network], genes, Prior(tau, prior_mean), progress=progress)
+    expected = np.exp(scores.log_probabilities[0])
+    return TopologyScores(network, genes, tau, expected, scores.costs[0], prior_mean)
 
 
 def topology_columns(genes: GeneTrees) -> Columns:
@@ -114,10 +147,11 @@ def newick_column(trees: Sequence[Tree]) -> LazyColumn:
     return LazyColumn(len(trees), lambda: map(newick, trees))
 
 
-@lru_cache(maxsize=2)
 def _samples(genes: GeneTrees) -> tuple[Floats, NDArray[np.bool_]]:
     """For each topology, the weight of all those on its individuals, and whether it is binary."""
-    numbers: dict[frozenset[str], int] = {}
-    samples = [numbers.setdefault(frozenset(leaves(t)), len(numbers)) for t in genes.topologies]
-    binary = np.array([is_binary(tree) for tree in genes.topologies])
-    return np.bincount(samples, genes.weights).astype(np.float64)[samples], binary
+    if genes not in _SAMPLES:
+        numbers: dict[frozenset[str], int] = {}
+        samples = [numbers.setdefault(frozenset(leaves(t)), len(numbers)) for t in genes.topologies]
+        binary = np.array([is_binary(tree) for tree in genes.topologies])
+        _SAMPLES[genes] = np.bincount(samples, genes.weights).astype(np.float64)[samples], binary
+    return _SAMPLES[genes]

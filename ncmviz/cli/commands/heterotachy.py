@@ -74,7 +74,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print(json.dumps({"panels": [_record(result) for result in results]}))
     else:
-        print("\n\n".join(_table(result) for result in results))
+        print("\n\n".join(map(str, results)))
     if arguments.plot:
         _save_plot(results, arguments.plot)
 
@@ -114,19 +114,6 @@ def _record(result: HeterotachyAccuracy) -> dict[str, Any]:
         },
         "thresholds": result.thresholds._asdict(),
     }
-
-
-def _table(result: HeterotachyAccuracy) -> str:
-    from ncmviz.heterotachy.design import MODELS
-
-    lines = [
-        f"{result.design.name}, {MODELS[result.design.model]}: fraction of correct trees "
-        f"in {result.replicates:,} data sets of {result.sites:,} sites",
-        f"{'r':8}" + "".join(f"{method:>12}" for method in result.correct),
-    ]
-    for inner, *fractions in zip(result.inner, *result.correct.values(), strict=True):
-        lines.append(f"{inner:<8g}" + "".join(f"{fraction:12.3f}" for fraction in fractions))
-    return "\n".join([*lines, str(result.thresholds)])
 
 
 def _save_plot(results: list[HeterotachyAccuracy], path: Path) -> None:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ncmviz.arrays import Ints
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.coalescent.distribution import Individuals
 from ncmviz.coalescent.simulation.mechanisms import Mechanism
 from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.inference.exhaustive.candidates import candidates
 from ncmviz.inference.exhaustive.search import Optima, search_many
-from ncmviz.inference.exhaustive.shapes import Ints
 from ncmviz.phylo.distance import distance
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName, check_criterion
-from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.errors import InputError
 from ncmviz.inference.exhaustive.candidates import candidates
 from ncmviz.phylo.displayed import displayed_trees

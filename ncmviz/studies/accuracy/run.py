@@ -8,8 +8,8 @@ from functools import partial
 
 from ncmviz.coalescent.criteria import CriterionName
 from ncmviz.coalescent.distribution import Individuals, sample_individuals
-from ncmviz.coalescent.edge_laws import check_tau
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
+from ncmviz.coalescent.prior import check_tau
 from ncmviz.coalescent.simulation.mechanisms import Mechanism, check_mechanism
 from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.examples.networks import SCENARIOS, scenario

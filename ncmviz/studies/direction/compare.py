@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ncmviz.arrays import Floats
+from ncmviz.coalescent.criteria import NCM
 from ncmviz.coalescent.distribution import (
     Individuals,
     all_scores,
     expected_gene_trees,
     sample_individuals,
 )
-from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE, all_gene_trees
-from ncmviz.coalescent.factors import ncm_factors
 from ncmviz.coalescent.fitting.fit import fit
+from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.scores import common_probabilities, ncm_probabilities
 from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.errors import check_count, check_seed
@@ -32,23 +33,40 @@ from ncmviz.studies.direction.verdicts import (
     DistributionVerdict,
     MimicryVerdict,
 )
+from ncmviz.tabular import Columns, Tabular
 
 DEFAULTS_NOTE = "Missing lengths are taken as 1 (0 on reticulation edges), and missing γ as 0.5."
 SIMULATED_LOCI, MAX_SIMULATED_LOCI = 1000, 100_000
+_QUESTIONS = (
+    "Same displayed trees?",
+    "Same gene-tree distribution under NCM?",
+    "Can the second network mimic the first?",
+)
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Tabular):
     displayed: DisplayedVerdict
     distributions: DistributionVerdict
     mimicry: MimicryVerdict
 
+    @property
+    def verdicts(self) -> tuple[DisplayedVerdict, DistributionVerdict, MimicryVerdict]:
+        return self.displayed, self.distributions, self.mimicry
+
     def __str__(self) -> str:
-        return (
-            f"1. Same displayed trees?\n   {self.displayed}\n"
-            f"2. Same gene-tree distribution under NCM?\n   {self.distributions}\n"
-            f"3. Can the second network mimic the first?\n   {self.mimicry}"
-        )
+        answers = enumerate(zip(_QUESTIONS, self.verdicts, strict=True), 1)
+        return "\n".join(f"{n}. {question}\n   {answer}" for n, (question, answer) in answers)
+
+    def headline(self) -> str:
+        return "; ".join(verdict.headline() for verdict in self.verdicts)
+
+    def columns(self) -> Columns:
+        return {
+            "question": _QUESTIONS,
+            "same": [verdict.same for verdict in self.verdicts],
+            "answer": self.verdicts,
+        }
 
 
 def compare(
@@ -56,6 +74,7 @@ def compare(
     other: NetworkLike,
     *,
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     individuals: Individuals = None,
     loci: int = SIMULATED_LOCI,
     seed: int = 0,
@@ -63,8 +82,17 @@ def compare(
 ) -> Comparison:
     """All three verdicts on any two networks with the same species.
 
-    `individuals` is a number for all species, or for some by name. Past seven in all, the gene
-    trees are too many to list, and each estimate comes from two simulated samples of `loci`.
+    Args:
+        truth: The network whose lengths and γ are taken as true.
+        other: Another network on the same species.
+        tau: The longest edge that NCM's prior allows.
+        prior_mean: The prior's mean before that cut-off.
+        individuals: A number for all species, or for some by name.
+        loci: Past seven individuals, each estimate comes from two simulated samples of this size.
+        seed: For the random numbers.
+
+    Returns:
+        A `Comparison`: the `displayed`, `distributions` and `mimicry` verdicts.
 
     >>> pair = "((A,(B)#H1),(#H1,C));", "((A,(B,#H1)),(C)#H1);"
     >>> compare(*pair).mimicry.least_kl
@@ -74,7 +102,7 @@ def compare(
     """
     pair = read_pair(truth, other)
     distributions = compare_distributions(
-        *pair, tau=tau, individuals=individuals, loci=loci, seed=seed,
+        *pair, tau=tau, prior_mean=prior_mean, individuals=individuals, loci=loci, seed=seed,
         progress=part(progress, 0, 0.1),
     )  # fmt: skip
     imitation = mimicry(
@@ -85,6 +113,13 @@ def compare(
 
 def compare_displayed(first: NetworkLike, second: NetworkLike) -> DisplayedVerdict:
     """Do two networks display the same trees?
+
+    Args:
+        first: One network.
+        second: Another network on the same species.
+
+    Returns:
+        A `DisplayedVerdict`: the trees that are `shared`, `only_first` or `only_second`.
 
     >>> print(compare_displayed("((A,(B)#H1),(#H1,C));", "((A,B),C);"))
     No. They share 1 tree; the first displays 1 more, and the second 0.
@@ -102,12 +137,25 @@ def compare_distributions(
     second: NetworkLike,
     *,
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     individuals: Individuals = None,
     loci: int = SIMULATED_LOCI,
     seed: int = 0,
     progress: Progress = silent,
 ) -> DistributionVerdict:
     """Do two networks give every gene tree the same probability under NCM?
+
+    Args:
+        first: One network.
+        second: Another network on the same species.
+        tau: The longest edge that NCM's prior allows.
+        prior_mean: The prior's mean before that cut-off.
+        individuals: A number for all species, or for some by name.
+        loci: Past seven individuals, each estimate comes from two simulated samples of this size.
+        seed: For the random numbers.
+
+    Returns:
+        A `DistributionVerdict`, with the `total_variation` and each tree's probabilities.
 
     >>> print(compare_distributions("((A,B),C);", "(A,(B,C));"))
     No. The total variation is 0.5: 50% of the probability lies on other gene trees.
@@ -116,7 +164,7 @@ def compare_distributions(
     species_of = sample_individuals(pair[0], individuals)
     _check_sample(loci, seed)
     if len(species_of) <= MAX_COMPLETE:
-        table = ncm_factors(len(species_of), tau)
+        table = NCM.factors(len(species_of), Prior(tau, prior_mean))
         trees = all_gene_trees(tuple(species_of))
         p, q = (all_scores(network, species_of, table) for network in pair)
         variation, error = float(np.abs(p - q).sum() / 2), None
@@ -124,12 +172,12 @@ def compare_distributions(
         seen: dict[Tree, tuple[float, float]] = {}
         terms = []
         for side, network in enumerate(pair):
+            stage = nth_part(progress, side, 2)
             genes = simulate(
                 network, loci=loci, seed=(seed, side), individuals=individuals,
-                mechanism="prior", tau=tau,
+                mechanism="prior", tau=tau, prior_mean=prior_mean, progress=part(stage, 0, 0),
             )  # fmt: skip
-            stage = nth_part(progress, side, 2)
-            p, q = ncm_probabilities(pair, genes, tau=tau, progress=stage)
+            p, q = ncm_probabilities(pair, genes, tau=tau, prior_mean=prior_mean, progress=stage)
             seen |= dict(zip(genes.topologies, zip(p, q, strict=True), strict=True))
             # Over loci drawn from both networks alike, this ratio's mean is the total variation.
             terms.append(np.repeat(np.abs(p - q) / (p + q), genes.weights.astype(int)))
@@ -151,6 +199,16 @@ def mimicry(
 ) -> MimicryVerdict:
     """How close can `other` come to the truth's gene trees once its lengths and γ are fitted?
 
+    Args:
+        truth: The network whose lengths and γ are taken as true.
+        other: Another network on the same species.
+        individuals: A number for all species, or for some by name.
+        loci: Past seven individuals, each estimate comes from two simulated samples of this size.
+        seed: For the random numbers.
+
+    Returns:
+        A `MimicryVerdict`, with the closest `fit`, the `least_kl` and the `loci_needed`.
+
     >>> mimicry("((A,B):0,C);", "(A,(B,C));").same
     True
     """
@@ -163,12 +221,13 @@ def mimicry(
         best = fit(other, genes, progress=progress)
         divergence, error = float(genes.weights @ np.log(genes.weights)) - best.log_likelihood, None
     else:
+        idle = part(progress, 0, 0)
         samples = [
-            simulate(truth, loci=loci, seed=(seed, side), individuals=individuals)
+            simulate(truth, loci=loci, seed=(seed, side), individuals=individuals, progress=idle)
             for side in (0, 1)
         ]
         best = fit(other, samples[0], progress=part(progress, 0, 0.9))
-        # The fitted loci flatter the fit by as much as fresh ones fault it, so both are used.
+        # The estimate is too low on the fitted loci, and equally too high on fresh ones.
         terms, stage = [], part(progress, 0.9, 0.9)
         for genes in samples:
             p, q = (common_probabilities(n, genes, progress=stage) for n in (truth, best.network))

@@ -9,7 +9,8 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from ncmviz.coalescent.engine.plan import Nodes, network_arrays
+from ncmviz.arrays import Nodes
+from ncmviz.coalescent.engine.plan import network_arrays
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.exhaustive.candidates import candidates, labellings
 from ncmviz.phylo.network import Network
@@ -23,6 +24,12 @@ _BATCH = 5000
 
 def look_alikes(network: NetworkLike, *, progress: Progress = silent) -> list[Network]:
     """The other candidates, with no more reticulations, whose displayed trees are the same.
+
+    Args:
+        network: The network.
+
+    Returns:
+        The networks, those with fewest reticulations first.
 
     >>> print(*look_alikes("((A,(B)#H1),(#H1,C));"), sep="\\n")
     ((A)#H1,((#H1,B),C));
@@ -44,6 +51,7 @@ def look_alikes(network: NetworkLike, *, progress: Progress = silent) -> list[Ne
     found = []
     for level, first in zip(listing.levels, listing.starts, strict=False):
         for start in range(0, len(level), _BATCH):
+            progress(0.8 + 0.2 * (first + level.starts[start]) / len(listing))
             batch = slice(start, start + _BATCH)
             clusters = _clusters(level.parents[batch], level.leaves[batch])
             for shape in np.flatnonzero(_same_sets(by_size[clusters].sum(axis=-1), own_sizes)):

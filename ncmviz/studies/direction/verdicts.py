@@ -5,18 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.arrays import Floats
 from ncmviz.coalescent.fitting.fit import Fit
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.read_report import counted
 from ncmviz.phylo.trees import Tree
+from ncmviz.studies.topologies import newick_column
+from ncmviz.tabular import Columns, Tabular, one_row
 
 NEGLIGIBLE = 1e-9
 """A total variation or KL divergence below this is rounding error."""
 
 
 @dataclass(frozen=True)
-class DisplayedVerdict:
+class DisplayedVerdict(Tabular):
     shared: tuple[Network, ...]
     only_first: tuple[Network, ...]
     only_second: tuple[Network, ...]
@@ -34,9 +36,19 @@ class DisplayedVerdict:
             f"{len(self.only_first)} more, and the second {len(self.only_second)}."
         )
 
+    def headline(self) -> str:
+        return f"{'the same' if self.same else 'different'} displayed trees"
 
-@dataclass(frozen=True, eq=False, repr=False)
-class DistributionVerdict:
+    def columns(self) -> Columns:
+        groups = {"both": self.shared, "first": self.only_first, "second": self.only_second}
+        return {
+            "tree": [tree for trees in groups.values() for tree in trees],
+            "displayed_by": [name for name, trees in groups.items() for _ in trees],
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class DistributionVerdict(Tabular):
     trees: tuple[Tree, ...]
     """Every gene tree, or every one that was simulated. Those that differ most come first."""
     first: Floats
@@ -62,12 +74,15 @@ class DistributionVerdict:
             "the probability lies on other gene trees."
         )
 
-    def __repr__(self) -> str:
-        return f"<DistributionVerdict: {self}>"
+    def headline(self) -> str:
+        return f"total variation {_estimate(self.total_variation, self.error)}"
+
+    def columns(self) -> Columns:
+        return {"gene_tree": newick_column(self.trees), "first": self.first, "second": self.second}
 
 
 @dataclass(frozen=True)
-class MimicryVerdict:
+class MimicryVerdict(Tabular):
     truth: Network
     """The first network, with the lengths and γ that were taken as true."""
     assumed: bool
@@ -98,6 +113,18 @@ class MimicryVerdict:
         return (
             f"No. The least KL divergence is {divergence}, so expect a likelihood ratio of 100 "
             f"from about {loci}."
+        )
+
+    def headline(self) -> str:
+        return f"least KL divergence {_estimate(self.least_kl, self.error)}"
+
+    def columns(self) -> Columns:
+        return one_row(
+            truth=self.truth,
+            fitted=self.fit.identified,
+            least_kl=self.least_kl,
+            error=self.error,
+            loci_needed=self.loci_needed,
         )
 
 

@@ -7,17 +7,19 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import CRITERIA
-from ncmviz.coalescent.edge_laws import check_tau
+from ncmviz.coalescent.criteria import CRITERIA, check_criterion
 from ncmviz.coalescent.engine.join_rules import all_gene_trees
+from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.read_report import listed
 from ncmviz.progress import Progress, part, silent
 from ncmviz.studies.direction.compare import with_defaults
 from ncmviz.studies.limits.winner_map import Axis, TruthGrid, WinnerMap, truth_grid, winner_map
-from ncmviz.ties import tie_margin
+from ncmviz.tabular import Columns, Tabular
+from ncmviz.ties import near_least
 
 CATERPILLAR = "(((A,B),C),D);"
 JUDGES = (*CRITERIA, "commonest")
@@ -26,8 +28,8 @@ SHORTEST, LONGEST = 0.002, 3.0
 _DIAGONAL_POINTS = 1000
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Consistency:
+@dataclass(frozen=True, eq=False)
+class Consistency(Tabular):
     trees: tuple[Network, ...]
     """The true tree, with the lengths of its other edges, and then every other binary tree."""
     edges: tuple[Edge, Edge]
@@ -35,10 +37,12 @@ class Consistency:
     tau: float
     _grid: TruthGrid
     _diagonal: TruthGrid
+    prior_mean: float = 1.0
 
-    def at(self, tau: float) -> "Consistency":
-        """The same map at another τ, for a small part of the cost."""
-        return replace(self, tau=tau)
+    def at(self, tau: float, prior_mean: float | None = None) -> "Consistency":
+        """The same map under another prior, for a small part of the cost."""
+        prior = Prior(tau, self.prior_mean if prior_mean is None else prior_mean)
+        return replace(self, tau=prior.tau, prior_mean=prior.mean)
 
     def truth_at(self, x: float, y: float) -> Network:
         return _stretched(self.trees[0], self.edges, x, y)
@@ -61,26 +65,31 @@ class Consistency:
 
     def winners(self, judge: str, x: float, y: float) -> list[Network]:
         """The trees that tie for first at the grid's nearest point."""
+        check_criterion(judge, JUDGES)
         row, column = (
             np.abs(np.log(axis.values / value)).argmin()
             for axis, value in ((self.map.y, y), (self.map.x, x))
         )
-        scores = self.map.scores[judge][row, column]
-        best = np.flatnonzero(scores >= scores.max() - tie_margin(scores.max()))
-        return [self.trees[index] for index in best]
+        return [self.trees[index] for index in near_least(-self.map.scores[judge][row, column])]
 
     def _judged(self, grid: TruthGrid) -> WinnerMap:
-        found = winner_map(grid, self.trees, tau=self.tau)
+        found = winner_map(grid, self.trees, [Prior(self.tau, self.prior_mean)])
         column = {tree: i for i, tree in enumerate(_all_trees(self.trees[0].species))}
         commonest = grid.probabilities[..., [column[tree] for tree in self.trees]]
         return replace(found, scores={**found.scores, "commonest": commonest})
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         names = {"ncm": "NCM", "mdc": "MDC", "commonest": "The commonest gene tree"}
         return "\n".join(
             f"{names[judge]} is " + (f"wrong below x = y = {x:.4f}" if x else "right along x = y")
             for judge, x in self.borders.items()
         )
+
+    def headline(self) -> str:
+        return f"{self.trees[0].topology()} against {len(self.trees) - 1} other trees"
+
+    def columns(self) -> Columns:
+        return self.map.columns()
 
 
 def consistency(
@@ -88,15 +97,23 @@ def consistency(
     *,
     clades: tuple[Iterable[str], Iterable[str]] | None = None,
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     points: int = 60,
     progress: Progress = silent,
 ) -> Consistency:
     """Vary two inner edges of a species tree, and find the best of all trees at each point.
 
-    x and y are the edges above two `clades`, by default the two largest. Other edges keep their
-    lengths, or get 1.
+    Args:
+        tree: A binary tree on 4 or 5 species. Its other edges keep their lengths, or get 1.
+        clades: The species below the edges x and y; by default the two largest clades.
+        tau: The longest edge that NCM's prior allows.
+        prior_mean: The prior's mean before that cut-off.
+        points: How many lie along each axis.
 
-    >>> consistency("(((A,B),C),D);")
+    Returns:
+        `Consistency`, with the `map` of scores and the `borders` below which each judge is wrong.
+
+    >>> print(consistency("(((A,B),C),D);"))
     NCM is wrong below x = y = 0.0677
     MDC is wrong below x = y = 0.2215
     The commonest gene tree is wrong below x = y = 0.1569
@@ -105,7 +122,7 @@ def consistency(
     if not can_map(tree):
         raise InputError(f"A consistency map needs a binary tree on 4 or 5 species, not {tree}")
     check_count(points, "The number of points along each axis", least=2, most=200)
-    check_tau(tau)
+    prior = Prior(tau, prior_mean)
     tree, edges = with_defaults(tree, tree.species), _chosen_edges(tree, clades)
     x, y = (
         Axis(name, f"{name}: the edge above {listed(sorted(tree.clusters[edge[1]]))}", values, True)
@@ -120,7 +137,7 @@ def consistency(
         progress=part(progress, 0.8, 1),
     )
     rivals = (rival for rival in _all_trees(tree.species) if rival != tree)
-    return Consistency((tree, *rivals), edges, tau, grid, diagonal)
+    return Consistency((tree, *rivals), edges, prior.tau, grid, diagonal, prior.mean)
 
 
 def can_map(tree: Network) -> bool:
@@ -137,12 +154,20 @@ def _stretched(tree: Network, edges: tuple[Edge, Edge], x: float, y: float) -> N
     return tree.with_parameters(lengths={**tree.lengths, edges[0]: x, edges[1]: y}, gammas={})
 
 
+def _clade(names: Iterable[str], tree: Network) -> frozenset[str]:
+    """From "A,B", a list of names, or "AB" if there is no species of that name."""
+    clade = frozenset(split_names(names, tree.species))
+    return clade if clade <= set(tree.species) else frozenset(names)
+
+
 def _chosen_edges(
     tree: Network, clades: tuple[Iterable[str], Iterable[str]] | None
 ) -> tuple[Edge, Edge]:
     inner = {tree.clusters[edge[1]]: edge for edge in tree.edges if tree.children[edge[1]]}
     ordered = sorted(inner, key=lambda clade: (-len(clade), sorted(clade)))
-    wanted = ordered[:2] if clades is None else list(dict.fromkeys(map(frozenset, clades)))
+    wanted = ordered[:2]
+    if clades is not None:
+        wanted = list(dict.fromkeys(_clade(names, tree) for names in clades))
     if len(wanted) != 2 or not inner.keys() >= set(wanted):
         known = "; ".join(", ".join(sorted(clade)) for clade in ordered)
         raise InputError(f"Choose two different clades from {known}; not {clades!r}.")

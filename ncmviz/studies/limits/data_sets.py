@@ -1,20 +1,23 @@
 """Searching the studies' data sets: one by both criteria, or many as one table of counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName
-from ncmviz.coalescent.edge_laws import Floats
+from ncmviz.coalescent.prior import Prior
 from ncmviz.inference.exhaustive.search import Optima, search_many
 from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, nth_part, silent
+from ncmviz.tabular import Columns, LazyColumn
 
 
 def both_optima(
     genes: GeneTrees,
     reticulations: int,
-    tau: float,
+    prior: Prior,
     species: Sequence[str],
     progress: Progress = silent,
 ) -> dict[CriterionName, Optima]:
@@ -24,11 +27,26 @@ def both_optima(
             genes.weights[None],
             reticulations=reticulations,
             criterion=criterion,
-            tau=tau,
+            tau=prior.tau,
+            prior_mean=prior.mean,
             species=species,
             progress=nth_part(progress, stage, 2),
         )[0]
         for stage, criterion in enumerate(CRITERIA)
+    }
+
+
+def optima_columns(optima: Mapping[CriterionName, Optima]) -> Columns:
+    """A row for each network that ties for best under each criterion."""
+    sizes = [len(tied.indices) for tied in optima.values()]
+
+    def networks() -> Iterator[Network]:
+        return (tied.candidates[index] for tied in optima.values() for index in tied.indices)
+
+    return {
+        "criterion": np.repeat(list(optima), sizes),
+        "network": LazyColumn(sum(sizes), networks),
+        "score": np.repeat([tied.score for tied in optima.values()], sizes),
     }
 
 

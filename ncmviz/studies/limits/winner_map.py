@@ -1,19 +1,20 @@
 """Which network each criterion picks with infinite data, over a grid of true parameters."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
+from ncmviz.arrays import Floats
+from ncmviz.coalescent.criteria import MDC, NCM, PROBABILITY, Criterion
 from ncmviz.coalescent.distribution import Individuals, all_scores, listable_sample
-from ncmviz.coalescent.edge_laws import Floats
 from ncmviz.coalescent.engine.hypergraph import HistoryGraph
-from ncmviz.coalescent.engine.sweep import LEAST_COST, PROBABILITY
-from ncmviz.coalescent.factors import mdc_factors, ncm_factors, parameter_factors, parameters
+from ncmviz.coalescent.factors import parameter_factors, parameters
+from ncmviz.coalescent.prior import DEFAULT_PRIOR, Prior
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, silent
+from ncmviz.tabular import Columns
 from ncmviz.ties import tie_margin
 
 
@@ -52,6 +53,12 @@ class WinnerMap:
         lead = scores[..., 0] - scores[..., 1:].max(axis=-1)
         return np.where(np.abs(lead) <= tie_margin(scores[..., 0]), 0.0, lead)
 
+    def columns(self) -> Columns:
+        """A row for each point, with the truth's lead under each criterion."""
+        x, y = np.meshgrid(self.x.values, self.y.values)
+        leads = {f"{name}_lead": self.lead(name).ravel() for name in self.scores}
+        return {self.x.name: x.ravel(), self.y.name: y.ravel(), **leads}
+
 
 def truth_grid(
     truth_at: Callable[[float, float], Network],
@@ -75,16 +82,22 @@ def truth_grid(
 
 
 def winner_map(
-    grid: TruthGrid, networks: Sequence[Network], *, tau: float | Floats = math.inf
+    grid: TruthGrid,
+    networks: Sequence[Network],
+    priors: Sequence[Prior] = (DEFAULT_PRIOR,),
+    progress: Progress = silent,
 ) -> WinnerMap:
-    """Score the true topology, which comes first, and its rivals. `tau` may differ by row."""
+    """Score the true topology, which comes first, and its rivals. One prior may serve all rows."""
     lineages = len(grid.species_of)
 
-    def of_each(table: Floats, algebra: int) -> Floats:
-        return np.transpose([all_scores(n, grid.species_of, table, algebra) for n in networks])
+    def of_each(criterion: Criterion, row: int = 0) -> Floats:
+        progress(row / len(priors))
+        table = criterion.factors(lineages, priors[row])
+        values = [all_scores(n, grid.species_of, table, criterion.algebra) for n in networks]
+        return criterion.sign * criterion.tree_scores(np.transpose(values))
 
-    laws = [of_each(ncm_factors(lineages, cut), PROBABILITY) for cut in np.atleast_1d(tau)]
-    by_tree = {"ncm": np.log(laws), "mdc": -of_each(mdc_factors(lineages), LEAST_COST)}
+    costs = of_each(MDC)
+    by_tree = {"ncm": np.array([of_each(NCM, row) for row in range(len(priors))]), "mdc": costs}
     shape = (len(grid.y.values), len(grid.x.values), len(networks))
     # Not `@`: BLAS would wake its threads for each of these many small products.
     scores = {
