@@ -24,6 +24,7 @@ from .examples.networks import paper_network as paper_network
 from .examples.networks import scenario as scenario
 from .exports.phylonet import phylonet_nexus as phylonet_nexus
 from .exports.script import python_script as python_script
+from .exports.tables import accuracy_csv as accuracy_csv
 from .exports.tables import histories_csv as histories_csv
 from .exports.tables import locus_scores_csv as locus_scores_csv
 from .exports.tables import ranking_csv as ranking_csv
@@ -52,9 +53,9 @@ from .lessons.catalog import read_lesson as read_lesson
 from .lessons.script import answer_key as answer_key
 from .phylo.gene_trees import GeneTrees as GeneTrees
 from .phylo.network import Network as Network
-from .studies.accuracy.results import accuracy_csv as accuracy_csv
+from .studies.accuracy.designs import dated_experiments as dated_experiments
+from .studies.accuracy.designs import paper_experiments as paper_experiments
 from .studies.accuracy.run import accuracy as accuracy
-from .studies.accuracy.run import paper_experiments as paper_experiments
 from .studies.accuracy.run import run_experiments as run_experiments
 from .studies.agreement import agreement as agreement
 from .studies.contributions import gene_tree_pulls as gene_tree_pulls

@@ -1,10 +1,15 @@
 """The one exception that bad input raises."""
 
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class InputError(ValueError):
     """Input that ncmviz cannot use. The message names the place, the cause and the remedy."""
+
+
+def shown(value: object) -> str:
+    """A value that should have been a number, for a message."""
+    return f"{float(value):g}" if isinstance(value, Real) else repr(value)
 
 
 def check_count(value: int, name: str, *, least: int, most: int) -> None:

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-Cell = str | int | float | None
+from ncmviz.tabular import Cell, Columns, rows
 
 _FORMULA_MARKS = tuple("=+-@＝＋－＠")
 
@@ -22,6 +22,11 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     writer.writerow(map(_inert, header))
     writer.writerows(map(_inert, row) for row in rows)
     return text.getvalue()
+
+
+def columns_csv(columns: Columns) -> str:
+    """The columns that a result shows in a notebook, as CSV."""
+    return csv_text(list(columns), rows(columns))
 
 
 def _inert(cell: Cell) -> Cell:

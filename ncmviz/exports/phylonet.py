@@ -16,6 +16,14 @@ def phylonet_nexus(network: NetworkLike, genes: GenesLike, *, reticulations: int
 
     The network goes without lengths and γ, which neither score reads. PhyloNet has no τ.
 
+    Args:
+        network: Where PhyloNet's searches start.
+        genes: The gene trees.
+        reticulations: The most that they may use.
+
+    Returns:
+        The text of a NEXUS file.
+
     >>> print(phylonet_nexus("((A,B),C);", "((A,C),B); ((A,C),B);"), end="")
     #NEXUS
     <BLANKLINE>

@@ -19,7 +19,14 @@ _FULL = f"A network may have at most {MAX_RETICULATIONS} reticulations: delete o
 
 
 def stem(network: Network) -> Edge:
-    """The edge above the root, which edits may use like any other."""
+    """The edge above the root, which edits may use like any other.
+
+    Args:
+        network: The network.
+
+    Returns:
+        An edge whose child is the root.
+    """
     return ABOVE_ROOT, network.root
 
 

@@ -8,8 +8,9 @@ reticulation edge has length 0 and γ = 0.5.
 import math
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
+from numbers import Real
 
-from ncmviz.errors import InputError
+from ncmviz.errors import InputError, shown
 from ncmviz.phylo import move_rules as rules
 from ncmviz.phylo.draft import Link
 from ncmviz.phylo.move_rules import ABOVE_ROOT, all_edges
@@ -27,6 +28,14 @@ def add_reticulation(network: Network, *, source: Edge, target: Edge) -> Network
         /  \ \            /  \←\
         A  B  C           A  B  C
 
+    Args:
+        network: The network.
+        source: The edge that genes flow from.
+        target: The edge that they flow into.
+
+    Returns:
+        The edited network.
+
     >>> tree = Network.from_tree((("A", "B"), "C"))
     >>> print(add_reticulation(tree, source=edge_to(tree, "C"), target=edge_to(tree, "B")))
     ((A,(B)#H1),(#H1,C));
@@ -43,7 +52,15 @@ def add_reticulation(network: Network, *, source: Edge, target: Edge) -> Network
 
 
 def delete_reticulation(network: Network, edge: Edge) -> Network:
-    """Delete one of the two edges into a reticulation. The other becomes an ordinary edge."""
+    """Delete one of the two edges into a reticulation. The other becomes an ordinary edge.
+
+    Args:
+        network: The network.
+        edge: A reticulation edge.
+
+    Returns:
+        The edited network.
+    """
     edit = _Edit(network, edge)
     _refuse(rules.delete_refusal(network, edge))
     edit.draft.links.remove(edit.links[edge])
@@ -51,7 +68,15 @@ def delete_reticulation(network: Network, edge: Edge) -> Network:
 
 
 def reverse(network: Network, edge: Edge) -> Network:
-    """Turn the reticulation edge u→h into h→u. It keeps its length and γ."""
+    """Turn the reticulation edge u→h into h→u. It keeps its length and γ.
+
+    Args:
+        network: The network.
+        edge: A reticulation edge.
+
+    Returns:
+        The edited network.
+    """
     return reverse_tracking_edges(network, edge)[0]
 
 
@@ -71,6 +96,14 @@ def move_tail(network: Network, edge: Edge, *, target: Edge) -> Network:
 
     A reticulation that is left with nothing below it dissolves.
 
+    Args:
+        network: The network.
+        edge: Any edge.
+        target: The edge that it is to hang from.
+
+    Returns:
+        The edited network.
+
     >>> tree = Network.from_tree((("A", "B"), "C"))
     >>> print(move_tail(tree, edge_to(tree, "B"), target=edge_to(tree, "C")))
     (A,(B,C));
@@ -82,7 +115,16 @@ def move_tail(network: Network, edge: Edge, *, target: Edge) -> Network:
 
 
 def move_head(network: Network, edge: Edge, *, target: Edge) -> Network:
-    """Point the reticulation edge `edge` at `target`. It keeps its length and γ."""
+    """Point the reticulation edge `edge` at `target`. It keeps its length and γ.
+
+    Args:
+        network: The network.
+        edge: A reticulation edge.
+        target: The edge that it is to flow into.
+
+    Returns:
+        The edited network.
+    """
     edit = _Edit(network, edge, target)
     _refuse(rules.head_refusals(network, edge).get(target))
     edit.links[edge].child = edit.split(target)
@@ -91,6 +133,14 @@ def move_head(network: Network, edge: Edge, *, target: Edge) -> Network:
 
 def add_species(network: Network, name: str, *, target: Edge) -> Network:
     """Hang a new species from `target`, level with the furthest species below it.
+
+    Args:
+        network: The network.
+        name: The new species.
+        target: The edge that it is to hang from.
+
+    Returns:
+        The edited network.
 
     >>> tree = Network.from_tree(("A", "C"))
     >>> print(add_species(tree, "B", target=edge_to(tree, "A")))
@@ -108,6 +158,13 @@ def add_species(network: Network, name: str, *, target: Edge) -> Network:
 def remove_species(network: Network, name: str) -> Network:
     """Remove a species, and any reticulation that led to it alone.
 
+    Args:
+        network: The network.
+        name: The species.
+
+    Returns:
+        The edited network.
+
     >>> print(remove_species(Network.from_tree((("A", "B"), "C")), "B"))
     (A,C);
     """
@@ -119,7 +176,16 @@ def remove_species(network: Network, name: str) -> Network:
 
 
 def rename_species(network: Network, old: str, new: str) -> Network:
-    """
+    """Give a species another name.
+
+    Args:
+        network: The network.
+        old: The name that it has.
+        new: A name that no other species has.
+
+    Returns:
+        The edited network.
+
     >>> print(rename_species(Network.from_tree((("A", "B"), "C")), "A", "Z"))
     ((B,Z),C);
     """
@@ -136,6 +202,15 @@ def set_parameters(
 ) -> Network:
     """Set an edge's length, its γ or both. The reticulation's other edge gets 1 − γ.
 
+    Args:
+        network: The network.
+        edge: Any edge but that above the root.
+        length: In coalescent units.
+        gamma: The share of lineages that take this reticulation edge.
+
+    Returns:
+        The edited network.
+
     >>> tree = Network.from_tree(("A", "B"))
     >>> print(set_parameters(tree, edge_to(tree, "A"), length=0.3))
     (A:0.3,B);
@@ -145,21 +220,29 @@ def set_parameters(
         raise InputError("The edge above the root is endless: every lineage coalesces on it.")
     lengths, gammas = dict(network.lengths), dict(network.gammas)
     if length is not None:
-        if not 0 <= length < math.inf:
-            raise InputError(f"A length is a finite number, 0 or more, not {length:g}.")
+        if not (isinstance(length, Real) and 0 <= length < math.inf):
+            raise InputError(f"A length is a finite number, 0 or more, not {shown(length)}.")
         lengths[edge] = length
     if gamma is not None:
         if not rules.is_reticulation_edge(network, edge):
             raise InputError("Only a reticulation edge has a γ: choose one of the arrows.")
-        if not 0 <= gamma <= 1:
-            raise InputError(f"γ is a share of the lineages, from 0 to 1, not {gamma:g}.")
+        if not (isinstance(gamma, Real) and 0 <= gamma <= 1):
+            raise InputError(f"γ is a share of the lineages, from 0 to 1, not {shown(gamma)}.")
         for parent in network.parents[edge[1]]:
             gammas[parent, edge[1]] = gamma if parent == edge[0] else 1 - gamma
     return network.with_parameters(lengths=lengths, gammas=gammas)
 
 
 def edge_to(network: Network, species: str) -> Edge:
-    """The edge that ends at a species."""
+    """The edge that ends at a species.
+
+    Args:
+        network: The network.
+        species: Its name.
+
+    Returns:
+        Its parent and child, as in `network.edges`.
+    """
     if species not in network.species:
         raise InputError(
             f"The network has no species {species!r}; it has {', '.join(network.species)}."
@@ -169,7 +252,14 @@ def edge_to(network: Network, species: str) -> Edge:
 
 
 def reversals(network: Network) -> list[Network]:
-    """The distinct other networks that reversing one reticulation edge gives."""
+    """The distinct other networks that reversing one reticulation edge gives.
+
+    Args:
+        network: The network.
+
+    Returns:
+        The networks, each once.
+    """
     edges = (edge for edge in network.edges if not rules.reverse_refusal(network, edge))
     return _distinct((reverse(network, edge) for edge in edges), other_than=network)
 
@@ -178,6 +268,13 @@ def neighbours(network: Network, *, max_reticulations: int) -> list[Network]:
     """The distinct other networks one move away, with at most so many reticulations.
 
     A move adds, deletes or reverses a reticulation edge, or moves one end of an edge.
+
+    Args:
+        network: The network.
+        max_reticulations: The most that a neighbour may have.
+
+    Returns:
+        The networks, each once.
 
     >>> len(neighbours(Network.from_tree((("A", "B"), "C")), max_reticulations=0))
     2
@@ -248,7 +345,7 @@ def _refuse(reason: str | None) -> None:
 
 
 def _name_refusal(network: Network, name: str) -> str | None:
-    if not name.strip():
+    if not isinstance(name, str) or not name.strip():
         return "A species needs a name: type one."
     if not name.isprintable():
         return f"A name may hold only printable characters, unlike {name!r}."

@@ -16,13 +16,14 @@ from ncmviz.cli.main import main
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
 from ncmviz.errors import InputError
 from ncmviz.examples.networks import paper_network, scenario
+from ncmviz.exports.tables import accuracy_csv
 from ncmviz.figures.plots.accuracy import accuracy_columns
 from ncmviz.formats.networks import parse_network
 from ncmviz.inference.exhaustive.candidates import candidates
 from ncmviz.phylo.distance import distance
 from ncmviz.progress import Cancelled
-from ncmviz.studies.accuracy.results import accuracy_csv
-from ncmviz.studies.accuracy.run import accuracy, paper_experiments, run_experiments
+from ncmviz.studies.accuracy.designs import paper_experiments
+from ncmviz.studies.accuracy.run import accuracy, run_experiments
 from ncmviz.studies.limits.infinite_data import infinite_data
 
 

@@ -177,7 +177,7 @@ def test_a_tie_shades_nothing():
         (lambda: compare(*THREE, loci=1), "whole number"),
         (lambda: compare("((A,B):-1,C);", THREE[0]), "length of 0 or more"),
         (lambda: direction_map("((A,B),C);", THREE[0]), "against τ"),
-        (lambda: direction_map(*THREE, against="t"), "'gamma' or 'tau'"),
+        (lambda: direction_map(*THREE, against="t"), "'gamma', 'tau' or 'prior_mean'"),
         (lambda: direction_map(*THREE, arrow=(0, 0)), "reticulation edges are"),
         (lambda: direction_map(*THREE, individuals=3), "at most 7"),
         (lambda: direction_map(*THREE, points=2).at(-1, 0.5), "finite number"),

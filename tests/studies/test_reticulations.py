@@ -73,7 +73,7 @@ def test_simulated_data_keep_the_missing_species_and_the_individuals():
 
 def test_polytomies_are_mentioned():
     test = reticulation_test(5 * "((A,B,C),D); (((A,B),C),D);", replicates=3)
-    assert "polytomies" in repr(test)
+    assert "polytomies" in str(test)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from ncmviz.cli.options import add_tau_option, sample
+from ncmviz.cli.options import add_prior_mean_option, add_tau_option, sample
 from ncmviz.cli.progress_bar import progress_bar
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("truth", metavar="TRUTH", help="a file or Newick text; verdict 3 uses its lengths and γ")
     add("other", metavar="OTHER", help="a network on the same species, such as a reversal")
     add_tau_option(parser)
+    add_prior_mean_option(parser)
     add("--individuals", type=sample, metavar="N|A=2,B=3", help="from each species (default: 1)")
     add(
         "--loci",
@@ -39,6 +40,7 @@ def run(arguments: Namespace) -> None:
             arguments.truth,
             arguments.other,
             tau=arguments.tau,
+            prior_mean=arguments.prior_mean,
             individuals=arguments.individuals,
             loci=arguments.loci,
             seed=arguments.seed,

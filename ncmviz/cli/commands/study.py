@@ -1,14 +1,14 @@
-"""`ncmviz study`: the simulation study of Tidwell & Nakhleh, Fig. 3 and 5."""
+"""`ncmviz study`: the simulation study of Tidwell & Nakhleh, Fig. 3 and 5, and beyond."""
 
 from __future__ import annotations
 
 import argparse
-import math
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from ncmviz.cli.options import add_prior_mean_option, add_tau_option
 from ncmviz.cli.progress_bar import progress_bar
 from ncmviz.errors import InputError, check_count
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MAX_WORKERS = 256
 _PAGE = """{% block contents %}
 <p style="margin: 12px; font: 14px system-ui, sans-serif"><b>{{ title }}.</b> The mean of Nakhleh's
-distance from the exhaustive optimum to the true network, averaged over tied optima. Bands span two
+distance from the best network found to the true network, averaged over tied optima. Bands span two
 standard errors either way, and the marks at ∞ are exact. Point at a mark for its commonest error.
 </p>{{ super() }}{% endblock %}"""
 
@@ -31,20 +31,28 @@ def whole_numbers(text: str) -> list[int]:
     return [int(word) for word in text.split(",")]
 
 
-def words(text: str) -> list[str]:
-    return [word.strip() for word in text.split(",")]
+def numbers(text: str) -> list[float]:
+    return [float(word) for word in text.split(",")]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     # Options left out stay None, so that the library's defaults are the only ones.
-    add = parser.add_argument_group("what to simulate (by default, all of the paper)").add_argument
-    add("--scenarios", type=words, metavar="I,II", help="of I, II, III and IV")
+    add = parser.add_argument_group("the true networks (by default, the paper's)").add_argument
+    add("--scenarios", metavar="I,II", help="of I, II, III and IV")
     add("--settings", type=whole_numbers, metavar="1,2", help="the mean of every t")
-    add("--mechanisms", type=words, metavar="M,M", help="of common, uniform and prior")
-    add("--loci", type=whole_numbers, metavar="N,N", help="the sizes of the data sets")
-    add("--replicates", type=int, metavar="N", help="data sets of each size (100 common, else 20)")
-    add("--tau", type=float, default=math.inf, metavar="T", help="NCM's cut-off (inf)")
+    add("--random", type=int, metavar="SPECIES", help="a random dated network for each replicate")
+    add("--pulses", type=int, metavar="K", help="of gene flow in a random network (1)")
+    add("--gammas", type=numbers, metavar="G,G", help="gene flow's shares (0.5; random: 0.1,0.3)")
+    add = parser.add_argument_group("the data sets").add_argument
+    add("--mechanisms", metavar="M,M", help="of common, uniform, lengths and prior")
+    add("--loci", type=whole_numbers, metavar="N,N", help="their sizes (10 to 2000; random: 1000)")
+    add("--replicates", type=int, metavar="N", help="of each size (100 common, or 20; random: 30)")
     add("--seed", type=int, default=0, metavar="S", help="for the random numbers (0)")
+    parser.add_argument(
+        "--criteria", metavar="C,C", help="of ncm, mdc, ncm-fit and ml (ncm,mdc; random: all)"
+    )
+    add_tau_option(parser)
+    add_prior_mean_option(parser)
     add = parser.add_argument
     add("--workers", type=int, metavar="N", help="processes to use (one for each core)")
     add(
@@ -58,11 +66,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ncmviz.inference.threads import available_cores
-    from ncmviz.studies.accuracy.run import check_experiment, paper_experiments, run_experiments
+    from ncmviz.studies.accuracy.run import check_experiment, run_experiments
 
-    names = ("scenarios", "settings", "mechanisms", "loci", "replicates", "tau", "seed")
-    given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
-    experiments = paper_experiments(**given)
+    experiments = _experiments(arguments)
     for experiment in experiments:
         check_experiment(experiment)
     workers = available_cores() if arguments.workers is None else arguments.workers
@@ -81,8 +87,45 @@ def run(arguments: argparse.Namespace) -> None:
         raise
     finally:
         if results := [latest[experiment] for experiment in experiments if experiment in latest]:
-            _write(results, arguments.out)
-            print("\n\n".join(map(repr, results)))
+            try:
+                _write(results, arguments.out)
+            finally:
+                print(*results, _summary(results), sep="\n\n")
+
+
+def _experiments(arguments: argparse.Namespace) -> list[Experiment]:
+    from ncmviz.studies.accuracy.designs import dated_experiments, paper_experiments
+
+    def given(*names: str) -> dict[str, Any]:
+        return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+    shared = given("gammas", "mechanisms", "loci", "replicates", "criteria")
+    shared |= given("tau", "prior_mean", "seed")
+    paper, pulses = given("scenarios", "settings"), given("pulses")
+    if arguments.random is None:
+        if pulses:
+            raise InputError("--pulses belongs to random networks. Add --random, or leave it out.")
+        return paper_experiments(**shared, **paper)
+    if paper:
+        raise InputError(f"--random replaces the paper's networks. Leave out --{min(paper)}.")
+    return dated_experiments(species=arguments.random, **shared, **pulses)
+
+
+def _summary(results: Sequence[Accuracy]) -> str:
+    from ncmviz.studies.accuracy.experiment import STUDY_CRITERIA
+
+    first = results[0].experiment
+    width = max(len(result.experiment.title) for result in results)
+    labels = [STUDY_CRITERIA[name] for name in first.criteria] + ["of"]
+    lines = [
+        f"Data sets of {first.loci[-1]:,} loci in which the truth is optimal, alone or tied:",
+        " " * width + "".join(f"{label:>9}" for label in labels),
+    ]
+    for result in results:
+        count = len(result.replicates)
+        cells = [round(result.found(name)[-1] * count) for name in first.criteria] + [count]
+        lines.append(f"{result.experiment.title:{width}}" + "".join(f"{n:9}" for n in cells))
+    return "\n".join(lines)
 
 
 def _processes(workers: int) -> Executor:
@@ -109,11 +152,11 @@ def _prepare_folder(folder: Path) -> None:
 def _write(results: Sequence[Accuracy], folder: Path) -> None:
     from bokeh.embed import file_html
 
+    from ncmviz.exports.tables import accuracy_csv
     from ncmviz.figures.plots.accuracy import accuracy_plot
-    from ncmviz.studies.accuracy.results import accuracy_csv
 
     table, page = folder / "accuracy.csv", folder / "accuracy.html"
-    html = file_html(accuracy_plot(results), "inline", "Accuracy of NCM and MDC", template=_PAGE)
+    html = file_html(accuracy_plot(results), "inline", "Accuracy of the criteria", template=_PAGE)
     try:
         table.write_text(accuracy_csv(results), encoding="utf-8")
         page.write_text(html, encoding="utf-8")

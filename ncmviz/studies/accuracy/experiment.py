@@ -2,39 +2,57 @@
 
 import math
 import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from ncmviz.arrays import Ints
-from ncmviz.coalescent.criteria import CRITERIA, CriterionName
+from ncmviz.coalescent.criteria import CRITERIA
 from ncmviz.coalescent.distribution import Individuals
 from ncmviz.coalescent.simulation.mechanisms import Mechanism
 from ncmviz.coalescent.simulation.simulate import simulate
-from ncmviz.inference.exhaustive.candidates import candidates
 from ncmviz.inference.exhaustive.search import Optima, search_many
+from ncmviz.inference.results import SearchResult
+from ncmviz.inference.search import search
 from ncmviz.phylo.distance import distance
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
+from ncmviz.phylo.read_report import counted
 from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.studies.limits.data_sets import stack_counts
+from ncmviz.tabular import Columns, Tabular, one_row
+
+StudyCriterion = Literal["ncm", "mdc", "ncm-fit", "ml"]
+STUDY_CRITERIA: dict[StudyCriterion, str] = {
+    "ncm": "NCM",
+    "mdc": "MDC",
+    "ncm-fit": "NCM-fit",
+    "ml": "ML",
+}
+"""Their labels. "ncm-fit" is NCM with the prior's mean fitted to each data set."""
 
 PAPER_LOCI = (10, 25, 50, 100, 500, 1000, 2000)
 _MECHANISM_TITLES = {
     "common": "common mechanism",
-    "uniform": "times drawn for each locus",
+    "uniform": "times and γ drawn for each locus",
+    "lengths": "times drawn for each locus",
     "prior": "drawn from the NCM prior",
 }
+_MAX_TIED = 50
+"""How many tied winners are judged for a criterion that does not rank every candidate."""
+_MAX_REMEMBERED = 50_000
+"""Errors of candidates, at about 150 bytes each."""
 
 
 @dataclass(frozen=True, eq=False)
-class Experiment:
+class Experiment(Tabular):
     """One panel of an accuracy study."""
 
     truth: Network
+    """With `draw_truth`, that of the first replicate."""
     mechanism: Mechanism = "common"
     replicates: int = 100
     loci: tuple[int, ...] = PAPER_LOCI
@@ -44,6 +62,13 @@ class Experiment:
     scenario: str = ""
     setting: int | None = None
     """Which of the paper's two branch-length settings this is, if either."""
+    _: KW_ONLY
+    prior_mean: float = 1.0
+    criteria: tuple[StudyCriterion, ...] = CRITERIA
+    gamma: float | None = None
+    """The strength of gene flow, where the study chose it."""
+    draw_truth: Callable[..., Network] | None = None
+    """Given a `seed`, draws a replicate's own truth, with the species and size of `truth`."""
 
     @property
     def title(self) -> str:
@@ -57,20 +82,44 @@ class Experiment:
             times = f"every t = {self.setting}"
         else:
             times = f"each t from U(0, {2 * self.setting})"
-        species = f"{len(self.truth.species)} species"
-        return f"{f'Scenario {self.scenario}' if self.scenario else species}, {times}"
+        truth = f"{len(self.truth.species)} species"
+        if self.draw_truth:
+            truth = f"Random, {truth}, {counted(len(self.truth.reticulations), 'pulse')}"
+        elif self.scenario:
+            truth = f"Scenario {self.scenario}"
+        return f"{truth}, {times}" + ("" if self.gamma is None else f", γ = {self.gamma:g}")
+
+    def truth_of(self, replicate: int) -> Network:
+        return self.draw_truth(seed=(self.seed, replicate)) if self.draw_truth else self.truth
 
     def data_set(self, loci: int, replicate: int, progress: Progress = silent) -> GeneTrees:
         """One replicate's gene trees, which do not depend on what else is simulated, or where."""
-        panel = zlib.crc32(f"{self.truth} {self.mechanism}".encode())
+        truth = self.truth_of(replicate)
+        panel = zlib.crc32(f"{truth} {self.mechanism}".encode())
         return simulate(
-            self.truth,
+            truth,
             loci=loci,
             seed=(self.seed, panel, loci, replicate),
             individuals=self.individuals,
             mechanism=self.mechanism,
             tau=self.tau,
+            prior_mean=self.prior_mean,
             progress=progress,
+        )
+
+    def headline(self) -> str:
+        return self.title
+
+    def columns(self) -> Columns:
+        return one_row(
+            truth="random" if self.draw_truth else self.truth,
+            mechanism=self.mechanism,
+            replicates=self.replicates,
+            loci=", ".join(map(str, self.loci)),
+            criteria=", ".join(self.criteria),
+            tau=self.tau,
+            prior_mean=self.prior_mean,
+            seed=self.seed,
         )
 
 
@@ -81,10 +130,11 @@ class Trial(NamedTuple):
     correct: float
     """The truth's share of the optima."""
     optima: Ints
-    """Their indices among the candidates."""
+    """Their indices among `networks`, or if there are none, among all candidates."""
+    networks: tuple[Network, ...] = ()
 
 
-Replicate = dict[tuple[CriterionName, int], Trial]
+Replicate = dict[tuple[StudyCriterion, int], Trial]
 """A trial for each criterion and number of loci."""
 
 
@@ -94,39 +144,59 @@ def run_replicates(
     threads: int | None = 1,
     progress: Progress = silent,
 ) -> dict[int, Replicate]:
-    replicates: dict[int, Replicate] = {number: {} for number in numbers}
-    cells = [(loci, number) for number in replicates for loci in experiment.loci]
-    idle = part(progress, 0, 0)
-    genes, counts = stack_counts([experiment.data_set(*cell, idle) for cell in cells])
-    for stage, criterion in enumerate(CRITERIA):
-        found = search_many(
-            genes,
-            counts,
-            reticulations=len(experiment.truth.reticulations),
-            criterion=criterion,
-            tau=experiment.tau,
-            species=experiment.truth.species,
-            threads=threads,
-            progress=nth_part(progress, stage, 2),
+    truths = {number: experiment.truth_of(number) for number in numbers}
+    replicates: dict[int, Replicate] = {number: {} for number in truths}
+    cells = [(loci, number) for number in truths for loci in experiment.loci]
+    data_sets = [experiment.data_set(*cell, part(progress, 0, 0)) for cell in cells]
+    pooled, counts = stack_counts(data_sets)
+    options: dict[str, Any] = {
+        "reticulations": len(experiment.truth.reticulations),
+        "species": experiment.truth.species,
+        "tau": experiment.tau,
+        "prior_mean": experiment.prior_mean,
+        "threads": threads,
+    }
+    for done, criterion in enumerate(experiment.criteria):
+        stage = nth_part(progress, done, len(experiment.criteria))
+        if criterion in ("ncm", "mdc"):
+            found = search_many(pooled, counts, criterion=criterion, progress=stage, **options)
+            for (loci, number), optima in zip(cells, found, strict=True):
+                trial = judge(truths[number], optima, part(stage, 1, 1))
+                replicates[number][criterion, loci] = trial
+            continue
+        chosen: dict[str, Any] = options | (
+            {"criterion": "ml"} if criterion == "ml" else {"prior_mean": "fit"}
         )
-        idle = part(progress, (stage + 1) / 2, (stage + 1) / 2)
-        for (loci, number), optima in zip(cells, found, strict=True):
-            replicates[number][criterion, loci] = judge(experiment.truth, optima, idle)
+        for place, ((loci, number), genes) in enumerate(zip(cells, data_sets, strict=True)):
+            step = nth_part(stage, place, len(cells))
+            result = search(genes, top=_MAX_TIED, progress=step, **chosen)
+            replicates[number][criterion, loci] = _judge_search(truths[number], result)
     return replicates
 
 
 def judge(truth: Network, optima: Optima, progress: Progress = silent) -> Trial:
-    errors = np.empty((len(optima.indices), 2))
+    known, errors = _known_errors(truth), np.empty((len(optima.indices), 2))
     for row, index in enumerate(optima.indices.tolist()):
         if not row % 100:
             progress(row / len(errors))
-        errors[row] = _error(truth, index)
+        errors[row] = error = known.get(index) or _error(truth, optima.candidates[index])
+        if len(known) < _MAX_REMEMBERED:
+            known[index] = error
     mean_distance, correct = errors.mean(axis=0).tolist()
     return Trial(mean_distance, correct, optima.indices)
 
 
-@lru_cache(maxsize=200_000)
-def _error(truth: Network, index: int) -> tuple[float, bool]:
-    """A candidate's distance to the truth, and whether it is the truth. Few loci tie thousands."""
-    found = candidates(truth.species, len(truth.reticulations))[index]
+def _judge_search(truth: Network, result: SearchResult) -> Trial:
+    winners = tuple(scored.network.topology() for scored in result.best[: result.ties])
+    mean_distance, correct = np.mean([_error(truth, found) for found in winners], axis=0).tolist()
+    return Trial(mean_distance, correct, np.arange(len(winners)), winners)
+
+
+def _error(truth: Network, found: Network) -> tuple[float, bool]:
     return distance(found, truth), found == truth
+
+
+@lru_cache(maxsize=1)
+def _known_errors(truth: Network) -> dict[int, tuple[float, bool]]:
+    """By candidate, for the latest truth. With few loci the same thousands tie again and again."""
+    return {}

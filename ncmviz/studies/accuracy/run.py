@@ -6,21 +6,25 @@ from concurrent.futures import FIRST_COMPLETED, Executor, wait
 from contextlib import closing
 from functools import partial
 
-from ncmviz.coalescent.criteria import CriterionName
+from ncmviz.coalescent.criteria import CRITERIA, check_criterion
 from ncmviz.coalescent.distribution import Individuals, sample_individuals
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
-from ncmviz.coalescent.prior import check_tau
-from ncmviz.coalescent.simulation.mechanisms import Mechanism, check_mechanism
+from ncmviz.coalescent.prior import Prior
+from ncmviz.coalescent.simulation.mechanisms import Mechanism
 from ncmviz.errors import InputError, check_count, check_seed
-from ncmviz.examples.networks import SCENARIOS, scenario
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.effort import search_effort
 from ncmviz.inference.exhaustive.batch_scorer import has_table
 from ncmviz.progress import Progress, part, silent
+from ncmviz.studies.accuracy.designs import MAX_LOCI, Criteria, shared_fields
+from ncmviz.studies.accuracy.designs import PAPER_REPLICATES as PAPER_REPLICATES
+from ncmviz.studies.accuracy.designs import paper_experiments as paper_experiments
 from ncmviz.studies.accuracy.experiment import (
     PAPER_LOCI,
+    STUDY_CRITERIA,
     Experiment,
     Replicate,
+    StudyCriterion,
     Trial,
     judge,
     run_replicates,
@@ -28,11 +32,10 @@ from ncmviz.studies.accuracy.experiment import (
 from ncmviz.studies.accuracy.results import Accuracy
 from ncmviz.studies.limits.infinite_data import infinite_data
 
-PAPER_REPLICATES: dict[Mechanism, int] = {"common": 100, "uniform": 20, "prior": 20}
 MAX_REPLICATES = 10_000
-MAX_LOCI = 100_000
 _MAX_SIZES = 30
 _SECONDS_PER_JOB = 0.3
+_SECONDS_PER_FITTED_SEARCH = 0.5
 _MAX_PER_JOB = 10
 
 OnInterimAccuracy = Callable[[Accuracy], None]
@@ -49,71 +52,66 @@ def accuracy(
     replicates: int | None = None,
     loci: int | Iterable[int] = PAPER_LOCI,
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     individuals: Individuals = None,
+    criteria: Criteria = CRITERIA,
     seed: int = 0,
     executor: Executor | None = None,
     report: OnInterimAccuracy | None = None,
     progress: Progress = silent,
 ) -> Accuracy:
-    """Simulate from a network, search exhaustively by both criteria, and measure their errors.
+    """Simulate from a network, search each data set, and measure each criterion's error.
 
-    The searches are told the true number of reticulations. By default there are as many
-    replicates as in the paper: 100 under a common mechanism, and otherwise 20.
+    The searches are told the true number of reticulations.
+
+    Args:
+        truth: The network, with its lengths and γ.
+        mechanism: How loci get their lengths and γ, as for `simulate`.
+        replicates: Data sets of each size. By default 100 under a common mechanism and otherwise
+            20, as in the paper.
+        loci: The sizes of the data sets.
+        tau: The longest edge that NCM's prior allows.
+        prior_mean: The prior's mean before that cut-off.
+        individuals: A number for all species, or for some by name.
+        criteria: Any of "ncm", "mdc", "ncm-fit" (NCM with its prior's mean fitted) and "ml".
+        seed: For the random numbers.
+        executor: Where to do the work; by default here.
+        report: Called with an experiment's results so far.
+
+    Returns:
+        `Accuracy`, with each criterion's `mean` distance, share `correct` and `wrong_networks`.
 
     >>> result = accuracy("(((A,B):0.1,C):0.1,D);", loci=[10, 10_000], replicates=5)
     >>> print(result.mean("mdc")[-1], result.wrong_networks("mdc", 10_000)[0].network)
     2.0 ((A,B),(C,D));
     """
-    check_mechanism(mechanism)
-    count = PAPER_REPLICATES[mechanism] if replicates is None else replicates
-    sizes = _sizes(loci)
-    experiment = Experiment(read_network(truth), mechanism, count, sizes, tau, individuals, seed)
+    shared = shared_fields(mechanism, replicates, loci, tau, prior_mean, criteria, seed)
+    experiment = Experiment(read_network(truth), individuals=individuals, **shared)
     return run_experiments([experiment], executor=executor, report=report, progress=progress)[0]
 
 
-def paper_experiments(
-    *,
-    scenarios: Iterable[str] = SCENARIOS,
-    settings: Iterable[int] = (1, 2),
-    mechanisms: Iterable[Mechanism] = ("common", "uniform"),
-    replicates: int | None = None,
-    loci: int | Iterable[int] = PAPER_LOCI,
-    tau: float = math.inf,
-    seed: int = 0,
-) -> list[Experiment]:
-    """The 16 panels of Fig. 3 and 5, or some of them. In setting s, the mean of every t is s.
-
-    >>> sum(len(panel.loci) * panel.replicates for panel in paper_experiments())
-    6720
-    """
-    scenarios, settings, sizes = list(scenarios), list(settings), _sizes(loci)
-    experiments = []
-    for mechanism in mechanisms:
-        check_mechanism(mechanism)
-        count = PAPER_REPLICATES[mechanism] if replicates is None else replicates
-        for name in scenarios:
-            for setting in settings:
-                check_count(setting, "The branch-length setting", least=1, most=2)
-                truth = scenario(name, times=[setting] * 4)
-                experiments.append(
-                    Experiment(truth, mechanism, count, sizes, tau, None, seed, name, setting)
-                )
-    return experiments
-
-
-def _sizes(loci: int | Iterable[int]) -> tuple[int, ...]:
-    return tuple(sorted(set(loci))) if isinstance(loci, Iterable) else (loci,)
-
-
 def run_experiments(
-    experiments: Sequence[Experiment],
+    experiments: Iterable[Experiment],
     *,
     executor: Executor | None = None,
     report: OnInterimAccuracy | None = None,
     progress: Progress = silent,
 ) -> list[Accuracy]:
-    """Run experiments here, or on any `concurrent.futures` executor. The results are the same."""
-    idle = part(progress, 0, 0)
+    """Run experiments here, or on any `concurrent.futures` executor. The results are the same.
+
+    Args:
+        experiments: From `paper_experiments` or `dated_experiments`.
+        executor: Where to do the work; by default here.
+        report: Called with an experiment's results so far.
+
+    Returns:
+        An `Accuracy` for each experiment.
+
+    >>> from ncmviz.studies.accuracy.designs import paper_experiments
+    >>> run_experiments(paper_experiments(scenarios="I", settings=1, replicates=2))[0]
+    <Accuracy: Scenario I, every t = 1, 2 replicates>
+    """
+    idle, experiments = part(progress, 0, 0), list(experiments)
     seconds = [_seconds_a_replicate(experiment, idle) for experiment in experiments]
     total = sum(each * e.replicates for each, e in zip(seconds, experiments, strict=True))
     # This also fills the cache of tables, which workers on this machine then share.
@@ -121,10 +119,9 @@ def run_experiments(
     jobs: list[_Job] = []
     for panel, experiment in enumerate(experiments):
         # Without a table the time goes on scoring topologies, which a job's data sets share.
-        size = (
-            math.ceil(_SECONDS_PER_JOB / seconds[panel]) if _has_table(experiment) else _MAX_PER_JOB
-        )
-        size = min(size, _MAX_PER_JOB)
+        size = _MAX_PER_JOB
+        if _has_table(experiment) or _one_by_one(experiment):
+            size = min(math.ceil(_SECONDS_PER_JOB / seconds[panel]), size)
         numbers = range(experiment.replicates)
         jobs += [(panel, numbers[start : start + size]) for start in numbers[::size]]
     results = [Accuracy(e, {}, limit) for e, limit in zip(experiments, limits, strict=True)]
@@ -175,12 +172,22 @@ def _run_on(
 
 
 def check_experiment(experiment: Experiment) -> None:
+    if not isinstance(experiment, Experiment):
+        raise InputError(
+            f"An experiment is needed, not {type(experiment).__name__}. Make some with "
+            "paper_experiments or dated_experiments."
+        )
     check_count(experiment.replicates, "The number of replicates", least=1, most=MAX_REPLICATES)
     check_seed(experiment.seed)
     check_count(len(experiment.loci), "The count of sample sizes", least=1, most=_MAX_SIZES)
     for loci in experiment.loci:
         check_count(loci, "The number of loci", least=1, most=MAX_LOCI)
-    check_tau(experiment.tau)
+    Prior(experiment.tau, experiment.prior_mean)
+    check_count(
+        len(experiment.criteria), "The count of criteria", least=1, most=len(STUDY_CRITERIA)
+    )
+    for criterion in experiment.criteria:
+        check_criterion(criterion, STUDY_CRITERIA)
 
 
 def _seconds_a_replicate(experiment: Experiment, progress: Progress) -> float:
@@ -200,23 +207,35 @@ def _seconds_a_replicate(experiment: Experiment, progress: Progress) -> float:
                 "fewer species, individuals or reticulations."
             )
         seconds += 2 * effort.ranking_seconds + 1e-3 + 1e-6 * loci
+        seconds += _one_by_one(experiment) * (_SECONDS_PER_FITTED_SEARCH + effort.ranking_seconds)
     return seconds
+
+
+def _one_by_one(experiment: Experiment) -> int:
+    """How many of its criteria search each data set by itself."""
+    return len(set(experiment.criteria) - set(CRITERIA))
 
 
 def _has_table(experiment: Experiment) -> bool:
     return has_table(experiment.data_set(1, 0), experiment.truth.species)
 
 
-def _limit(experiment: Experiment, progress: Progress) -> dict[CriterionName, Trial]:
+def _limit(experiment: Experiment, progress: Progress) -> dict[StudyCriterion, Trial]:
     truth, individuals = experiment.truth, experiment.individuals
     most = MAX_COMPLETE if _has_table(experiment) else MAX_COMPLETE - 1
-    if experiment.mechanism == "uniform" or len(sample_individuals(truth, individuals)) > most:
+    is_known = experiment.mechanism in ("common", "prior") and not experiment.draw_truth
+    if not is_known or len(sample_individuals(truth, individuals)) > most:
         return {}
     limit = infinite_data(
         truth,
         tau=experiment.tau,
+        prior_mean=experiment.prior_mean,
         mechanism=experiment.mechanism,
         individuals=individuals,
         progress=progress,
     )
-    return {name: judge(truth, optima, progress) for name, optima in limit.optima.items()}
+    return {
+        name: judge(truth, optima, progress)
+        for name, optima in limit.optima.items()
+        if name in experiment.criteria
+    }

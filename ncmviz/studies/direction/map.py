@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from numbers import Real
 from typing import Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from ncmviz.coalescent.criteria import check_criterion
 from ncmviz.coalescent.distribution import Individuals, expected_gene_trees
 from ncmviz.coalescent.prior import Prior
-from ncmviz.errors import InputError, check_count
+from ncmviz.errors import InputError, check_count, shown
 from ncmviz.formats.networks import NetworkLike
 from ncmviz.phylo.edge_names import edge_name
 from ncmviz.phylo.move_rules import is_reticulation_edge
@@ -184,8 +185,8 @@ def _chosen_arrow(truth: Network, other: Network, arrow: Edge | None) -> Edge:
 
 
 def _truth_at(network: Network, arrow: Edge | None, t: float, y: float) -> Network:
-    if not 0 <= t < math.inf:
-        raise InputError(f"The length t is a finite number, 0 or more, not {t:g}.")
+    if not (isinstance(t, Real) and 0 <= t < math.inf):
+        raise InputError(f"The length t is a finite number, 0 or more, not {shown(t)}.")
     lengths = {e: 0.0 if is_reticulation_edge(network, e) else float(t) for e in network.edges}
     varied = set_parameters(network, arrow, gamma=float(y)) if arrow else network
     return with_defaults(network.with_parameters(lengths=lengths, gammas=varied.gammas), ())
