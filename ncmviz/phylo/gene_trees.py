@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +15,19 @@ from numpy.typing import NDArray
 from ncmviz.errors import InputError
 from ncmviz.phylo.names import require_known
 from ncmviz.phylo.read_report import ReadReport, counted, listed
-from ncmviz.phylo.trees import Tree, is_binary, leaves, relabel
+from ncmviz.phylo.trees import Tree, is_binary, leaves, newick, relabel
+from ncmviz.tabular import Columns, LazyColumn, Tabular
+
+_MAX_COPIES = 10**12
+"""Keeps the sum over millions of loci within 64 bits."""
+
+
+class Window(NamedTuple):
+    """Where a locus lies in the genome, in the file's own coordinates."""
+
+    chromosome: str
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +38,17 @@ class Loci:
     locus: NDArray[np.int32]
     topology: NDArray[np.int32]
     weight: NDArray[np.float64]
+    windows: Sequence[Window | None] = ()
+    """One for each locus, or empty if the files give no coordinates."""
+
+    def __post_init__(self) -> None:
+        _freeze(self, "locus", "topology", "weight")
+
+    @cached_property
+    def copies(self) -> NDArray[np.int64]:
+        """How many loci each stands for: one of weight 600 is drawn as 600 loci of weight 1."""
+        totals = np.bincount(self.locus, self.weight, len(self.names))
+        return totals.round().clip(1, _MAX_COPIES).astype(np.int64)
 
     def renumbered(self, numbers: NDArray[np.int32]) -> Loci:
         """These loci with topology t as `numbers[t]`, or dropped where that is negative.
@@ -45,12 +70,16 @@ class Loci:
             locus=locus.astype(np.int32),
             topology=(pairs % width).astype(np.int32),
             weight=weight,
+            windows=self.windows and [self.windows[number] for number in present.tolist()],
         )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GeneTrees:
-    """An immutable set of rooted gene trees. It hashes by identity, which keeps caches quick."""
+class GeneTrees(Tabular):
+    """An immutable set of rooted gene trees. It hashes by identity, which keeps caches quick.
+
+    Its length is the number of loci. `to_pandas()` has a row for each topology of each locus.
+    """
 
     topologies: tuple[Tree, ...]
     weights: NDArray[np.float64]
@@ -61,6 +90,14 @@ class GeneTrees:
     """None for a bare table of frequencies."""
     report: ReadReport = field(default_factory=ReadReport)
     """What the reader chose and left out."""
+
+    def __post_init__(self) -> None:
+        _freeze(self, "weights")
+
+    def __len__(self) -> int:
+        if self.by_locus is not None:
+            return int(self.by_locus.copies.sum())
+        return max(round(self.loci), 1) if self.topologies else 0
 
     @classmethod
     def from_loci(
@@ -138,7 +175,7 @@ class GeneTrees:
 
         >>> table = {((("A", "B"), "C"), "D"): 2, (("A", "B"), ("C", "D")): 1}
         >>> GeneTrees.from_frequencies(table).keep(["A", "B", "C"])
-        <GeneTrees: 3 loci, 1 topologies, 3 species>
+        <GeneTrees: 3 loci, 1 topology, 3 species>
         """
         wanted = set(species)
         require_known(sorted(wanted), self.species, role="among the species of the gene trees")
@@ -154,9 +191,10 @@ class GeneTrees:
             raise InputError(f"The gene trees already have a species {new!r}. Choose another name.")
         species_of = {name: new if s == old else s for name, s in self.species_of.items()}
         if self.species_of.get(old) != old or new in species_of:
-            return replace(self, species_of=species_of, report=ReadReport())
+            return replace(self, species_of=species_of)
         names = {name: new if name == old else name for name in species_of}
-        return self._relabelled(names, {names[name]: s for name, s in species_of.items()})
+        renamed = self._relabelled(names, {names[name]: s for name, s in species_of.items()})
+        return replace(renamed, report=self.report)
 
     def _relabelled(self, names: Mapping[str, str], species_of: Mapping[str, str]) -> GeneTrees:
         numbers: dict[Tree, int] = {}
@@ -174,10 +212,40 @@ class GeneTrees:
         weights = np.bincount(new[new >= 0], self.weights[new >= 0]).astype(np.float64)
         return GeneTrees(tuple(numbers), weights, species_of)
 
-    def __repr__(self) -> str:
+    def headline(self) -> str:
         dropped = sum(part.count for part in self.report.left_out if part.unit == "tree")
         remark = f"; {counted(dropped, 'tree')} left out, see .summary()" if dropped else ""
         return (
-            f"<GeneTrees: {self.loci:g} loci, {len(self.topologies)} topologies, "
-            f"{len(self.species)} species{remark}>"
+            f"{self.loci:.10g} {'locus' if self.loci == 1 else 'loci'}, "
+            f"{counted(len(self.topologies), 'topology', 'topologies')}, "
+            f"{len(self.species)} species{remark}"
         )
+
+    def columns(self) -> Columns:
+        loci = self.by_locus
+        if loci is None:
+            trees = LazyColumn(len(self.topologies), lambda: map(newick, self.topologies))
+            return {"gene_tree": trees, "weight": self.weights}
+
+        def of_locus(cell: Callable[[int], Any]) -> LazyColumn:
+            return LazyColumn(len(loci.locus), lambda: map(cell, loci.locus))
+
+        def of_window(cell: Callable[[Window], Any]) -> LazyColumn:
+            return of_locus(lambda locus: (window := loci.windows[locus]) and cell(window))
+
+        columns = {"locus": of_locus(loci.names.__getitem__)}
+        if loci.windows:
+            columns |= {name: of_window(attrgetter(name)) for name in Window._fields}
+            columns["span"] = of_window(lambda window: window.end - window.start)
+        trees = LazyColumn(
+            len(loci.locus), lambda: (newick(self.topologies[t]) for t in loci.topology)
+        )
+        return {**columns, "gene_tree": trees, "weight": loci.weight}
+
+
+def _freeze(record: Loci | GeneTrees, *names: str) -> None:
+    """Make arrays read-only, or `genes.weights *= 2` would change them before it failed."""
+    for name in names:
+        view = getattr(record, name).view()
+        view.flags.writeable = False
+        object.__setattr__(record, name, view)

@@ -91,7 +91,7 @@ def gene_trees_of(
     >>> from ncmviz.formats.gene_trees.inventory import scan_uploads
     >>> uploads = {"one.tre": b"((A,B),C);", "two.tre": b"((B,A),C);"}
     >>> gene_trees_of(scan_uploads(uploads), ReadOptions())
-    <GeneTrees: 2 loci, 1 topologies, 3 species>
+    <GeneTrees: 2 loci, 1 topology, 3 species>
     """
     if isinstance(source, GeneTrees):
         return _read_again(source, options, progress)
