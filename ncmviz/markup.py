@@ -14,7 +14,7 @@ __all__ = ["Content", "Markup", "html", "joined", "tag"]
 Content: TypeAlias = "str | float | Iterable[Content] | None"
 """Text, numbers, markup (whatever has `__html__`), and any nesting of those. None adds nothing."""
 
-_VOID = frozenset({"br", "hr", "img", "input", "col", "meta", "wbr"})
+_VOID = frozenset({"br", "hr", "img", "input", "col", "meta", "wbr", "path", "circle", "rect"})
 _NOT_IN_XML = "\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff"
 _FORBIDDEN = re.compile(f"[{_NOT_IN_XML}]")
 _SPECIAL = re.compile(f"[&<>'\"{_NOT_IN_XML}]")
@@ -48,7 +48,9 @@ def tag(name: str, /, *content: Content, **attributes: object) -> Markup:
         if value is not None and value is not False:
             text = "" if value is True else _escaped(f"{value}")
             opening += f' {key.rstrip("_").replace("_", "-")}="{text}"'
-    return Markup(f"<{opening}/>" if name in _VOID else f"<{opening}>{_written(content)}</{name}>")
+    if name in _VOID and not content:
+        return Markup(f"<{opening}/>")
+    return Markup(f"<{opening}>{_written(content)}</{name}>")
 
 
 def _written(content: Any) -> str:

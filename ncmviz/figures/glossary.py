@@ -1,5 +1,6 @@
 """The words that the page explains on hover."""
 
+from ncmviz.coalescent.criteria import ALL_CRITERIA, criterion_named
 from ncmviz.markup import Markup, tag
 
 GLOSSARY = {
@@ -11,6 +12,8 @@ GLOSSARY = {
     "Lower is better.",
     "MDC cost": "The fewest extra lineages with which the gene trees fit inside the network, "
     "summed over loci. Lower is better.",
+    "ML": "Maximum likelihood under a common mechanism: all loci share one set of edge lengths "
+    "and γ, which is fitted. Higher is better.",
     "τ": "The longest edge that the prior allows, in coalescent units. A small τ expects short "
     "edges, and so much disagreement among gene trees. MDC ignores it.",
     "γ": "The inheritance probability: the chance that a lineage at a reticulation came from "
@@ -47,6 +50,8 @@ def term(text: str, meaning: str | None = None) -> Markup:
     return tag("span", text, class_="ncm-term", tabindex=0, data_tip=meaning or GLOSSARY[text])
 
 
-CRITERION_NAMES = {key: tag("b", term(key.upper()), class_=f"ncm-{key}") for key in ("ncm", "mdc")}
+CRITERION_NAMES: dict[str, Markup] = {
+    key: tag("b", term(criterion_named(key).label), class_=f"ncm-{key}") for key in ALL_CRITERIA
+}
 """Each in its colour, and explained on hover."""
 NCM, MDC = CRITERION_NAMES["ncm"], CRITERION_NAMES["mdc"]

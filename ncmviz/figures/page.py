@@ -3,8 +3,11 @@
 from functools import cache
 from pathlib import Path
 
+from ncmviz import markup
 from ncmviz.figures.glossary import GLOSSARY
 from ncmviz.figures.svg import element, plain
+from ncmviz.figures.theme import css_variables
+from ncmviz.markup import Markup
 
 
 class Html(str):
@@ -24,14 +27,15 @@ def tag(name: str, *markup: str, **attributes: str | float | None) -> str:
     return element(name, "", *markup, **attributes)
 
 
-def explained(markup: str, meaning: str) -> str:
-    return f'<abbr title="{plain(meaning)}">{markup}</abbr>'
+def styled(module: str, body: Markup, rules: str = "") -> Html:
+    """`body` under the style sheet that lies beside a module's `__file__`, and further `rules`."""
+    return Html(markup.tag("style", Markup(_stylesheet(module) + rules)) + body)
 
 
 @cache
-def stylesheet(module: str) -> str:
-    """The styles that lie beside a module, given its `__file__`."""
-    return Path(module).with_suffix(".css").read_text(encoding="utf-8")
+def _stylesheet(module: str) -> str:
+    own = Path(module).with_suffix(".css").read_text(encoding="utf-8")
+    return css_variables(".ncm-cards, .ncm-history") + own
 
 
 def term(text: str, meaning: str | None = None) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from unicodedata import east_asian_width
 
 from ncmviz.figures.theme import FONT
-from ncmviz.markup import html
+from ncmviz.markup import Content, Markup, html, tag
 
 Point = tuple[float, float]
 
@@ -21,12 +21,12 @@ class Svg(str):
         """Nothing, or a notebook would store each drawing a second time as plain text."""
 
 
-def document(body: Iterable[str], *, width: float, height: float, description: str) -> Svg:
+def document(body: Content, *, width: float, height: float, description: str) -> Svg:
     """A drawing of this size in pixels, which shrinks to fit a narrower container."""
     return Svg(
-        element(
+        svg_tag(
             "svg",
-            *body,
+            body,
             xmlns="http://www.w3.org/2000/svg",
             width=width,
             height=height,
@@ -37,6 +37,18 @@ def document(body: Iterable[str], *, width: float, height: float, description: s
             style="max-width:100%;height:auto",
         )
     )
+
+
+def svg_tag(name: str, /, *content: Content, **attributes: str | float | None) -> Markup:
+    """`tag`, with its numbers rounded to a tenth of a pixel.
+
+    >>> print(svg_tag("circle", r=2.04, stroke_width=1.0, fill=None))
+    <circle r="2" stroke-width="1"/>
+    """
+    for key, value in attributes.items():
+        if isinstance(value, float):
+            attributes[key] = f"{round(float(value), 1):g}"
+    return tag(name, *content, **attributes)
 
 
 def element(tag: str, *markup: str, **attributes: str | float | None) -> str:
@@ -61,6 +73,10 @@ def plain(text: str) -> str:
     '<text>&lt;b&gt;</text>'
     """
     return str(html(str(text)))
+
+
+def centred_text(text: str, x: float, y: float, *, size: float, colour: str) -> Markup:
+    return svg_tag("text", text, x=x, y=y, font_size=size, fill=colour, text_anchor="middle")
 
 
 def path_data(points: Iterable[Point]) -> str:

@@ -1,28 +1,56 @@
-"""The colours and the blank plot that every figure shares."""
+"""The palette of the figures and of the app, and the look that every plot shares."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
+    from bokeh.models import ColumnDataSource
     from bokeh.plotting import figure
 
 # From the Okabe–Ito palette, which colour-blind readers can tell apart. Likelihood is always
 # a blue circle or solid line, and parsimony a vermilion square or dashed line.
 NCM = "#0072b2"
 MDC = "#c04f00"
+ML = "#5b4bb7"
 RETICULATION = "#00805d"
 HIGHLIGHT = "#a8327d"
 INK = "#1f2933"
 MUTED = "#5f6b7a"
 FAINT = "#b8c1cc"
 GRID = "#eceff3"
+LIT = "#ffe27a"
 SERIES = (
-    "#00805d", "#a8327d", "#b07a00", "#5b4bb7", "#2b95a8", "#8a5a3c",
-    "#6b8e23", "#d0506a", "#44546a", "#9467bd", "#3d7f7a", "#7f7f2a",
+    "#00805d", "#a8327d", "#b07a00", "#44546a", "#2b95a8", "#8a5a3c",
+    "#6b8e23", "#d0506a", "#9467bd", "#3d7f7a", "#7f7f2a",
 )  # fmt: skip
 """For species and for networks: none can be taken for a criterion's colour."""
 FONT = "system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
+_VARIABLES = {
+    "ncm": NCM, "mdc": MDC, "ml": ML, "reticulation": RETICULATION, "highlight": HIGHLIGHT,
+    "ink": INK, "muted": MUTED, "faint": FAINT, "grid": GRID, "lit": LIT, "line": "#dde2e9",
+    "wash": "#f4f6f9", "accent": "#34496b", "problem": "#a3261c", "font": FONT,
+}  # fmt: skip
+
+
+class Look(NamedTuple):
+    colour: str
+    marker: str
+    dash: str
+
+
+LOOKS = {
+    "ncm": Look(NCM, "circle", "solid"),
+    "mdc": Look(MDC, "square", "dashed"),
+    "ncm-fit": Look(NCM, "diamond", "dotted"),
+    "ml": Look(ML, "triangle", "dashdot"),
+}
+
+
+def css_variables(selector: str) -> str:
+    """A rule that gives style sheets the palette, as `var(--ncm-ink)` and so on."""
+    return f"{selector}{{{''.join(f'--ncm-{k}:{v};' for k, v in _VARIABLES.items())}}}"
 
 
 def blank_plot(
@@ -55,3 +83,37 @@ def blank_plot(
             axis_label_text_font_style="normal",
         )
     return plot
+
+
+def empty_source(*columns: str, name: str | None = None) -> ColumnDataSource:
+    from bokeh.models import ColumnDataSource
+
+    return ColumnDataSource({column: [] for column in columns}, name=name)
+
+
+def set_title(plot: figure, text: str, **style: Any) -> None:
+    from bokeh.models.annotations import Title
+
+    plot.title = Title(text=text, text_font=FONT, text_color=INK, text_font_size="12px")
+    plot.title.update(**style)
+
+
+def style_key(plot: figure, **style: Any) -> None:
+    """Put the legend on one line, unless `style` says otherwise."""
+    plot.legend.update(
+        orientation="horizontal", border_line_color=None, margin=0, padding=2, spacing=14,
+        glyph_width=26, label_text_font=FONT, label_text_color=INK, label_text_font_size="12px",
+    )  # fmt: skip
+    plot.legend.update(**style)
+
+
+def key_above(plot: figure, location: str = "left") -> None:
+    """Move the legend above the plot, where it hides nothing."""
+    style_key(plot, location=location)
+    plot.add_layout(plot.legend[0], "above")
+
+
+def plain_log_ticks(axis: Any, ticks: Sequence[float]) -> None:
+    """Label a log axis 0.1, 1, 10 and not with powers."""
+    axis.ticker = list(ticks)
+    axis.major_label_overrides = {tick: f"{tick:g}" for tick in ticks}

@@ -98,7 +98,7 @@ TASKS = {
     ("figure_7", 4): _load_row("1"),
     ("tau", 4): _lower_tau,
     ("direction", 1): _reverse,
-    ("direction", 5): lambda s: s.page.select_option('[data-action="individuals-1"]', "2"),
+    ("direction", 5): lambda s: s.page.select_option('[data-action="individuals:B"]', "2"),
     ("reticulations", 1): lambda s: s.drag(s.editor.edge("Edge to C"), s.editor.edge("Edge to B")),
     ("mosquitoes", 5): _load_row("1"),
 }

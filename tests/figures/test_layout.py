@@ -91,3 +91,21 @@ def test_species_keep_their_places_through_edits():
     grown = moves.add_species(renamed, "A", target=edge_to(renamed, "C"))
     assert lay_out(grown, previous=layout).order == tuple("ZBCAD")
     assert lay_out(moves.remove_species(renamed, "C"), previous=layout).order == tuple("ZBD")
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_major_edge_is_never_an_arrow(seed):
+    rng = random.Random(seed)
+    network = random_network(rng, "ABCDE", 1 + seed % 3).topology()
+    major = {(rng.choice(network.parents[node]), node) for node in network.reticulations}
+    edges = [(parent, node) for node in network.reticulations for parent in network.parents[node]]
+    gammas = {edge: 0.93 if edge in major else 0.07 for edge in edges}
+    network = network.with_parameters(lengths={}, gammas=gammas)
+    for previous in (None, lay_out(network.topology())):
+        assert not major & lay_out(network, previous=previous).arrows
+
+
+def test_a_network_may_be_given_as_text_or_a_file(tmp_path):
+    file = tmp_path / "network.nwk"
+    file.write_text("((A,C),B);")
+    assert lay_out(file).order == lay_out(str(file)).order == lay_out("((A,C),B);").order

@@ -10,6 +10,7 @@ from ncmviz.examples.networks import scenario
 from ncmviz.figures.drawings.network import draw_network
 from ncmviz.figures.layout.place import lay_out
 from ncmviz.figures.theme import HIGHLIGHT
+from ncmviz.markup import tag
 from ncmviz.phylo.move_rules import stem
 from ncmviz.phylo.network import MAX_RETICULATIONS, MAX_SPECIES, Network
 from tests.support.generated import random_network
@@ -97,3 +98,22 @@ def test_the_editor_needs_no_heavy_library():
     code = "import sys, ncmviz.app.editor.widget; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert not {b"numba", b"bokeh", b"scipy", b"toytree"} & set(loaded.split())
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["Macaca", "Mandrillus", "Papio", "Pan", "Pongo", "Homo"], {"Mac…", "Man…", "Papio"}),
+        ([f"Anopheles_{n}" for n in ("gambiae", "melas", "merus", "coluzzii")], {"gam…", "melas"}),
+        ([f"{'x' * 30}{n}{'y' * 30}" for n in "abcdef"], set()),
+    ],
+)
+def test_a_thumbnail_keeps_its_species_apart(names, expected):
+    shown = texts(draw_network(Network.from_tree(tuple(names)), compact=True, width=96, height=72))
+    assert len(set(shown)) == len(names) and expected <= set(shown)
+
+
+def test_a_drawing_is_a_plain_string_to_programs_and_markup_to_the_builder():
+    svg = draw_network("(A,B);")
+    assert "<p>" + svg + "</p>" == "<p>{}</p>".replace("{}", svg) == tag("p", svg)
+    assert svg.replace("<svg", "<svg id='x'").startswith("<svg id='x'")

@@ -12,7 +12,7 @@ from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.coalescent.scores import log_likelihood, mdc_cost
 from ncmviz.errors import InputError
 from ncmviz.examples.networks import paper_network, scenario
-from ncmviz.figures.plots.direction import (
+from ncmviz.figures import (
     direction_map_plot,
     distribution_plot,
     draw_displayed_trees,

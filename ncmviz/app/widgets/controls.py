@@ -88,9 +88,16 @@ def field(
     return tag("label", label, " ", box, class_=f"ncm-field {classes}".strip())
 
 
-def paste_box(action: str, placeholder: str, *, name: str) -> Markup:
-    """An empty box for a line of text. `name` is what a screen reader calls it."""
-    return tag("input", type="text", data_action=action, placeholder=placeholder, aria_label=name)
+def paste_box(action: str, placeholder: str, *, name: str, value: str | None = None) -> Markup:
+    """A box for a line of text. `name` is what a screen reader calls it."""
+    return tag(
+        "input",
+        type="text",
+        data_action=action,
+        placeholder=placeholder,
+        aria_label=name,
+        value=value,
+    )
 
 
 def checkbox(
@@ -109,6 +116,11 @@ def table(header: Iterable[Content], rows: Iterable[Iterable[Content]]) -> Marku
 def note(*content: Content, inline: bool = False) -> Markup:
     """Small print."""
     return tag("span" if inline else "p", content, class_="ncm-note")
+
+
+def unseen(label: str) -> Markup:
+    """A label for screen readers alone."""
+    return tag("span", label, class_="ncm-unseen")
 
 
 def row(*content: Content, classes: str = "") -> Markup:

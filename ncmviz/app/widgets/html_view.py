@@ -10,7 +10,7 @@ import ipywidgets
 import traitlets
 
 from ncmviz.figures.svg import plain
-from ncmviz.markup import html
+from ncmviz.markup import Content, html
 from ncmviz.state.scene import NothingToScore
 
 
@@ -34,6 +34,9 @@ class HtmlView(anywidget.AnyWidget):
         super().__init__(html=html, _dom_classes=("ncm-markup", *classes.split()))
         self._on_action = on_action
         self.on_msg(self._receive)
+
+    def show(self, *content: Content) -> None:
+        self.html = html(content)
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         value = message["value"]

@@ -113,8 +113,12 @@ function followPointer(model, [stage, tooltip, cross], currentView) {
     if (!tooltip.hidden) {
       const box = stage.getBoundingClientRect();
       const [x, y] = [latest.clientX - box.left, latest.clientY - box.top];
-      const left = x > box.width / 2 ? x - tooltip.offsetWidth - 14 : x + 14;
-      const top = Math.max(0, Math.min(y - 20, box.height - tooltip.offsetHeight));
+      const { offsetWidth: width, offsetHeight: height } = tooltip;
+      const beside = x > box.width / 2 ? x - width - 14 : x + 14;
+      const left = Math.max(0, Math.min(beside, box.width - width));
+      // With no room beside the pointer, it goes below or above.
+      const level = left === beside ? y - 20 : y < box.height / 2 ? y + 18 : y - height - 18;
+      const top = Math.max(0, Math.min(level, box.height - height));
       tooltip.style.translate = `${left}px ${top}px`;
     }
     if (latest !== asked) ask();

@@ -21,6 +21,7 @@ from bokeh.plotting import figure as Figure
 from bokeh.util.paths import static_path
 from numpy.typing import ArrayLike, NDArray
 
+from ncmviz.markup import Content, html
 from ncmviz.state.scene import NothingToScore
 
 
@@ -44,7 +45,7 @@ class Plot(anywidget.AnyWidget):
 
     Changing a data source repaints in a few milliseconds; `show` rebuilds everything, and is
     for rare changes. Selections come back to Python, so `source.selected.on_change` works.
-    `hover` returns the HTML of a tooltip, or "" for none. The keyboard can hover and click too.
+    `hover` returns a tooltip's content, if there is any. The keyboard can hover and click too.
     """
 
     _esm = Path(__file__).with_name("plot.js")
@@ -57,7 +58,7 @@ class Plot(anywidget.AnyWidget):
         figure: LayoutDOM | None = None,
         *,
         description: str,
-        hover: Callable[[Pointer], str] | None = None,
+        hover: Callable[[Pointer], Content] | None = None,
         click: Callable[[Pointer], None] | None = None,
     ) -> None:
         super().__init__(
@@ -122,10 +123,10 @@ class Plot(anywidget.AnyWidget):
                 if selection := self._document.get_model_by_id(message["id"]):
                     selection.set_from_json("indices", message["indices"], setter=self)
             case "hover":
-                html = self._hover(Pointer(*message["at"])) if self._hover else ""
-                self.send({"kind": "tooltip", "html": html})
+                tip = self._hover(Pointer(*message["at"])) if self._hover else None
+                self.send({"kind": "tooltip", "html": tip if type(tip) is str else html(tip)})
             case "click" if self._click:
-                with suppress(NothingToScore):  # As in Markup: a click on what is now hidden.
+                with suppress(NothingToScore):  # As in HtmlView: a click on what is now hidden.
                     self._click(Pointer(*message["at"]))
 
 

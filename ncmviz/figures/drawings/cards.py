@@ -4,22 +4,34 @@ from collections.abc import Sequence
 
 from ncmviz.errors import check_count
 from ncmviz.figures.drawings.tree import draw_tree
-from ncmviz.figures.page import Html, explained, stylesheet, tag
-from ncmviz.figures.svg import plain
+from ncmviz.figures.page import Html, styled
 from ncmviz.figures.theme import MDC, MUTED, NCM
 from ncmviz.figures.tubes.history import species_colours
+from ncmviz.markup import Content, Markup, tag
 from ncmviz.phylo.trees import is_binary
 from ncmviz.progress import Progress, silent
 from ncmviz.studies.topologies import TopologyScores
-from ncmviz.text import amount, chance, percent
+from ncmviz.text import amount, chance, listed, percent
 
 _NAMES_ON_HOVER = 60
+_OBSERVED = "Its share of the loci that have the same individuals."
+_LIKELIHOOD = "Its part of the log-likelihood: loci × log P."
+_COST = "Its part of the cost: loci × fewest extra lineages."
 
 
 def gene_tree_cards(
     scores: TopologyScores, *, by: str = "count", start: int = 0, count: int = 12
 ) -> Html:
-    """Draw a page of `topology_scores`, sorted by count, ncm, mdc, excess or deficit.
+    """Draw a card for each of some gene trees, with its frequencies and its scores.
+
+    Args:
+        scores: What `topology_scores` returns.
+        by: The order: "count", "ncm", "mdc", "excess" or "deficit".
+        start: The place of the first card, from 0.
+        count: The most cards to draw.
+
+    Returns:
+        HTML with its own styles, as a string.
 
     >>> from ncmviz.studies.topologies import topology_scores
     >>> "66.7%" in gene_tree_cards(topology_scores("((A,B),C);", "((A,B),C); ((A,C),B);"))
@@ -41,7 +53,7 @@ def cards_of(
     genes, observed = scores.genes, scores.observed
     colours = species_colours(scores.network, genes.species_of)
     longest = max(max(observed[t], scores.expected[t]) for t in topologies)
-    cards: list[str] = []
+    cards: list[Markup] = []
     for topology in topologies:
         progress(len(cards) / len(topologies))
         tree, weight = genes.topologies[topology], genes.weights[topology]
@@ -51,46 +63,31 @@ def cards_of(
         facts = tag(
             "div",
             tag("b", f"{amount(weight)} {'locus' if weight == 1 else 'loci'}"),
-            _share(
-                explained("observed", "Its share of the loci that have the same individuals."),
-                observed[topology], longest, MUTED,
-            ),
-            _share(explained("expected", expected), scores.expected[topology], longest, NCM),
-            _fact(
-                explained("NCM log L", "Its part of the log-likelihood: loci × log P."),
-                amount(scores.log_likelihoods[topology]), NCM,
-            ),
-            _fact(
-                explained("MDC cost", "Its part of the cost: loci × fewest extra lineages."),
-                amount(scores.mdc_costs[topology]), MDC,
-            ),
-        )  # fmt: skip
-        button = {
-            "role": "button",
-            "tabindex": "0",
-            "data_action": action,
-            "data_value": str(topology),
-        }
+            _share("observed", _OBSERVED, observed[topology], longest, MUTED),
+            _share("expected", expected, scores.expected[topology], longest, NCM),
+            _fact("NCM log L", _LIKELIHOOD, amount(scores.log_likelihoods[topology]), NCM),
+            _fact("MDC cost", _COST, amount(scores.mdc_costs[topology]), MDC),
+        )
+        button = {"role": "button", "tabindex": 0, "data_action": action, "data_value": topology}
         drawing = draw_tree(tree, width=104, colours=colours)
         loci = _loci(scores.loci(topology))
         cards.append(tag("div", drawing, facts, loci, **(button if action else {})))
-    style = tag("style", stylesheet(__file__))
-    return Html(style + tag("div", *cards, class_="ncm-cards"))
+    return styled(__file__, tag("div", cards, class_="ncm-cards"))
 
 
-def _fact(label: str, value: str, colour: str) -> str:
-    return tag("div", label, tag("span", plain(value), style=f"color:{colour}"), class_="ncm-fact")
+def _fact(label: str, meaning: str, value: str, colour: str) -> Markup:
+    number = tag("span", value, style=f"color:{colour}")
+    return tag("div", tag("abbr", label, title=meaning), number, class_="ncm-fact")
 
 
-def _share(label: str, share: float, longest: float, colour: str) -> str:
+def _share(label: str, meaning: str, share: float, longest: float, colour: str) -> Markup:
     bar = tag("div", class_="ncm-share", style=f"width:{share / longest:.1%};background:{colour}")
-    return _fact(label, percent(share) if share >= 1e-4 else chance(share, digits=2), colour) + bar
+    value = percent(share) if share >= 1e-4 else chance(share, digits=2)
+    return _fact(label, meaning, value, colour) + bar
 
 
-def _loci(names: Sequence[str]) -> str:
+def _loci(names: Sequence[str]) -> Content:
     if not names:
-        return ""
-    more = len(names) - _NAMES_ON_HOVER
-    text = ", ".join(names[:_NAMES_ON_HOVER]) + f" and {more:,} more" * (more > 0)
-    label = "Loci" if len(names) > 1 else "Locus"
-    return tag("div", plain(f"{label} {text}"), class_="ncm-loci", title=text)
+        return None
+    text = listed(names, most=_NAMES_ON_HOVER)
+    return tag("div", "Loci " if len(names) > 1 else "Locus ", text, class_="ncm-loci", title=text)

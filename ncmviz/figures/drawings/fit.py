@@ -4,10 +4,19 @@ from ncmviz.coalescent.fitting.fit import Fit
 from ncmviz.figures.drawings.network import draw_network
 from ncmviz.figures.svg import Svg
 from ncmviz.phylo.network import Edge
+from ncmviz.text import brief
 
 
 def draw_fit(fit: Fit, *, width: float | None = None, height: float | None = None) -> Svg:
     """A "?" stands for a number that the data cannot identify, and "∞" for an endless edge.
+
+    Args:
+        fit: What `fit` returns.
+        width: In pixels.
+        height: In pixels.
+
+    Returns:
+        An SVG document, as a string.
 
     >>> from ncmviz.coalescent.fitting.fit import fit
     >>> svg = draw_fit(fit("((A,B),C);", "((A,B),C);"))
@@ -24,12 +33,8 @@ def draw_fit(fit: Fit, *, width: float | None = None, height: float | None = Non
 def length_text(fit: Fit, edge: Edge) -> str:
     if edge in fit.unidentified_lengths:
         return "∞" if edge in fit.endless else "?"
-    return _short(fit.network.lengths[edge])
+    return brief(fit.network.lengths[edge])
 
 
 def gamma_text(fit: Fit, edge: Edge) -> str:
-    return "?" if edge in fit.unidentified_gammas else _short(fit.network.gammas[edge])
-
-
-def _short(value: float) -> str:
-    return f"{round(value, 3):.3g}"
+    return "?" if edge in fit.unidentified_gammas else brief(fit.network.gammas[edge])

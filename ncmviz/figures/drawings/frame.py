@@ -1,19 +1,19 @@
 """Fit a layout and its species names into a picture of a given size."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
 from ncmviz.errors import InputError
+from ncmviz.figures.drawings.names import shorten, without_genus
 from ncmviz.figures.layout.place import Layout
-from ncmviz.figures.svg import Point, element, plain, text_width
+from ncmviz.figures.svg import Point, svg_tag, text_width
 from ncmviz.figures.theme import INK
+from ncmviz.markup import Markup
 from ncmviz.phylo.move_rules import stem
 from ncmviz.phylo.network import Edge, Network
 
-_GENUS = re.compile(r"^([A-Z])[a-z]{2,}[ _](?=[a-z]{3})")
 _SLANT = 40
 """Degrees, for names too long to stand side by side."""
 
@@ -45,7 +45,7 @@ def fit_frame(
     size, smallest, edge = (11.0, 8.0, 3.0) if compact else (15.0, 11.0, 10.0)
     top = min(height / 6, 9 if compact else 36)
     whole = {leaf: name for leaf, name in enumerate(network.names) if name}
-    for names in (whole, _without_genus(whole)):
+    for names in (whole, dict(zip(whole, without_genus(list(whole.values())), strict=True))):
         row = sorted((layout.positions[leaf][0], text_width(n, 1)) for leaf, n in names.items())
         # The width of the row of leaves, for each pixel of font size, at which no names touch.
         needed = max((a + b + 0.9) / 2 / (x_b - x_a) for (x_a, a), (x_b, b) in pairwise(row))
@@ -63,7 +63,7 @@ def fit_frame(
         across, down = math.cos(math.radians(slant)), math.sin(math.radians(slant))
         size = min(smallest + 1, gap * down * 1.1)
         longest = min(0.3 * height / down, 0.4 * width)
-        names = {leaf: shorten(name, longest / size) for leaf, name in names.items()}
+        names = dict(zip(names, shorten(list(names.values()), longest / size), strict=True))
         reaches = [(layout.positions[leaf][0], text_width(n, size)) for leaf, n in names.items()]
         right = edge + size / 2
         left = edge + max(size, *(reach * across - x * width / 2 for x, reach in reaches))
@@ -84,37 +84,20 @@ def fit_frame(
     return Frame(width, height, points, paths, names, size, slant, pen)
 
 
-def species_names(network: Network, frame: Frame) -> str:
+def species_names(network: Network, frame: Frame) -> Markup:
     """The names below the leaves. One that was cut short shows in full on hover."""
     texts = []
     for leaf, name in frame.names.items():
         x, y = frame.points[leaf]
-        full = "" if name == network.names[leaf] else element("title", plain(network.names[leaf]))
+        full = "" if name == network.names[leaf] else svg_tag("title", network.names[leaf])
         if frame.slant:
             turn = f"translate({x:.1f} {y + 0.85 * frame.font_size:.1f}) rotate(-{frame.slant})"
-            text = element("text", plain(name), full, dy="0.35em", transform=turn, data_leaf=leaf)
+            text = svg_tag("text", name, full, dy="0.35em", transform=turn, data_leaf=leaf)
         else:
             baseline = y + 1.35 * frame.font_size
-            text = element("text", plain(name), full, x=x, y=baseline, data_leaf=leaf)
+            text = svg_tag("text", name, full, x=x, y=baseline, data_leaf=leaf)
         texts.append(text)
     anchor = "end" if frame.slant else "middle"
-    return element(
+    return svg_tag(
         "g", *texts, fill=INK, font_size=frame.font_size, font_weight=500, text_anchor=anchor
     )
-
-
-def _without_genus(names: dict[int, str]) -> dict[int, str]:
-    """Anopheles gambiae as A. gambiae, unless that would confuse two species."""
-    short = {leaf: _GENUS.sub(r"\1. ", name) for leaf, name in names.items()}
-    return short if len(set(short.values())) == len(short) else names
-
-
-def shorten(name: str, room: float) -> str:
-    """Cut from the middle, since species of one genus differ only at the end."""
-    if text_width(name, 1) <= room:
-        return name
-    for kept in range(min(len(name), int(3 * room)), 2, -1):
-        short = f"{name[: kept // 3]}…{name[kept // 3 - kept :]}"
-        if text_width(short, 1) <= room:
-            return short
-    return name[0] + "…"

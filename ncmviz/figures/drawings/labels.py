@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ncmviz.figures.drawings.frame import Frame
-from ncmviz.figures.svg import Point, element, plain, text_width
+from ncmviz.figures.svg import Point, svg_tag, text_width
+from ncmviz.markup import Markup
 from ncmviz.phylo.network import Edge
 
 _SIZE = 11
@@ -21,7 +22,7 @@ class Label(NamedTuple):
     colour: str
 
 
-def edge_labels(frame: Frame, labels: Sequence[Label]) -> str:
+def edge_labels(frame: Frame, labels: Sequence[Label]) -> Markup:
     ink = np.concatenate([_along(path, np.linspace(0, 1, 40)) for path in frame.paths.values()])
     floor = frame.points[0][1] + 3
     centres, halves = np.empty(0, complex), np.empty(0, complex)
@@ -48,8 +49,8 @@ def edge_labels(frame: Frame, labels: Sequence[Label]) -> str:
         place = places[costs.argmin()]
         centres, halves = np.append(centres, place), np.append(halves, half)
         y = place.imag + 0.35 * _SIZE
-        texts.append(element("text", plain(text), x=place.real, y=y, fill=colour))
-    return element(
+        texts.append(svg_tag("text", text, x=place.real, y=y, fill=colour))
+    return svg_tag(
         "g",
         *texts,
         font_size=_SIZE,

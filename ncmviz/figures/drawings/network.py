@@ -9,9 +9,10 @@ from ncmviz.errors import InputError
 from ncmviz.figures.drawings.frame import Frame, fit_frame, species_names
 from ncmviz.figures.drawings.labels import Label, edge_labels
 from ncmviz.figures.layout.place import Layout, lay_out
-from ncmviz.figures.svg import Point, Svg, document, element, path_data
+from ncmviz.figures.svg import Point, Svg, document, path_data, svg_tag
 from ncmviz.figures.theme import HIGHLIGHT, INK, MUTED, RETICULATION
 from ncmviz.formats.networks import read_network
+from ncmviz.markup import Markup
 from ncmviz.phylo.move_rules import is_reticulation_edge
 from ncmviz.phylo.network import Edge, Network
 
@@ -35,10 +36,21 @@ def draw_network(
 ) -> Svg:
     """Draw a network with the root on top and an arrow on each reticulation edge.
 
-    The size is in pixels: 440 by 300, or 160 by 100 for a `compact` thumbnail, and wider for many
-    species. `lengths` and `gammas` write those numbers beside the edges.
-    `highlight`, `colours` and `labels` name edges as in `network.edges`, or `(-1, network.root)`
-    for the one above the root. Reticulations in `hollow` get a ring and dashed arrows.
+    Args:
+        network: A network, its Newick or a file.
+        width: In pixels. The default is 440, and more for many species.
+        height: In pixels. The default is 300.
+        compact: Draw a thumbnail, by default 160 by 100.
+        lengths: Write the lengths beside the edges.
+        gammas: Write γ beside the reticulation edges.
+        highlight: Edges as in `network.edges`, or `(-1, network.root)` for the one above the root.
+        colours: A CSS colour for each of some edges.
+        labels: A text for each of some edges.
+        hollow: Reticulations to draw with a ring and dashed arrows.
+        layout: From `lay_out`, to keep the arrangement of another drawing.
+
+    Returns:
+        An SVG document, as a string.
 
     >>> svg = draw_network("((A,(B)#H1:::0.7),(#H1,C));", gammas=True)
     >>> svg.startswith("<svg") and "γ 0.7" in svg
@@ -85,46 +97,37 @@ def _lines(
     *,
     highlight: Collection[Edge],
     hollow: Collection[int],
-) -> str:
+) -> Markup:
     pen, radius = frame.pen, 1.7 * frame.pen
     glows = [
-        element("path", d=path_data(frame.paths[e]), stroke=inks[e], stroke_width=5 * pen)
+        svg_tag("path", d=path_data(frame.paths[e]), stroke=inks[e], stroke_width=5 * pen)
         for e in highlight
     ]
-    parts = [element("g", *glows, opacity=0.2)] if glows else []
+    parts = [svg_tag("g", *glows, opacity=0.2)] if glows else []
     for edge in sorted(frame.paths, key=layout.arrows.__contains__):
         path = frame.paths[edge]
         if not is_reticulation_edge(network, edge):
-            parts.append(element("path", d=path_data(path), stroke=inks[edge]))
+            parts.append(svg_tag("path", d=path_data(path), stroke=inks[edge]))
             continue
         shaft, head = _arrow(path, gap=radius, size=4.6 * pen)
         if edge in layout.arrows:
             # A white edging lifts the arrow over whatever it crosses.
             middle = _trim(_trim(shaft[::-1], 5 * pen)[::-1], pen)
-            parts.append(element("path", d=path_data(middle), stroke="#fff", stroke_width=3 * pen))
+            parts.append(svg_tag("path", d=path_data(middle), stroke="#fff", stroke_width=3 * pen))
         dashes = f"{1.5 * pen:.1f} {2.2 * pen:.1f}" if edge[1] in hollow else None
         parts.append(
-            element("path", d=path_data(shaft), stroke=inks[edge], stroke_dasharray=dashes)
+            svg_tag("path", d=path_data(shaft), stroke=inks[edge], stroke_dasharray=dashes)
         )
-        parts.append(element("path", d=path_data(head) + "Z", fill=inks[edge], stroke="none"))
+        parts.append(svg_tag("path", d=path_data(head) + "Z", fill=inks[edge], stroke="none"))
     for tail, _ in sorted(layout.arrows):
         x, y = frame.points[tail]
-        parts.append(element("circle", cx=x, cy=y, r=1.3 * pen, fill=INK, stroke="none"))
+        parts.append(svg_tag("circle", cx=x, cy=y, r=1.3 * pen, fill=INK, stroke="none"))
     for node in network.reticulations:
         x, y = frame.points[node]
         fill = "#fff" if node in hollow else RETICULATION
-        parts.append(
-            element(
-                "circle",
-                cx=x,
-                cy=y,
-                r=radius,
-                fill=fill,
-                stroke=RETICULATION,
-                stroke_width=0.7 * pen,
-            )
-        )
-    return element(
+        ring = {"fill": fill, "stroke": RETICULATION}
+        parts.append(svg_tag("circle", cx=x, cy=y, r=radius, stroke_width=0.7 * pen, **ring))
+    return svg_tag(
         "g",
         *parts,
         class_="ncm-lines",

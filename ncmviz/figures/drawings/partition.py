@@ -1,16 +1,23 @@
 """A small picture of a partition: the tree AB|CD with its two long edges."""
 
 from ncmviz.errors import InputError
-from ncmviz.figures.svg import Svg, document, element, path_data
+from ncmviz.figures.svg import Svg, centred_text, document, path_data, svg_tag
 from ncmviz.figures.theme import INK
 from ncmviz.heterotachy.design import HeterotachyDesign
+from ncmviz.markup import Markup
 
 _SIZE = (64, 56)
 _DIRECTIONS = {"A": (-1, -1), "B": (-1, 1), "C": (1, -1), "D": (1, 1)}
 
 
 def partition_svg(partition: str) -> Svg:
-    """The tree of one partition, such as ``"AC"``. It is a sketch, not drawn to scale.
+    """The tree of one partition. It is a sketch, not drawn to scale.
+
+    Args:
+        partition: The two taxa with long edges, such as "AC".
+
+    Returns:
+        An SVG document, as a string.
 
     >>> partition_svg("AC").count("<path")
     5
@@ -21,8 +28,8 @@ def partition_svg(partition: str) -> Svg:
     long_pair = design.partitions[0]
     middle_x, middle_y = _SIZE[0] / 2, _SIZE[1] / 2
 
-    def edge(*ends: tuple[float, float]) -> str:
-        return element(
+    def edge(*ends: tuple[float, float]) -> Markup:
+        return svg_tag(
             "path", d=path_data(ends), stroke=INK, stroke_width=2, stroke_linecap="round"
         )
 
@@ -32,16 +39,6 @@ def partition_svg(partition: str) -> Svg:
         fork = middle_x + 6 * across
         x, y = fork + 0.55 * reach * across, middle_y + reach * down
         body.append(edge((fork, middle_y), (x, y)))
-        body.append(
-            element(
-                "text",
-                taxon,
-                x=x + 7 * across,
-                y=y + 4,
-                font_size=11,
-                fill=INK,
-                text_anchor="middle",
-            )
-        )
+        body.append(centred_text(taxon, x + 7 * across, y + 4, size=11, colour=INK))
     description = f"The tree AB|CD with long edges to {long_pair[0]} and {long_pair[1]}"
     return document(body, width=_SIZE[0], height=_SIZE[1], description=description)

@@ -9,10 +9,11 @@ from functools import lru_cache
 from itertools import count
 
 from ncmviz.errors import InputError
-from ncmviz.figures.drawings.frame import shorten as shorten
-from ncmviz.figures.svg import Svg, document, element, plain, text_width
+from ncmviz.figures.drawings.names import shorten
+from ncmviz.figures.svg import Svg, document, svg_tag, text_width
 from ncmviz.figures.theme import INK
 from ncmviz.formats.gene_trees.one_tree import GeneTreeLike, read_one_gene_tree
+from ncmviz.markup import Markup
 from ncmviz.phylo.trees import Tree, newick
 
 Shape = tuple["Shape", ...]
@@ -28,9 +29,16 @@ def draw_tree(
     height: float | None = None,
     colours: Mapping[str, str] | None = None,
 ) -> Svg:
-    """Draw a tree's topology with the root on the left. `colours` are for the leaves' names.
+    """Draw a tree's topology with the root on the left.
 
-    The size is in pixels; the height defaults to 16 a leaf.
+    Args:
+        tree: Newick, a toytree or nested tuples.
+        width: In pixels.
+        height: In pixels. The default is 16 for each leaf.
+        colours: A CSS colour for each of some leaves' names.
+
+    Returns:
+        An SVG document, as a string.
 
     >>> draw_tree((("A", "<B>"), "C")).count("&lt;B&gt;</text>")
     1
@@ -44,14 +52,14 @@ def draw_tree(
         raise InputError(f"A tree needs 40 by 20 to 10,000 pixels, not {width} by {height}.")
     row = (height - _MARGIN) / len(names)
     size = min(12.0, 0.95 * row)
-    shown = [shorten(name, 0.55 * width / size) for name in names]
+    shown = shorten(names, 0.55 * width / size)
     tips = round(width - _MARGIN - _GAP - max(text_width(name, size) for name in shown))
     top, bottom = (_MARGIN + row) / 2, height - (_MARGIN + row) / 2
     texts = [
-        element(
+        svg_tag(
             "text",
-            plain(short),
-            "" if short == name else element("title", plain(name)),
+            short,
+            "" if short == name else svg_tag("title", name),
             x=tips + _GAP,
             y=top + place * row + 0.35 * size,
             fill=(colours or {}).get(name, INK),
@@ -60,7 +68,7 @@ def draw_tree(
     ]
     body = [
         _branches(shape, (_MARGIN, tips, top, bottom)),
-        element("g", *texts, font_size=size, font_weight=500),
+        svg_tag("g", *texts, font_size=size, font_weight=500),
     ]
     return document(body, width=width, height=height, description=f"Tree {newick(tree)}")
 
@@ -74,7 +82,7 @@ def _ladderized(tree: Tree) -> tuple[Shape, list[str]]:
 
 
 @lru_cache(maxsize=1024)
-def _branches(shape: Shape, bounds: tuple[float, float, float, float]) -> str:
+def _branches(shape: Shape, bounds: tuple[float, float, float, float]) -> Markup:
     import toyplot
     import toyplot.svg
     import toytree
@@ -96,7 +104,7 @@ def _branches(shape: Shape, bounds: tuple[float, float, float, float]) -> str:
     tree.draw(axes=axes, layout="r", edge_type="p", tip_labels=False)
     # Only the branches are kept: the rest has ids, which would clash between copies on one page.
     paths = toyplot.svg.render(canvas).iterfind(".//g[@class='toytree-Edges']/path")
-    return element(
+    return svg_tag(
         "path",
         d=" ".join(path.attrib["d"] for path in paths),
         fill="none",

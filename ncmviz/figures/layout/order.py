@@ -11,9 +11,13 @@ from ncmviz.phylo.network import Network
 _SLOPING_ARROW = 1.6
 _SLOPING_CROSSING = 1.6
 _NAMELESS_TIP = 2.5
-_MINOR_PARENT_IN_BACKBONE = 1.5
+_MAJOR_ARROW = 1.5
 _LOST_CLADE = 1.3
 _NARROW_FORK = 0.3
+_FORBIDDEN = 1000
+
+MAJOR = 0.6
+"""From this γ up an edge is always in the backbone, since readers take an arrow for the minor."""
 
 _MAX_RETICULATIONS_TRIED_IN_FULL = 4
 
@@ -85,12 +89,12 @@ class _Candidate:
             )
             if len(below) > 1
         )
+        gammas = [network.gammas.get(arrow, 0.5) for arrow in backbone.arrows]
         self.least_cost = (
             _SLOPING_ARROW * sum(not backbone.is_level(arrow) for arrow in backbone.arrows)
             + _NARROW_FORK * narrowness
             + _NAMELESS_TIP * (backbone.widths[-1] - len(network.species))
-            + _MINOR_PARENT_IN_BACKBONE
-            * sum(network.gammas.get(arrow, 0.5) > 0.5 for arrow in backbone.arrows)
+            + sum(_MAJOR_ARROW * (gamma > 0.5) + _FORBIDDEN * (gamma >= MAJOR) for gamma in gammas)
             + _LOST_CLADE * len(preferences.clades.difference(clades))
             + sum(self._disorder(below) for below in backbone.below if len(below) > 1)
         )

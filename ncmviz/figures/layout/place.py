@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 
 from ncmviz.figures.layout.backbone import Backbone
 from ncmviz.figures.layout.curves import route
-from ncmviz.figures.layout.order import LayoutPreferences, choose_backbone
+from ncmviz.figures.layout.order import MAJOR, LayoutPreferences, choose_backbone
 from ncmviz.figures.svg import Point
+from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.network import Edge, Network
 
 Row = tuple[int, ...]
@@ -45,13 +46,21 @@ class Layout:
         )
 
 
-def lay_out(network: Network, *, previous: Layout | None = None) -> Layout:
-    """A layout with few crossings, close to `previous` if given and else to alphabetical order.
+def lay_out(network: NetworkLike, *, previous: Layout | None = None) -> Layout:
+    """A layout with few crossings.
 
-    >>> layout = lay_out(Network.from_tree((("A", "C"), "B")))
+    Args:
+        network: A network, its Newick or a file.
+        previous: A layout to stay close to. Without one, species tend to alphabetical order.
+
+    Returns:
+        The places of the nodes and the paths of the edges.
+
+    >>> layout = lay_out("((A,C),B);")
     >>> layout.order, layout.positions[-1]
     (('A', 'C', 'B'), (0.5, 0.0))
     """
+    network = read_network(network)
     preferences = _preferences(network, previous)
     backbone = choose_backbone(network, preferences)
     plan = _Plan(backbone, preferences)
@@ -110,7 +119,7 @@ class _Plan:
             for tail, head in backbone.arrows
             if self._lies_between_parents(tail, head)
             and self.clades[backbone.above[head]] not in preferences.clades
-            and abs(backbone.network.gammas.get((tail, head), 0.5) - 0.5) < 0.1
+            and abs(backbone.network.gammas.get((tail, head), 0.5) - 0.5) < MAJOR - 0.5
             and backbone.make_level(backbone.above[head], head)
         }
         """Reticulations drawn as hybrids, hanging between two level arrows."""

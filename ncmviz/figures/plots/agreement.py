@@ -1,19 +1,14 @@
 """How often the two criteria share an optimum, by the number of gene trees."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
+from bokeh.models import NumeralTickFormatter
+from bokeh.plotting import figure
 
 from ncmviz.errors import InputError
-from ncmviz.figures.plots.study_style import key_above
-from ncmviz.figures.theme import FAINT, FONT, GRID, HIGHLIGHT, INK, blank_plot
+from ncmviz.figures.theme import FAINT, FONT, GRID, HIGHLIGHT, INK, blank_plot, key_above
 from ncmviz.studies.agreement import Agreement
-
-if TYPE_CHECKING:
-    from bokeh.plotting import figure
 
 _KINDS = {
     "disjoint": ("No optimum in common", HIGHLIGHT, None),
@@ -25,13 +20,19 @@ _KINDS = {
 def agreement_plot(
     results: Agreement | Sequence[Agreement], *, chosen: int | None = None, height: int = 260
 ) -> figure:
-    """A bar for each result of `agreement`, at 0, 1, 2, …; bar number `chosen` is outlined.
+    """A bar for each result, of the shares of sets on which the optima differ.
+
+    Args:
+        results: What `agreement` returns, or several of those.
+        chosen: The place of a bar to outline, from 0.
+        height: In pixels.
+
+    Returns:
+        A Bokeh figure.
 
     >>> from ncmviz.studies.agreement import agreement
     >>> plot = agreement_plot([agreement(gene_trees=size) for size in (2, 3, 4)])
     """
-    from bokeh.models import NumeralTickFormatter
-
     bars = [results] if isinstance(results, Agreement) else list(results)
     if not bars:
         raise InputError("There is nothing to plot: give at least one result.")

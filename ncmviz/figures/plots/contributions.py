@@ -1,14 +1,24 @@
-"""Each gene tree's pull on the NCM difference against its pull on the MDC difference."""
+"""Each gene tree's contribution to the difference in NCM against that in MDC."""
 
 from typing import Any
 
 import numpy as np
 from bokeh.core.properties import value
-from bokeh.models import ColumnDataSource, HoverTool, Range1d
+from bokeh.models import HoverTool, Range1d
 from bokeh.plotting import figure
 
-from ncmviz.figures.plots.study_style import key_above
-from ncmviz.figures.theme import FAINT, FONT, HIGHLIGHT, MDC, MUTED, NCM, SERIES, blank_plot
+from ncmviz.figures.theme import (
+    FAINT,
+    FONT,
+    HIGHLIGHT,
+    MDC,
+    MUTED,
+    NCM,
+    SERIES,
+    blank_plot,
+    empty_source,
+    key_above,
+)
 from ncmviz.phylo.trees import newick
 from ncmviz.studies.contributions import Pulls
 from ncmviz.text import amount
@@ -19,6 +29,8 @@ _KINDS = {
     "One is indifferent": ("triangle", SERIES[2]),
     "Disagree": ("diamond", HIGHLIGHT),
 }
+# Em spaces, since SVG closes up a run of plain ones.
+_AXIS_TITLE = "← for B\u2003\u2003Contribution to {}\u2003\u2003for A →"
 _COLUMNS = ("x", "y", "size", "tree", "words")
 
 
@@ -35,8 +47,8 @@ class PullsFigure:
         # The corners have ranges of their own, so that they stay as the data's change.
         self._across, self._up = Range1d(start=-1, end=1), Range1d(start=-1, end=1)
         self.figure = plot = blank_plot(
-            x_label="← for B      Pull on the MDC cost      for A →",
-            y_label="← for B      Pull on NCM log L      for A →",
+            x_label=_AXIS_TITLE.format("the MDC cost"),
+            y_label=_AXIS_TITLE.format("NCM log L"),
             height=height, x_range=self._across, y_range=self._up, min_border_left=62,
         )  # fmt: skip
         plot.grid.visible = False
@@ -58,7 +70,7 @@ class PullsFigure:
             text_color=[HIGHLIGHT, HIGHLIGHT, MUTED, MUTED], text_font=value(FONT),
             text_font_size="11px", **unit,
         )  # fmt: skip
-        self._sources = [ColumnDataSource({column: [] for column in _COLUMNS}) for _ in _KINDS]
+        self._sources = [empty_source(*_COLUMNS) for _ in _KINDS]
         points = []
         for source, (label, (marker, colour)) in zip(self._sources, _KINDS.items(), strict=True):
             look: dict[str, Any] = {"marker": marker, "color": colour, "fill_alpha": 0.55}
@@ -93,6 +105,13 @@ class PullsFigure:
 
 def pulls_plot(pulls: Pulls, *, height: int = 420) -> figure:
     """Plot `gene_tree_pulls`. The shaded corners hold the gene trees that part the criteria.
+
+    Args:
+        pulls: What `gene_tree_pulls` returns.
+        height: In pixels.
+
+    Returns:
+        A Bokeh figure.
 
     >>> from ncmviz.studies.contributions import gene_tree_pulls
     >>> plot = pulls_plot(gene_tree_pulls("((A,B),C);", "((A,C),B);", "((A,B),C);"))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ncmviz.errors import InputError
-from ncmviz.figures.theme import FONT, INK, MDC, NCM, SERIES, blank_plot
+from ncmviz.figures.theme import FONT, INK, LOOKS, SERIES, blank_plot, set_title, style_key
 from ncmviz.heterotachy.accuracy import HeterotachyAccuracy
 from ncmviz.heterotachy.design import MODELS
 from ncmviz.heterotachy.infinite_sites import VERDICTS, describe_threshold
@@ -17,14 +17,9 @@ if TYPE_CHECKING:
     from bokeh.plotting import figure
 
 INNER_LABEL = "Inner edge r (substitutions a site)"
-KEY_STYLE: dict[str, Any] = {
-    "orientation": "horizontal", "location": "center", "border_line_color": None, "margin": 0,
-    "padding": 0, "spacing": 16, "glyph_width": 28, "label_text_font": FONT,
-    "label_text_color": INK, "label_text_font_size": "12px",
-}  # fmt: skip
 _LOOKS = {
-    "parsimony": (MDC, "square", "dashed"),
-    "likelihood": (NCM, "circle", "solid"),
+    "parsimony": LOOKS["mdc"],
+    "likelihood": LOOKS["ncm"],
     "mixture": (SERIES[0], "diamond", "dashdot"),
     "known": (INK, "triangle", "dotted"),
 }
@@ -37,9 +32,16 @@ _MAX_LARGE_PANELS = 2
 def heterotachy_plot(
     results: HeterotachyAccuracy | Sequence[HeterotachyAccuracy], *, height: int = 420
 ) -> Column:
-    """Plot what `heterotachy_accuracy` or `heterotachy_figure` returns, with 95% bands.
+    """Plot the fraction of correct trees against the inner length, with 95% bands.
 
     Upright lines mark the infinite-sites thresholds. Panels are grouped by which method leads.
+
+    Args:
+        results: What `heterotachy_accuracy` or `heterotachy_figure` returns.
+        height: In pixels.
+
+    Returns:
+        A Bokeh layout.
 
     >>> from ncmviz.heterotachy.accuracy import heterotachy_accuracy
     >>> plot = heterotachy_plot(heterotachy_accuracy("AC+BD", replicates=5))
@@ -68,21 +70,17 @@ def heterotachy_plot(
 
 def _accuracy_panel(result: HeterotachyAccuracy, panels: int) -> figure:
     from bokeh.models import BasicTicker, ColumnDataSource, HoverTool
-    from bokeh.models.annotations import Title
 
     small = panels > _MAX_LARGE_PANELS
     design, right = result.design, max(result.inner[-1], 0.01) * 1.04
     name = "All six" if design.name == "all" else design.name
-    title = Title(text_font=FONT, text_color=INK)
-    plot = blank_plot(
-        title=title, min_border=3, min_border_right=8, x_range=(0, right), y_range=(-0.06, 1.06)
-    )
+    plot = blank_plot(min_border=3, min_border_right=8, x_range=(0, right), y_range=(-0.06, 1.06))
     if small:
-        title.text = f"{name}: {result.thresholds.verdict.removesuffix(' ahead')}"
-        title.update(standoff=2, text_font_style="normal", text_font_size="11px")
+        title = f"{name}: {result.thresholds.verdict.removesuffix(' ahead')}"
+        set_title(plot, title, standoff=2, text_font_style="normal", text_font_size="11px")
         plot.axis.major_label_text_font_size = "10px"
     else:
-        title.text = f"{name}, {MODELS[design.model]}, {result.sites:,} sites"
+        set_title(plot, f"{name}, {MODELS[design.model]}, {result.sites:,} sites")
     plot.xaxis.ticker = BasicTicker(desired_num_ticks=3 if small else 5)
     plot.yaxis.ticker = [0, 0.5, 1] if small else [0, 0.25, 0.5, 0.75, 1]
     marks = []
@@ -140,5 +138,5 @@ def _key(methods: list[str]) -> figure:
         key.line([-1], [-1], line_dash=dash, line_width=2, **entry)
         key.scatter([-1], [-1], marker=marker, fill_alpha=float(method == "likelihood"), **entry)
     key.line([-1], [-1], alpha=0, legend_label="│ threshold with infinitely many sites")
-    key.legend.update(**KEY_STYLE)
+    style_key(key, location="center", padding=0)
     return key

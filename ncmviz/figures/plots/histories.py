@@ -10,7 +10,6 @@ from typing import Any
 from bokeh.core.properties import value
 from bokeh.models import (
     BasicTicker,
-    ColumnDataSource,
     CustomJSTickFormatter,
     HoverTool,
     LinearAxis,
@@ -22,8 +21,19 @@ from bokeh.plotting import figure
 from ncmviz.coalescent.histories.history import History
 from ncmviz.coalescent.histories.listing import Histories
 from ncmviz.errors import check_count
-from ncmviz.figures.plots.study_style import key_above
-from ncmviz.figures.theme import FONT, INK, MDC, MUTED, NCM, blank_plot
+from ncmviz.figures.theme import (
+    FAINT,
+    FONT,
+    GRID,
+    INK,
+    LIT,
+    MDC,
+    MUTED,
+    NCM,
+    blank_plot,
+    empty_source,
+    key_above,
+)
 from ncmviz.text import chance, percent
 from ncmviz.ties import tie_margin
 
@@ -96,28 +106,13 @@ class HistoryBars:
         plot.yaxis[0].formatter = CustomJSTickFormatter(
             code="return tick < 0 ? '' : `${Number((100 * tick).toPrecision(3))}%`"
         )
-        columns = (
-            "x",
-            "share",
-            "total",
-            "extra",
-            "size",
-            "ink",
-            "likeliest",
-            "kept",
-            "name",
-            "words",
+        bars = self._bars = empty_source(
+            "x", "share", "total", "extra", "size", "ink", "likeliest", "kept", "name", "words"
         )
-        bars = self._bars = ColumnDataSource({column: [] for column in columns})
-        self._chosen = ColumnDataSource({"x": []})
-        whole: dict[str, Any] = {
-            "width": 1,
-            "bottom": -_BELOW,
-            "top": _ABOVE,
-            "y_range_name": "total",
-        }
-        plot.vbar(x="x", source=self._chosen, color="#ffe27a", line_color=None, alpha=0.6, **whole)
-        plot.hspan(y=[0, 1], y_range_name="total", line_color=["#b8c1cc", "#eceff3"])
+        self._chosen = empty_source("x")
+        whole: dict[str, Any] = {"bottom": -_BELOW, "top": _ABOVE, "y_range_name": "total"}
+        plot.vbar("x", 1, source=self._chosen, color=LIT, line_color=None, alpha=0.6, **whole)
+        plot.hspan(y=[0, 1], y_range_name="total", line_color=[FAINT, GRID])
         plot.vbar(x="x", top="share", width=0.72, source=bars, color="#4095c5", line_color=None)
         plot.scatter("x", "likeliest", source=bars, size=7, color=NCM, legend_label="Likeliest")
         plot.scatter(
@@ -133,7 +128,7 @@ class HistoryBars:
             "x", 0, "extra", source=bars, y_offset=4, text_align="center", text_baseline="top",
             text_font=value(FONT), text_font_size="size", text_color="ink",
         )  # fmt: skip
-        columns_hit = plot.vbar(x="x", source=bars, alpha=0, **whole)
+        columns_hit = plot.vbar("x", 1, source=bars, alpha=0, **whole)
         plot.add_tools(HoverTool(renderers=[columns_hit], tooltips="<b>@name</b><br>@words"))
         key_above(plot)
 
@@ -171,6 +166,14 @@ class HistoryBars:
 
 def history_plot(found: Histories, *, top: int = 50, height: int = 220) -> figure:
     """Plot the best of some `histories`, with their running total and their extra lineages.
+
+    Args:
+        found: What `histories` returns.
+        top: The most bars to draw.
+        height: In pixels.
+
+    Returns:
+        A Bokeh figure.
 
     >>> from ncmviz.coalescent.histories.listing import histories
     >>> plot = history_plot(histories("((A,(B)#H1),(#H1,C));", "((A,B),C);"))

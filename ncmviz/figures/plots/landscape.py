@@ -8,21 +8,35 @@ from typing import Any
 
 import numpy as np
 from bokeh.core.properties import value
-from bokeh.models import ColumnDataSource, DataRange1d, LogColorMapper, NumeralTickFormatter
-from bokeh.models.annotations.legends import Legend, LegendItem
+from bokeh.models import CustomJS, DataRange1d, LogColorMapper, NumeralTickFormatter
 from bokeh.palettes import interp_palette
 from bokeh.plotting import figure
 
+from ncmviz.arrays import Floats, Ints
 from ncmviz.coalescent.criteria import CRITERIA
-from ncmviz.coalescent.edge_laws import Floats
-from ncmviz.figures.theme import FAINT, FONT, HIGHLIGHT, INK, MDC, MUTED, NCM, blank_plot
-from ncmviz.inference.exhaustive.shapes import Ints
+from ncmviz.figures.theme import (
+    FONT,
+    GRID,
+    HIGHLIGHT,
+    INK,
+    MDC,
+    MUTED,
+    NCM,
+    blank_plot,
+    empty_source,
+    style_key,
+)
 from ncmviz.inference.results import Scored
 from ncmviz.inference.score_table import Density, ScoreTable
 
 _MAX_POINTS = 3000
 _LEADING_POINTS = 600
 _IN_CORNER = 20
+# Once zoomed, a range stops following its data, which may then lie wholly out of sight.
+_END_ZOOM = """
+if (plot.x_range.have_updated_interactively || plot.y_range.have_updated_interactively)
+    plot.reset.emit()
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +73,13 @@ class LandscapeFigure:
             y_label="NCM log-likelihood (better →)",
             height=420,
             tools="box_zoom,wheel_zoom,reset",
-            toolbar_location="above",
+            toolbar_location="right",
         )
         plot.toolbar.autohide = True
-        plot.toolbar_inner = True
         plot.axis.formatter = NumeralTickFormatter(format="0,0.[00]")
         names = ("all", "front", "mdc", "ncm", "pinned", "current", "frame")
-        sources = self._sources = {
-            n: ColumnDataSource({"x": [], "y": [], "name": []}) for n in names
-        }
-        self._density = ColumnDataSource({key: [] for key in ("image", "x", "y", "dw", "dh")})
+        sources = self._sources = {name: empty_source("x", "y", "name") for name in names}
+        self._density = empty_source("image", "x", "y", "dw", "dh")
         shades = LogColorMapper(
             palette=interp_palette(("#e9edf2", "#8391a4"), 32), low=1, nan_color="#ffffff00"
         )
@@ -78,60 +89,30 @@ class LandscapeFigure:
         # Unseen points set the ranges, which leaves the zoom and reset tools working.
         frame = plot.scatter(source=sources["frame"], size=0, alpha=0)
         plot.x_range, plot.y_range = (DataRange1d(renderers=[frame]) for _ in "xy")
-        marks: dict[str, list[Any]] = {
-            "Pareto front": [
-                plot.step(source=sources["front"], mode="after", color=INK, line_dash="dotted"),
-                plot.scatter(source=sources["front"], size=5, color=INK),
-            ],
-            "MDC best": [
-                plot.scatter(
-                    source=sources["mdc"],
-                    marker="square",
-                    size=13,
-                    color=MDC,
-                    fill_alpha=0.15,
-                    line_width=2,
-                )
-            ],
-            "NCM best": [
-                plot.scatter(source=sources["ncm"], size=10, color=NCM, line_color="white")
-            ],
-            "Yours": [
-                plot.scatter(
-                    source=sources["current"],
-                    marker="diamond",
-                    size=32,
-                    color=HIGHLIGHT,
-                    fill_alpha=0,
-                    line_width=2,
-                )
-            ],
-        }
+        sources["frame"].js_on_change("data", CustomJS(args={"plot": plot}, code=_END_ZOOM))
+        front: dict[str, Any] = {"source": sources["front"], "legend_label": "Pareto front"}
+        plot.step(mode="after", line_dash="dotted", color=INK, **front)
+        plot.scatter(size=5, color=INK, **front)
+        plot.scatter(
+            source=sources["mdc"], marker="square", size=13, color=MDC, fill_alpha=0.15,
+            line_width=2, legend_label="MDC best",
+        )  # fmt: skip
+        plot.scatter(
+            source=sources["ncm"], size=10, color=NCM, line_color="white", legend_label="NCM best"
+        )
+        plot.scatter(
+            source=sources["current"], marker="diamond", size=32, color=HIGHLIGHT, fill_alpha=0,
+            line_width=2, legend_label="Yours",
+        )  # fmt: skip
         plot.scatter(source=sources["pinned"], marker="triangle", size=10, color=INK)
         plot.text(
-            source=sources["pinned"],
-            text="name",
-            x_offset=8,
-            text_font=value(FONT),
-            text_font_size="11px",
-            text_baseline="middle",
-            text_color=INK,
-        )
-        plot.add_layout(
-            Legend(
-                items=[
-                    LegendItem(label=label, renderers=marks[label]) for label in reversed(marks)
-                ],
-                location="bottom_left",
-                border_line_color=FAINT,
-                border_line_alpha=0.4,
-                label_text_font=FONT,
-                label_text_font_size="12px",
-                label_text_color=INK,
-                spacing=0,
-                padding=6,  # type: ignore[arg-type]
-            )
-        )
+            source=sources["pinned"], text="name", x_offset=8, text_font=value(FONT),
+            text_font_size="11px", text_baseline="middle", text_color=INK,
+        )  # fmt: skip
+        style_key(
+            plot, items=plot.legend[0].items[::-1], orientation="vertical", location="bottom_left",
+            border_line_color=GRID, margin=10, spacing=0, padding=6,
+        )  # fmt: skip
 
     def show_candidates(self, picture: Picture) -> None:
         board = picture.board
@@ -180,11 +161,22 @@ class LandscapeFigure:
 
 def _extent(values: Floats) -> list[float]:
     finite = values[np.isfinite(values)]
-    return [finite.min(), finite.max()] if len(finite) else [0, 0]
+    return [float(finite.min()), float(finite.max())] if len(finite) else [0, 0]
 
 
 def landscape_plot(board: ScoreTable, *, current: Scored | None = None) -> figure:
-    """Plot a `landscape`, with each criterion's optima and the Pareto front marked."""
+    """Plot a `landscape`, with each criterion's optima and the Pareto front marked.
+
+    Args:
+        board: What `landscape` returns.
+        current: A scored network to mark as "Yours".
+
+    Returns:
+        A Bokeh figure.
+
+    >>> from ncmviz.inference.landscape import landscape
+    >>> plot = landscape_plot(landscape("((A,B),C);", reticulations=1))
+    """
     drawing, picture = LandscapeFigure(), Picture.of(board)
     drawing.show_candidates(picture)
     drawing.show_own(current, {})

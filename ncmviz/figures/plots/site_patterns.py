@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ncmviz.figures.plots.heterotachy import INNER_LABEL, KEY_STYLE
-from ncmviz.figures.theme import FONT, GRID, HIGHLIGHT, INK, MUTED, SERIES, blank_plot
+from ncmviz.figures.plots.heterotachy import INNER_LABEL
+from ncmviz.figures.theme import FONT, GRID, HIGHLIGHT, INK, MUTED, SERIES, blank_plot, key_above
 from ncmviz.heterotachy.design import DesignLike, HeterotachyDesign, as_design, check_length
 from ncmviz.heterotachy.infinite_sites import INFORMATIVE_PATTERNS, informative_frequencies
 from ncmviz.heterotachy.patterns import TREES, Floats
@@ -27,38 +27,58 @@ def site_pattern_plot(
 ) -> figure:
     """The three informative patterns as r goes to `longest`, by partition and for all sites.
 
-    Parsimony chooses the tree whose pattern is commonest in all sites. `inner` is marked.
+    Parsimony chooses the tree whose pattern is commonest in all sites.
+
+    Args:
+        design: A `HeterotachyDesign`, or its partitions as in "AC+BD".
+        inner: The inner length r to mark.
+        longest: The r at which the axis ends.
+        height: In pixels.
+
+    Returns:
+        A Bokeh figure.
 
     >>> plot = site_pattern_plot("AC+AD", inner=0.08)
     """
-    from bokeh.models import ColumnDataSource, DataRange1d, HoverTool, NumeralTickFormatter
-    from bokeh.models.annotations import Legend
+    return SitePatternFigure(as_design(design), inner=inner, longest=longest, height=height).figure
 
-    design = as_design(design)
-    curves, marks = pattern_columns(design, inner=inner, longest=longest)
-    curve_source = ColumnDataSource(dict(curves), name="curves")
-    mark_source = ColumnDataSource(dict(marks), name="marks")
-    plot = blank_plot(
-        x_label=INNER_LABEL,
-        y_label="Share of sites",
-        height=height,
-        x_range=(0, np.nanmax(curves["x"]) + 0.02),
-        y_range=DataRange1d(start=0),
-    )
-    plot.yaxis.formatter = NumeralTickFormatter(format="0.[00]%")
-    _divide_into_panels(plot, design, np.nanmax(curves["r"]))
-    plot.add_layout(Legend(**KEY_STYLE), "above")
-    plot.vspan(x="x", source=mark_source, line_color=MUTED)
-    for pattern, tree, (colour, dash) in zip(INFORMATIVE_PATTERNS, TREES, _LOOKS, strict=True):
-        label = f"{pattern} favours {tree}" + " (true)" * (tree == TREES[0])
-        line = plot.line(
-            "x", pattern, source=curve_source, color=colour, line_dash=dash, line_width=2,
-            legend_label=label,
-        )  # fmt: skip
-        plot.scatter("x", pattern, source=mark_source, color=colour, size=7)
-    tips = [("r", "@r{0.000}"), *((name, f"@{name}{{0.00%}}") for name in INFORMATIVE_PATTERNS)]
-    plot.add_tools(HoverTool(renderers=[line], tooltips=tips, mode="vline"))
-    return plot
+
+class SitePatternFigure:
+    """It can show any design with the same partitions, up to the same `longest` r."""
+
+    def __init__(
+        self, design: HeterotachyDesign, *, inner: float, longest: float, height: int
+    ) -> None:
+        from bokeh.models import ColumnDataSource, DataRange1d, HoverTool, NumeralTickFormatter
+
+        self.partitions, self.longest = design.partitions, longest
+        curves, marks = pattern_columns(design, inner=inner, longest=longest)
+        self._curves = ColumnDataSource(dict(curves), name="curves")
+        self._marks = ColumnDataSource(dict(marks), name="marks")
+        self.figure = plot = blank_plot(
+            x_label=INNER_LABEL,
+            y_label="Share of sites",
+            height=height,
+            x_range=(0, np.nanmax(curves["x"]) + 0.02),
+            y_range=DataRange1d(start=0),
+        )
+        plot.yaxis.formatter = NumeralTickFormatter(format="0.[00]%")
+        _divide_into_panels(plot, design, np.nanmax(curves["r"]))
+        plot.vspan(x="x", source=self._marks, line_color=MUTED)
+        for pattern, tree, (colour, dash) in zip(INFORMATIVE_PATTERNS, TREES, _LOOKS, strict=True):
+            label = f"{pattern} favours {tree}" + " (true)" * (tree == TREES[0])
+            line = plot.line(
+                "x", pattern, source=self._curves, color=colour, line_dash=dash, line_width=2,
+                legend_label=label,
+            )  # fmt: skip
+            plot.scatter("x", pattern, source=self._marks, color=colour, size=7)
+        tips = [("r", "@r{0.000}"), *((name, f"@{name}{{0.00%}}") for name in INFORMATIVE_PATTERNS)]
+        plot.add_tools(HoverTool(renderers=[line], tooltips=tips, mode="vline"))
+        key_above(plot, "center")
+
+    def show(self, design: HeterotachyDesign, inner: float) -> None:
+        curves, marks = pattern_columns(design, inner=inner, longest=self.longest)
+        self._curves.data, self._marks.data = dict(curves), dict(marks)
 
 
 def _divide_into_panels(plot: figure, design: HeterotachyDesign, right: float) -> None:
@@ -96,7 +116,7 @@ def _divide_into_panels(plot: figure, design: HeterotachyDesign, right: float) -
 def pattern_columns(
     design: HeterotachyDesign, *, inner: float, longest: float
 ) -> tuple[dict[str, Floats], dict[str, Floats]]:
-    """The data of the plot's sources "curves" and "marks", so that a slider can replace them."""
+    """The data of the plot's sources "curves" and "marks"."""
     inner = check_length("The inner length r", inner)
     right = max(check_length("The longest r", longest), inner, 0.001)
 

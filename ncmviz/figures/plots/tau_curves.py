@@ -6,14 +6,26 @@ from typing import Any
 
 import numpy as np
 from bokeh.core.properties import value
-from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, Range1d
+from bokeh.models import FixedTicker, HoverTool, Range1d
 from bokeh.plotting import figure
 
-from ncmviz.coalescent.edge_laws import Floats, check_tau, ncm_law
+from ncmviz.arrays import Floats
+from ncmviz.coalescent.edge_laws import ncm_law
 from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
+from ncmviz.coalescent.prior import check_tau
 from ncmviz.errors import check_count
-from ncmviz.figures.plots.study_style import key_above
-from ncmviz.figures.theme import FAINT, FONT, HIGHLIGHT, INK, MUTED, NCM, SERIES, blank_plot
+from ncmviz.figures.theme import (
+    FAINT,
+    FONT,
+    HIGHLIGHT,
+    INK,
+    MUTED,
+    NCM,
+    SERIES,
+    blank_plot,
+    empty_source,
+    key_above,
+)
 from ncmviz.studies.tau_curves import TAUS, TauCurves
 
 INFINITY_AT = 15.0
@@ -31,10 +43,6 @@ def _on_axis(taus: Floats | float) -> Floats:
     return np.clip(taus, TAUS[0], INFINITY_AT)
 
 
-def _empty(*columns: str) -> ColumnDataSource:
-    return ColumnDataSource({column: [] for column in columns})
-
-
 class _OverTau:
     """A plot with τ across and a cursor, whose data can be replaced."""
 
@@ -47,7 +55,7 @@ class _OverTau:
         plot.xaxis.update(ticker=FixedTicker(ticks=list(_TICKS)), major_label_overrides=_TICKS)
         plot.xaxis.axis_label_standoff = 0
         plot.xgrid.visible = False
-        self._cursor = _empty("x")
+        self._cursor = empty_source("x")
         plot.vspan(x="x", source=self._cursor, line_color=NCM, line_width=2, level="annotation")
 
     def move_cursor(self, tau: float) -> None:
@@ -60,11 +68,11 @@ class TauFigure(_OverTau):
         super().__init__("NCM log L minus the best", height, 1.12 * INFINITY_AT)
         plot = self.figure
         plot.extra_y_ranges = {"unit": Range1d(start=0, end=1)}
-        self._reigns = _empty("left", "right", "middle", "colour", "name")
-        self._lines = _empty("xs", "ys", "colour", "name", "network")
-        self._crossings, self._own = _empty("x", "y", "text", "lift"), _empty("x", "y")
-        self._names = _empty("x", "y", "name", "colour")
-        band: dict[str, Any] = {"source": self._reigns, "y_range_name": "unit"}
+        self._spans = empty_source("left", "right", "middle", "colour", "name")
+        self._lines = empty_source("xs", "ys", "colour", "name", "network")
+        self._crossings, self._own = empty_source("x", "y", "text", "lift"), empty_source("x", "y")
+        self._names = empty_source("x", "y", "name", "colour")
+        band: dict[str, Any] = {"source": self._spans, "y_range_name": "unit"}
         plot.quad(bottom=0.92, top=1, fill_color="colour", line_color="white", alpha=0.16, **band)
         plot.text(
             "middle", 0.96, "name", text_color="colour", text_align="center",
@@ -132,19 +140,19 @@ class TauFigure(_OverTau):
         }
         winning_spans = list(pairwise([xs[-1], *_on_axis(changes), xs[0]]))
         winners = [0, *(crossing.below for crossing in curves.crossings)]
-        self._reigns.data = {
+        self._spans.data = {
             "left": [left for _, left in winning_spans],
             "right": [right for right, _ in winning_spans],
             "middle": [math.sqrt(right * left) for right, left in winning_spans],
             "colour": [colours[winner] for winner in winners],
             "name": [
-                _reign_label(names[winner], right / left)
+                _span_label(names[winner], right / left)
                 for winner, (right, left) in zip(winners, winning_spans, strict=True)
             ],
         }
 
 
-def _reign_label(name: str, ratio: float) -> str:
+def _span_label(name: str, ratio: float) -> str:
     """As much of "network 3 wins" as fits in a band whose ends are in that ratio."""
     if ratio > 2.8:
         return f"network {name} wins"
@@ -175,8 +183,8 @@ class EdgeLawFigure(_OverTau):
         plot.yaxis.ticker, plot.xaxis.bounds = [0, 0.5, 1], (TAUS[0], INFINITY_AT)
         plot.xaxis.ticker = [0.01, 0.1, 1, INFINITY_AT]
         self._lines, self._names = (
-            _empty("xs", "ys", "colour", "name"),
-            _empty("y", "text", "colour"),
+            empty_source("xs", "ys", "colour", "name"),
+            empty_source("y", "text", "colour"),
         )
         lines = plot.multi_line(source=self._lines, color="colour", line_width=2)
         plot.text(
@@ -185,9 +193,10 @@ class EdgeLawFigure(_OverTau):
         )  # fmt: skip
         plot.add_tools(HoverTool(renderers=[lines], tooltips="@name", line_policy="interp"))
 
-    def show(self, lineages: int) -> None:
+    def show(self, lineages: int, prior_mean: float = 1.0) -> None:
         check_count(lineages, "The number of lineages", least=1, most=MAX_LEAVES)
-        chances = np.array([ncm_law(lineages, tau)[lineages, 1:] for tau in TAUS.tolist()]).T
+        laws = (ncm_law(lineages, tau, prior_mean) for tau in TAUS.tolist())
+        chances = np.array([law[lineages, 1:] for law in laws]).T
         names = [f"{lineages} → {v}" for v in range(1, lineages + 1)]
         colours = [curve_colour(v) if v < len(_COLOURS) else MUTED for v in range(lineages)]
         self._lines.data = {
@@ -210,7 +219,16 @@ class EdgeLawFigure(_OverTau):
 def tau_plot(
     curves: TauCurves, *, tau: float | None = None, relative: bool = True, height: int = 340
 ) -> figure:
-    """Plot `tau_curves`, each less the best unless `relative` is off, with a cursor at any `tau`.
+    """Plot the leading networks' log-likelihoods against τ.
+
+    Args:
+        curves: What `tau_curves` returns.
+        tau: Where to put a cursor.
+        relative: Subtract the best log-likelihood at each τ.
+        height: In pixels.
+
+    Returns:
+        A Bokeh figure.
 
     >>> from ncmviz.studies.tau_curves import tau_curves
     >>> plot = tau_plot(tau_curves("((A,B),C); ((A,C),B);", reticulations=1))
@@ -222,13 +240,24 @@ def tau_plot(
     return drawing.figure
 
 
-def edge_law_plot(lineages: int, *, tau: float | None = None, height: int = 260) -> figure:
-    """Plot p_uv against τ for u `lineages` and every v, with a cursor at any `tau`.
+def edge_law_plot(
+    lineages: int, *, tau: float | None = None, prior_mean: float = 1.0, height: int = 260
+) -> figure:
+    """Plot p_uv against τ for every v.
+
+    Args:
+        lineages: The number u that enter the edge.
+        tau: Where to put a cursor.
+        prior_mean: The mean of the prior's exponential.
+        height: In pixels.
+
+    Returns:
+        A Bokeh figure.
 
     >>> plot = edge_law_plot(3, tau=1)
     """
     drawing = EdgeLawFigure(height=height)
-    drawing.show(lineages)
+    drawing.show(lineages, prior_mean)
     if tau is not None:
         drawing.move_cursor(tau)
     return drawing.figure

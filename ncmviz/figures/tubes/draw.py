@@ -5,9 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ncmviz.figures.svg import element, path_data, plain, text_width
+from ncmviz.figures.svg import path_data, svg_tag, text_width
 from ncmviz.figures.tubes.geometry import SAMPLE, Tubes
 from ncmviz.figures.tubes.spines import Points
+from ncmviz.markup import Markup
 from ncmviz.phylo.move_rules import all_edges, is_reticulation_edge
 from ncmviz.phylo.network import Edge, Network
 
@@ -28,25 +29,25 @@ def line(*pieces: Points) -> str:
     return path_data((point.real, point.imag) for point in np.concatenate(pieces).tolist())
 
 
-def tube_shapes(tubes: Tubes, fills: Mapping[Edge, str], titles: Mapping[Edge, str]) -> str:
+def tube_shapes(tubes: Tubes, fills: Mapping[Edge, str], titles: Mapping[Edge, str]) -> Markup:
     """Walls go under the fills, so that tubes open into each other. Arrows bridge the rest."""
     walls, bodies, bridges = [], [], []
     for edge, (sides, body, head) in _paths(tubes).items():
         owner = tubes.junctions[edge[0]].above[0] if edge[1] == SAMPLE else edge
         fill = fills.get(owner, _ARROW_FILL if head else FILL)
-        shape = element(
-            "path", element("title", plain(titles[owner])), d=body, fill=fill, stroke=fill,
+        shape = svg_tag(
+            "path", svg_tag("title", titles[owner]), d=body, fill=fill, stroke=fill,
             stroke_width=0.6, class_="ncm-tube", data_edge=edge_key(tubes.network, owner),
         )  # fmt: skip
         if head:
-            rails = element("path", d=sides, fill="none", stroke=_ARROW_WALL, stroke_width=1.2)
-            tip = element("path", d=head, fill=_ARROW_WALL, opacity=0.5, pointer_events="none")
+            rails = svg_tag("path", d=sides, fill="none", stroke=_ARROW_WALL, stroke_width=1.2)
+            tip = svg_tag("path", d=head, fill=_ARROW_WALL, opacity=0.5, pointer_events="none")
             bridges += [shape, rails, tip]
         else:
             walls.append(sides)
             bodies.append(shape)
-    under = element("path", d="".join(walls), fill="none", stroke=_WALL, stroke_width=2.6)
-    return element("g", under, *bodies, *bridges, stroke_linejoin="round")
+    under = svg_tag("path", d="".join(walls), fill="none", stroke=_WALL, stroke_width=2.6)
+    return svg_tag("g", under, *bodies, *bridges, stroke_linejoin="round")
 
 
 @lru_cache(maxsize=4)
@@ -64,7 +65,7 @@ def _paths(tubes: Tubes) -> dict[Edge, tuple[str, str, str]]:
     return paths
 
 
-def badges(tubes: Tubes, texts: Mapping[Edge, str], colour: str) -> str:
+def badges(tubes: Tubes, texts: Mapping[Edge, str], colour: str) -> Markup:
     """A label on the wall of each of some tubes, where it hides the least."""
     along = np.linspace(-0.2, 1.2, 14)
     ink = np.concatenate([tube.at(along) for tube in tubes.tubes.values()])
@@ -80,11 +81,11 @@ def badges(tubes: Tubes, texts: Mapping[Edge, str], colour: str) -> str:
         clearance[abs(places.real - tubes.frame.width / 2) + half > tubes.frame.width / 2] = -99
         place = places[np.minimum(clearance, reach - 3).argmax()]
         ink, radii = np.append(ink, place), np.append(radii, half + 4)
-        pill = element(
+        pill = svg_tag(
             "rect", x=place.real - half, y=place.imag - _BADGE_HEIGHT / 2, width=2 * half,
             height=_BADGE_HEIGHT, rx=_BADGE_HEIGHT / 2, fill=colour, stroke="#fff",
         )  # fmt: skip
-        text = element("text", plain(texts[edge]), x=place.real, y=place.imag + 4, fill="#fff")
+        text = svg_tag("text", texts[edge], x=place.real, y=place.imag + 4, fill="#fff")
         key = edge_key(tubes.network, edge)
-        marks.append(element("g", pill, text, class_="ncm-badge", data_edge=key))
-    return element("g", *marks, font_size=_BADGE_FONT, font_weight=600, text_anchor="middle")
+        marks.append(svg_tag("g", pill, text, class_="ncm-badge", data_edge=key))
+    return svg_tag("g", *marks, font_size=_BADGE_FONT, font_weight=600, text_anchor="middle")

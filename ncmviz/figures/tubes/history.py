@@ -9,9 +9,10 @@ import numpy as np
 
 from ncmviz.coalescent.histories.averages import expected_extra_lineages
 from ncmviz.coalescent.histories.history import History
-from ncmviz.figures.drawings.frame import shorten, species_names
+from ncmviz.figures.drawings.frame import species_names
+from ncmviz.figures.drawings.names import shorten
 from ncmviz.figures.layout.place import Layout
-from ncmviz.figures.svg import Svg, document, element, plain, text_width
+from ncmviz.figures.svg import Svg, document, svg_tag, text_width
 from ncmviz.figures.theme import INK, MDC, SERIES
 from ncmviz.figures.tubes.draw import FILL, badges, line, tube_shapes
 from ncmviz.figures.tubes.fitting import build_tubes, sample_gap
@@ -19,6 +20,7 @@ from ncmviz.figures.tubes.geometry import Tubes
 from ncmviz.figures.tubes.lineages import Strands, trace_lineages
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.markup import Markup
 from ncmviz.phylo.edge_names import edge_name
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.move_rules import all_edges
@@ -44,6 +46,15 @@ def draw_history(
 
     A lineage has its species' colour until it meets another species. Dots are coalescences.
 
+    Args:
+        history: An item of what `histories` returns.
+        width: In pixels.
+        height: In pixels.
+        layout: From `lay_out`, to keep the arrangement of another drawing.
+
+    Returns:
+        An SVG document, as a string.
+
     >>> from ncmviz.coalescent.histories.listing import histories
     >>> draw_history(histories("((A,B),C);", "((A,C),B);")[0]).count(">+1<")
     1
@@ -53,8 +64,8 @@ def draw_history(
     alone = max(sampled.values()) == 1
     room = 0.8 * width / len(network.species) if alone else _LONGEST_NAME
     labels = {
-        name: shorten(name, room / _NAME_SIZE)
-        for name in names
+        name: short
+        for name, short in zip(names, shorten(names, room / _NAME_SIZE), strict=True)
         if name != history.species_of[name] or sampled[name] > 1
     }
     longest = max((text_width(label, _NAME_SIZE) for label in labels.values()), default=0)
@@ -85,7 +96,7 @@ def draw_history(
 
 def _lineages(
     tubes: Tubes, strands: Strands, species_of: Mapping[str, str], colours: Mapping[str, str]
-) -> str:
+) -> Markup:
     def colour(lineage: Tree) -> str:
         first, *others = leaves(lineage)
         return colours[first] if all(species_of[x] == species_of[first] for x in others) else INK
@@ -95,17 +106,17 @@ def _lineages(
     for lineage, pieces in strands.curves.items():
         path, start = line(*pieces), pieces[0][0]
         # A pale edging shows which of two lineages passes over the other.
-        curves.append(element("path", d=path, stroke="#fff", stroke_width=pen + 2, opacity=0.7))
-        curves.append(element("path", d=path, stroke=colour(lineage), class_="ncm-lineage"))
-        title = element("title", plain(lineage if isinstance(lineage, str) else newick(lineage)))
+        curves.append(svg_tag("path", d=path, stroke="#fff", stroke_width=pen + 2, opacity=0.7))
+        curves.append(svg_tag("path", d=path, stroke=colour(lineage), class_="ncm-lineage"))
+        title = svg_tag("title", lineage if isinstance(lineage, str) else newick(lineage))
         dots.append(
-            element(
+            svg_tag(
                 "circle", title, cx=start.real, cy=start.imag, r=pen + 1.4, fill=colour(lineage)
             )
         )
-    return element(
+    return svg_tag(
         "g", *curves, fill="none", stroke_width=pen, stroke_linejoin="round", pointer_events="none"
-    ) + element("g", *dots, stroke="#fff", stroke_width=0.8)
+    ) + svg_tag("g", *dots, stroke="#fff", stroke_width=0.8)
 
 
 def _individuals(
@@ -114,13 +125,13 @@ def _individuals(
     colours: Mapping[str, str],
     upright: bool,
     size: float,
-) -> str:
+) -> Markup:
     texts = []
     for name, label in labels.items():
         at = strands.curves[name][0][0] + (16j if upright else 7j + 0.35 * size)
         place = f"translate({at.real:.1f} {at.imag:.1f})" + ("" if upright else " rotate(-90)")
-        texts.append(element("text", plain(label), transform=place, fill=colours[name]))
-    return element("g", *texts, font_size=size, text_anchor="middle" if upright else "end")
+        texts.append(svg_tag("text", label, transform=place, fill=colours[name]))
+    return svg_tag("g", *texts, font_size=size, text_anchor="middle" if upright else "end")
 
 
 def draw_extra_lineages(
@@ -128,16 +139,28 @@ def draw_extra_lineages(
     genes: GenesLike,
     *,
     tau: float = math.inf,
+    prior_mean: float = 1.0,
     width: float = 460,
     height: float = 380,
 ) -> Svg:
     """Colour a network's tubes by `expected_extra_lineages`, and write the amounts beside them.
 
+    Args:
+        network: A network, its Newick or a file.
+        genes: Gene trees, their Newick or a file.
+        tau: Where the prior on edge lengths is cut off.
+        prior_mean: The mean of the prior's exponential.
+        width: In pixels.
+        height: In pixels.
+
+    Returns:
+        An SVG document, as a string.
+
     >>> ">0.25<" in draw_extra_lineages("((A,B),C);", "((A,B),C);")
     True
     """
     network, genes = read_network(network), read_gene_trees(genes)
-    extra = expected_extra_lineages(network, genes, tau=tau)
+    extra = expected_extra_lineages(network, genes, tau=tau, prior_mean=prior_mean)
     return crowded_tubes(network, genes, extra, width=width, height=height)
 
 

@@ -2,29 +2,37 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.labs.parts import MECHANISM_TEXTS, load_simulated
+from ncmviz.app.widgets.controls import (
+    button,
+    field,
+    note,
+    row,
+    select,
+    table,
+)
 from ncmviz.app.widgets.fields import typed_number, typed_whole
-from ncmviz.app.widgets.html_view import HtmlView, box, button, select, table
+from ncmviz.app.widgets.html_view import box
 from ncmviz.coalescent.distribution import sample_individuals
 from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
 from ncmviz.coalescent.simulation.mechanisms import epoch_spans
 from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.errors import InputError, check_count
 from ncmviz.figures.drawings.network import draw_network
-from ncmviz.figures.page import term
-from ncmviz.figures.svg import plain
+from ncmviz.figures.glossary import term
 from ncmviz.formats.networks import parse_network
+from ncmviz.markup import Markup, tag
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.read_report import counted
 from ncmviz.phylo.trees import newick
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
 from ncmviz.studies.direction.compare import DEFAULTS_NOTE, with_defaults
-from ncmviz.text import tau_text
+from ncmviz.text import counted, tau_text
 
 _MAX_LOCI = 100_000
 _LISTED = 5
@@ -45,53 +53,48 @@ class SimulatePanel(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._typed = {"source": "common", "loci": "1000", "seed": "1", "share": "0.2"}
+        self._typed = {
+            "source": "common",
+            "loci": "1000",
+            "seed": "1",
+            "share": "0.2",
+            "second": "",
+        }
         self._individuals: dict[str, str] = {}
-        self._second: str | None = None
-        self._network = ""
         self._made: DataSet | None = None
-        self._form = HtmlView(on_action=self._act, classes="ncm-column ncm-form")
-        self._truth = HtmlView(classes="ncm-truths")
-        self._result = HtmlView(on_action=self._act, classes="ncm-simulated")
-        self.sentence.html = (
-            f"Draw {term('gene trees')} from your network, and see whether NCM and MDC "
-            "find it again."
-        )
-        self.body.children = (box(self._form, self._truth, classes="ncm-halves"), self._result)
+        self.actions = {name: partial(self._typed.__setitem__, name) for name in self._typed}
+        self.actions |= {
+            "source": partial(self._choose, "source"),
+            "suggest": partial(self._choose, "second"),
+            "individuals": self._individuals.__setitem__,
+            "run": self._simulate,
+            "again": self._next_seed,
+            "compare": lambda _: state.update(view="compare"),
+        }
+        self._form, self._truth = self.view("ncm-column ncm-form"), self.view("ncm-truths")
+        self._summary = self.view("ncm-simulated")
+        self.body.children = (box(self._form, self._truth, classes="ncm-halves"), self._summary)
 
     def refresh(self, scene: Scene) -> None:
-        if str(scene.network) != self._network:
-            self._network, self._second = str(scene.network), None
+        self.sentence.show(
+            "Draw ", term("gene trees"),
+            " from your network, and see whether NCM and MDC find it again.",
+        )  # fmt: skip
         self._show_form(scene)
-        self._result.html = _summary(scene.data) if scene.data is self._made else ""
+        self._summary.show(_summary(scene.data.genes) if scene.data is self._made else None)
 
-    def _act(self, action: str, value: str) -> None:
-        scene = self.state.scene
-        if action in ("run", "again"):
-            self._run(scene, action == "again")
-        elif action == "compare":
-            self.state.update(view="compare")
-        elif action.startswith("individuals-"):
-            self._individuals[scene.network.species[int(action.split("-")[1])]] = value
-        elif action == "second":
-            self._second = value
-        else:
-            self._typed[action] = value
-            if action == "source":
-                self._show_form(scene)
+    def _choose(self, name: str, value: str) -> None:
+        self._typed[name] = value
+        self._show_form(self.state.scene)
 
-    def _run(self, scene: Scene, reseed: bool) -> None:
-        try:
-            if reseed:
-                self._typed["seed"] = str(typed_whole(self._typed["seed"], "The seed") + 1)
-            truth, options = self._options(scene)
-        except InputError as error:
-            self.job.cancel()
-            self.job.problem = str(error)
-            return
-        source = _SOURCES[self._typed["source"]]
-        loci = counted(options["loci"], "locus", "loci")
-        credit = f"{loci} simulated from {truth} under {source}, with seed {options['seed']}."
+    def _next_seed(self, _: str) -> None:
+        self._choose("seed", str(typed_whole(self._typed["seed"], "The seed") + 1))
+        self._simulate()
+
+    def _simulate(self, _: str = "") -> None:
+        self.job.cancel()
+        truth, options = self._options(self.state.scene)
+        credit = _credit(truth, self._typed["source"], options)
 
         def done(genes: GeneTrees) -> None:
             self._made = DataSet(genes, "Simulated", credit)
@@ -128,8 +131,9 @@ class SimulatePanel(Panel):
         return (network if source == "prior" else with_defaults(network, sampled)), options
 
     def _second_text(self, network: Network) -> str:
-        if self._second is not None:
-            return self._second
+        """What was typed, which outlasts edits to the network, or else a suggestion."""
+        if self._typed["second"].strip():
+            return self._typed["second"]
         first = with_defaults(network, network.species)
         second = first.with_parameters(
             lengths={edge: round(4 / 3 * length, 2) for edge, length in first.lengths.items()},
@@ -140,56 +144,65 @@ class SimulatePanel(Panel):
     def _show_form(self, scene: Scene) -> None:
         network, typed, source = scene.network, self._typed, self._typed["source"]
         truth = with_defaults(network, network.species)
-        samples = "".join(
-            _field(plain(name), f"individuals-{i}", self._individuals.get(name, "1"), "ncm-few")
-            for i, name in enumerate(network.species)
+        samples = (
+            field(name, f"individuals:{name}", self._individuals.get(name, "1"), classes="ncm-few")
+            for name in network.species
         )
+        second = tag(
+            "textarea", self._second_text(network), rows=3, data_action="second", spellcheck="false"
+        )
+        hint = "Replace the second set by one made from your network as it is now"
         mixture = (
-            '<label class="ncm-column">Second set, in extended Newick<textarea rows="3" '
-            f'data-action="second" spellcheck="false">{plain(self._second_text(network))}'
-            f"</textarea></label>{_field('Its share of the loci', 'share', typed['share'])}"
+            tag("label", "Second set, in extended Newick", second, class_="ncm-column"),
+            row(
+                field("Its share of the loci", "share", typed["share"]),
+                button("Suggest a set", "suggest", classes="ncm-quiet", hint=hint),
+            ),
         )
         times = "each edge" if epoch_spans(truth) is None else "each time between two nodes"
-        note = _NOTES[source].format(times=times, tau=tau_text(scene.tau))
-        rows = (
-            _field(term("loci"), "loci", typed["loci"]) + _field("seed", "seed", typed["seed"]),
-            f"individuals {samples}",
-            button("Simulate", "run", classes="ncm-primary")
-            + button("Next seed", "again", hint="Simulate again with other random numbers"),
-        )
-        self._form.html = (
-            select("Under", "source", _SOURCES.items(), source)
-            + f'<div class="ncm-note">{note}</div>'
-            + mixture * (source == "mixture")
-            + "".join(f'<div class="ncm-row">{row}</div>' for row in rows)
+        self._form.show(
+            select("Under", "source", _SOURCES.items(), source),
+            note(_NOTES[source].format(times=times, tau=tau_text(scene.tau)), inline=True),
+            mixture if source == "mixture" else None,
+            row(field(term("loci"), "loci", typed["loci"]), field("seed", "seed", typed["seed"])),
+            row("individuals ", samples),
+            row(
+                button("Simulate", "run", classes="ncm-primary"),
+                button("Next seed", "again", hint="Simulate again with other random numbers"),
+            ),
         )
         numbers = source != "prior"
         drawing = draw_network(truth, width=380, height=240, lengths=numbers, gammas=numbers)
-        filled = numbers and str(truth) != str(network)
-        self._truth.html = drawing + f'<div class="ncm-note">{DEFAULTS_NOTE}</div>' * filled
+        self._truth.show(drawing, note(DEFAULTS_NOTE) * (numbers and truth.key != network.key))
 
 
-def _field(label: str, action: str, value: str, classes: str = "") -> str:
-    return (
-        f'<label class="ncm-field {classes}">{label} <input type="text" inputmode="decimal" '
-        f'data-action="{action}" value="{plain(value)}"></label>'
-    )
+def _credit(truth: Network, source: str, options: dict[str, Any]) -> str:
+    """All that is needed to simulate the same data again."""
+    loci = counted(options["loci"], "locus", "loci")
+    text = f"{loci} simulated from {truth} under {_SOURCES[source]}"
+    if source == "mixture":
+        text += (
+            f", the second being {options['second']} with a share of {options['second_share']:g}"
+        )
+    elif source == "prior":
+        text += f" at τ = {tau_text(options['tau'])}"
+    sample = [f"{count} of {name}" for name, count in options["individuals"].items() if count != 1]
+    return f"{text}, with {''.join(f'{each}, ' for each in sample)}seed {options['seed']}."
 
 
-def _summary(data: DataSet) -> str:
-    genes = data.genes
+def _summary(genes: GeneTrees) -> Markup:
     rows = (
         (
-            f"<code>{plain(newick(genes.topologies[tree]))}</code>",
+            tag("code", newick(genes.topologies[tree])),
             f"{genes.weights[tree]:,.0f}",
             f"{genes.weights[tree] / genes.loci:.1%}",
         )
         for tree in (-genes.weights).argsort(kind="stable")[:_LISTED]
     )
-    return (
-        f'<div class="ncm-row"><span role="status">The data are now '
-        f"<b>{counted(genes.loci, 'simulated locus', 'simulated loci')}</b> with "
-        f"{counted(len(genes.topologies), 'topology', 'topologies')}, and the truth is pinned."
-        f"</span>{button('See which network wins', 'compare')}</div>"
-        + table(("Commonest gene trees", "Loci", "Share"), rows)
+    loci = tag("b", counted(genes.loci, "simulated locus", "simulated loci"))
+    kinds = counted(len(genes.topologies), "topology", "topologies")
+    status = tag(
+        "span", "The data are now ", loci, f" with {kinds}, and the truth is pinned.", role="status"
     )
+    header = ("Commonest gene trees", "Loci", "Share")
+    return row(status, button("See which network wins", "compare")) + table(header, rows)

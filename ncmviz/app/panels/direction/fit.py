@@ -3,25 +3,35 @@
 from __future__ import annotations
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.widgets.html_view import HtmlView, box, button, table
+from ncmviz.app.widgets.controls import (
+    button,
+    note,
+    row,
+    table,
+)
+from ncmviz.app.widgets.html_view import box
 from ncmviz.coalescent.fitting.fit import Fit, fit
-from ncmviz.errors import InputError
 from ncmviz.figures.drawings.fit import draw_fit, gamma_text, length_text
-from ncmviz.figures.page import term
-from ncmviz.figures.svg import plain
-from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.figures.glossary import term
+from ncmviz.markup import Markup, tag
+from ncmviz.phylo.edge_names import edge_name
 from ncmviz.phylo.move_rules import is_reticulation_edge
-from ncmviz.phylo.read_report import listed
+from ncmviz.phylo.network import Network
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
-from ncmviz.studies.direction.reversals import arrow_name
 from ncmviz.text import number
 
 _KEY = (
-    "<p><b>?</b> The data cannot identify this number: other values fit equally well. An edge "
-    "that only one individual can reach is always so, since nothing coalesces on it.</p>"
-    "<p><b>∞</b> The longer the better: the gene trees never need two lineages to cross it.</p>"
-    "<p>Lengths are in coalescent units. To set one by hand, select its edge in the editor.</p>"
+    note(
+        tag("b", "?"),
+        " The data cannot identify this number: other values fit equally well. An edge that only "
+        "one individual can reach is always so, since nothing coalesces on it.",
+    ),
+    note(
+        tag("b", "∞"),
+        " The longer the better: the gene trees never need two lineages to cross it.",
+    ),
+    note("Lengths are in coalescent units. To set one by hand, select its edge in the editor."),
 )
 
 
@@ -30,65 +40,53 @@ class FitPanel(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._fitted: tuple[GeneTrees, Fit] | None = None
-        self._drawing, self._numbers = (
-            HtmlView(),
-            HtmlView(on_action=self._use, classes="ncm-details"),
-        )
-        self._results = box(self._drawing, self._numbers, classes="ncm-fit")
-        self.body.children = (self._results,)
+        self.actions = {"use": self._use}
+        self._drawing, self._numbers = self.view(), self.view("ncm-details")
+        self.results.children = (box(self._drawing, self._numbers, classes="ncm-fit"),)
+        self.body.children = (self.results,)
 
     def refresh(self, scene: Scene) -> None:
         network, genes = scene.network, scene.genes
-        if self._fitted and (self._fitted[0], self._fitted[1].network) == (genes, network):
-            return
-        self._fitted, self.sentence.html = None, "Fitting lengths and γ to the gene trees…"
-        self._results.add_class("ncm-stale")
-        self.job.start(
+        self.run(
+            (network, genes),
             lambda progress: fit(network, genes, progress=progress),
-            lambda best: self._show(genes, best),
+            self._show,
             label="Fitting",
-            failed=self._refuse,
         )
 
-    def _show(self, genes: GeneTrees, best: Fit) -> None:
-        self._fitted = genes, best
-        self.sentence.html = (
-            f"Under the {term('common mechanism')}, these lengths and {term('γ')} make the gene "
-            f"trees likeliest: log L = <b>{number(best.log_likelihood, 2)}</b>."
-        )
-        self._drawing.html = (
-            f'{draw_fit(best, width=500, height=400)}<div class="ncm-note">{_KEY}</div>'
-        )
-        self._numbers.html = f'<div class="ncm-row">{_buttons(best)}</div>{_table(best)}'
-        self._results.remove_class("ncm-stale")
+    def _show(self, best: Fit) -> None:
+        self.sentence.show(
+            "Under the ", term("common mechanism"), ", these lengths and ", term("γ"),
+            " make the gene trees likeliest: log L = ",
+            tag("b", number(best.log_likelihood, 2)), ".",
+        )  # fmt: skip
+        self._drawing.show(draw_fit(best, width=500, height=400), _KEY)
+        self._numbers.show(row(_buttons(best, self.state.scene.network)), _table(best))
 
-    def _refuse(self, error: InputError) -> None:
-        self.sentence.html, self.job.problem = "", str(error)
-
-    def _use(self, action: str, value: str) -> None:
-        if self._fitted:
-            best = self._fitted[1]
-            self.state.update(network=best.identified if action == "use" else best.network)
+    def _use(self, which: str) -> None:
+        if best := self.result:
+            self.state.update(network=best.network if which == "all" else best.identified)
 
 
-def _buttons(best: Fit) -> str:
-    hint = "Replace its lengths and γ by those that the data identify"
-    html = button("Put on my network", "use", classes="ncm-primary", hint=hint)
-    if str(best.identified) != str(best.network):
+def _buttons(best: Fit, own: Network) -> list[Markup]:
+    """No button is offered that would change nothing."""
+    if best.identified.key != own.key:
+        hint = "Replace its lengths and γ by those that the data identify"
+        buttons = [button("Put on my network", "use", classes="ncm-primary", hint=hint)]
+    elif own.lengths or own.gammas:
+        buttons = [note("Your network has these numbers.", inline=True)]
+    else:
+        buttons = [note("The data identify no number to put on your network.", inline=True)]
+    if best.network.key not in (best.identified.key, own.key):
         hint = "Also fill the gaps with one of the equally good choices, as simulation needs"
-        html += button("With arbitrary values for “?”", "use-all", hint=hint)
-    return html
+        buttons.append(button("With arbitrary values for “?”", "use", "all", hint=hint))
+    return buttons
 
 
-def _table(best: Fit) -> str:
+def _table(best: Fit) -> Markup:
     network, rows = best.network, []
     for edge in sorted(network.edges, key=lambda edge: edge[::-1]):
-        below = listed(sorted(network.clusters[edge[1]]), most=4)
-        if is_reticulation_edge(network, edge):
-            rows.append(
-                (arrow_name(network, edge), length_text(best, edge), gamma_text(best, edge))
-            )
-        elif edge in network.lengths:
-            rows.append((f"Above {below}", length_text(best, edge), ""))
-    return table(("Edge", "Length", term("γ")), ([plain(cell) for cell in row] for row in rows))
+        gamma = gamma_text(best, edge) if is_reticulation_edge(network, edge) else ""
+        if gamma or edge in network.lengths:
+            rows.append((edge_name(network, edge, "label"), length_text(best, edge), gamma))
+    return table(("Edge", "Length", term("γ")), rows)

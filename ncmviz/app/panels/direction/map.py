@@ -2,49 +2,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from bokeh.models import ColumnDataSource
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.panels.direction.choice import (
+from ncmviz.app.panels.direction.second_network import (
     CHOICE_FIELDS,
-    Choice,
-    chosen,
+    Second,
+    choose_reversal,
     individuals_control,
     individuals_of,
+    second_of,
     set_individuals,
+    show_no_second,
 )
-from ncmviz.app.panels.direction.evidence import small_tree
-from ncmviz.app.widgets.html_view import HtmlView, box, button, select, table
+from ncmviz.app.widgets.controls import (
+    button,
+    field,
+    note,
+    row,
+    select,
+    table,
+)
+from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.plot import Plot, Pointer
+from ncmviz.app.widgets.thumbnails import small_tree
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName, criterion_named
 from ncmviz.coalescent.distribution import expected_gene_trees
-from ncmviz.errors import InputError
-from ncmviz.figures.page import CRITERION_NAMES, term
-from ncmviz.figures.plots.direction import direction_map_plot, draw_pair
-from ncmviz.figures.theme import INK
+from ncmviz.coalescent.prior import Prior
+from ncmviz.figures.drawings.pair import draw_pair
+from ncmviz.figures.glossary import CRITERION_NAMES, term
+from ncmviz.figures.plots.winner_map import DirectionMapFigure
+from ncmviz.markup import Content, Markup, html, joined, tag
 from ncmviz.progress import Progress
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
 from ncmviz.studies.direction.map import DirectionMap, direction_map
-from ncmviz.studies.direction.preference import Preference
 from ncmviz.studies.direction.reversals import list_reversals
+from ncmviz.studies.lead import Lead
+from ncmviz.text import chance
 
 _LOADED_LOCI = 1000
-_HINT = '<p class="ncm-note">Where the map is white, the truth is not beaten. Click any point.</p>'
+_HINT = note("Where the map is white, the truth is not beaten. Click any point.")
 
 
-@dataclass(frozen=True)
-class _Shown:
+class _MapPoint(NamedTuple):
     zones: DirectionMap
     t: float
     y: float
-    sentence: str
-    pair: str
-    details: str
+    sentence: Markup
+    pair: Content
+    details: Markup
 
 
 class DirectionMapPanel(Panel):
@@ -52,154 +63,146 @@ class DirectionMapPanel(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._by_gamma, self._criterion = True, "ncm"
+        self._chosen = {"axis": "γ", "criterion": "ncm"}
         self._point = {"t": 3.0, "γ": 0.5, "τ": 1.0}
-        self._kept: tuple[Hashable, DirectionMap] | None = None
-        self._shown: _Shown | None = None
-        self._marker = ColumnDataSource()
-        self._controls = HtmlView(on_action=self._act, classes="ncm-row ncm-sample")
-        self._pair = HtmlView()
-        self._details = HtmlView(on_action=self._act, classes="ncm-details")
+        self._figures: dict[str, DirectionMapFigure] = {}
+        """The one on screen, under the name of its upright axis."""
+        self.actions = {
+            "individuals": partial(set_individuals, state),
+            "second": self._choose_second,
+            "load": self._load,
+            "t": partial(self._type, "x"),
+            "y": partial(self._type, "y"),
+        }
+        self.actions |= {name: partial(self._choose, name) for name in self._chosen}
+        self._controls, self._pair = self.view("ncm-row ncm-sample"), self.view()
+        self._details = self.view("ncm-details")
         self._plot = Plot(
             description="Where each criterion prefers the second network to the true one",
             hover=self._hover,
             click=self._click,
         )
         drawings = box(self._plot, self._pair, classes="ncm-column")
-        self._results = box(drawings, self._details, classes="ncm-zones")
-        self.body.children = (self._controls, self._results)
+        self.results.children = (box(drawings, self._details, classes="ncm-zones"),)
+        self.body.children = (self._controls, self.results)
 
     def refresh(self, scene: Scene) -> None:
-        choice = chosen(scene)
-        other = choice.network
-        by_gamma = self._by_gamma and bool(scene.network.reticulations)
-        self._controls.html = _controls(scene, choice, by_gamma)
-        self._results.layout.display = "none" if other is None else None
-        if other is None:
-            self.job.cancel()
-            self.sentence.html = choice.refusal
-            return
-        counts, criterion = individuals_of(scene), self._criterion
-        key = (scene.network.newick(lengths=False), other, choice.edge, by_gamma, str(counts))
-        t, y = self._point["t"], self._point["γ" if by_gamma else "τ"]
+        network, second = scene.network, second_of(scene)
+        axis = self._chosen["axis"] if network.reticulations else "τ"
+        self._controls.html = _controls(scene, second, axis)
+        if (other := second.network) is None:
+            return show_no_second(self, second.words)
+        counts, criterion = individuals_of(scene), self._chosen["criterion"]
+        key = (
+            "direction map",
+            network.newick(lengths=False),
+            other,
+            second.edge,
+            axis,
+            str(counts),
+        )
+        t, y = self._point["t"], self._point[axis]
 
-        def work(progress: Progress) -> _Shown:
-            if self._kept is None or self._kept[0] != key:
-                zones = direction_map(
-                    scene.network, other, against="gamma" if by_gamma else "tau",
-                    arrow=choice.edge, tau=scene.tau, individuals=counts, progress=progress,
-                )  # fmt: skip
-            else:
-                zones = self._kept[1]
-            if zones.tau != scene.tau:
-                zones = zones.with_tau(scene.tau)
-            self._kept = key, zones
-            pair = draw_pair(scene.network, other, width=480, height=140) + _HINT
+        def compute(progress: Progress) -> _MapPoint:
+            zones = self.state.results.fetch(
+                key,
+                lambda: direction_map(
+                    network, other, against="gamma" if axis == "γ" else "tau", arrow=second.edge,
+                    individuals=counts, progress=progress,
+                ),
+            ).with_prior(Prior(scene.tau), progress=progress)  # fmt: skip
+            pair = draw_pair(network, other, width=480, height=140)
             details = _details(zones, t, y, criterion)
-            return _Shown(zones, t, y, _sentence(zones, y, progress), pair, details)
+            return _MapPoint(zones, t, y, _sentence(zones, y, progress), pair, details)
 
-        self._results.add_class("ncm-stale")
-        self.job.start(work, self._show, label="Mapping", failed=self._refuse)
+        self.results.layout.display = None
+        return self.run(None, compute, self._show, label="Mapping")
 
-    def _show(self, shown: _Shown) -> None:
-        point = {"x": [shown.t], "y": [shown.y]}
-        if self._shown is not None and shown.zones is self._shown.zones:
-            self._marker.data = dict(point)
-        else:
-            figure, self._marker = direction_map_plot(shown.zones), ColumnDataSource(point)
-            figure.scatter(
-                source=self._marker, marker="circle_cross", size=14, color=INK, fill_color="white"
+    def _show(self, found: _MapPoint) -> None:
+        axis = found.zones.winners.y.name
+        if axis not in self._figures:
+            self._figures = {axis: DirectionMapFigure(found.zones)}
+            self._plot.show(self._figures[axis].figure)
+        self._figures[axis].show(found.zones)
+        self._figures[axis].mark(found.t, found.y)
+        self.sentence.html, self._details.html = found.sentence, found.details
+        self._pair.show(found.pair, _HINT)
+
+    def _choose(self, name: str, value: str) -> None:
+        self._chosen[name] = value
+        self.refresh(self.state.scene)
+
+    def _choose_second(self, value: str) -> None:
+        kind, _, place = value.partition("-")
+        if kind == "arrow":
+            choose_reversal(self.state, place)
+        elif kind == "pin":
+            self.state.update(
+                edge=None, second=self.state.scene.comparable_pins[int(place)].network
             )
-            self._plot.show(figure)
-        self._shown = shown
-        self.sentence.html, self._pair.html = shown.sentence, shown.pair
-        self._details.html = shown.details
-        self._results.remove_class("ncm-stale")
 
-    def _refuse(self, error: InputError) -> None:
-        self._results.layout.display = "none"
-        self.sentence.html, self.job.problem = "", str(error)
+    def _type(self, direction: str, value: str) -> None:
+        if value and self.result:
+            axis = getattr(self.result.zones.winners, direction)
+            self._point[axis.name] = float(np.clip(float(value), *axis.values[[0, -1]]))
+            self.refresh(self.state.scene)
 
-    def _act(self, action: str, value: str) -> None:
-        scene = self.state.scene
-        if action.startswith("individuals"):
-            set_individuals(self.state, action, value)
-        elif action == "second":
-            kind, _, place = value.partition("-")
-            if kind == "arrow":
-                self.state.update(edge=list_reversals(scene.network)[int(place)].edge)
-            else:
-                rival = scene.comparable_pins[int(place)].network if place else scene.second
-                self.state.update(edge=None, second=rival)
-        elif action == "load" and self._shown:
-            self._load(self._shown)
-        else:
-            if action == "axis":
-                self._by_gamma = value == "γ"
-            elif action == "criterion":
-                self._criterion = value
-            elif value and self._shown:
-                winners = self._shown.zones.winners
-                axis = winners.x if action == "t" else winners.y
-                self._point[axis.name] = float(np.clip(float(value), *axis.values[[0, -1]]))
-            self.refresh(scene)
-
-    def _load(self, shown: _Shown) -> None:
-        zones = shown.zones
-        truth = zones.truth_at(shown.t, shown.y)
+    def _load(self, _: str) -> None:
+        if not self.result:
+            return
+        zones, t, y = self.result[:3]
+        truth = zones.truth_at(t, y)
         genes = expected_gene_trees(truth, loci=_LOADED_LOCI, individuals=zones.individuals)
-        label = f"Expected gene trees at t = {shown.t:.3g}"
-        label += f", γ = {shown.y:.3g}" if zones.arrow else ""
-        tau = zones.tau if zones.arrow else shown.y
+        label = f"Expected gene trees at t = {t:.3g}" + f", γ = {y:.3g}" * bool(zones.arrow)
+        tau = self.state.scene.tau if zones.arrow else y
         self.state.update(data=DataSet(genes, label), network=truth, tau=tau, view="direction")
 
     def _click(self, pointer: Pointer) -> None:
-        if self._shown:
-            y = self._shown.zones.winners.y.name
+        if self.result:
+            y = self.result.zones.winners.y.name
             self._point |= {"t": round(pointer.x, 2), y: float(f"{pointer.y:.2g}")}
             self.refresh(self.state.scene)
 
-    def _hover(self, pointer: Pointer) -> str:
-        if self._shown is None:
-            return ""
-        winners = self._shown.zones.winners
+    def _hover(self, pointer: Pointer) -> Content:
+        if not self.result:
+            return None
+        winners = self.result.zones.winners
         x, y = winners.x.values, winners.y.values
-        column, row = np.abs(x - pointer.x).argmin(), np.abs(y - pointer.y).argmin()
-        leads = "".join(_lead(name, winners.lead(name)[row, column]) for name in winners.scores)
+        across, up = np.abs(x - pointer.x).argmin(), np.abs(y - pointer.y).argmin()
         return (
-            f"t = {x[column]:.2f}, {winners.y.name} = {y[row]:.2f}{leads}"
-            '<div class="ncm-note">Click for the gene trees that tip it.</div>'
+            f"t = {x[across]:.2f}, {winners.y.name} = {y[up]:.2f}",
+            [_lead(name, winners.lead(name)[up, across]) for name in winners.scores],
+            note("Click for the gene trees that tip it.", inline=True),
         )
 
 
-def _controls(scene: Scene, choice: Choice, by_gamma: bool) -> str:
+def _controls(scene: Scene, second: Second, axis: str) -> Markup:
     reversals = {f"arrow-{place}": r for place, r in enumerate(list_reversals(scene.network))}
     pins = {f"pin-{place}": pin for place, pin in enumerate(scene.comparable_pins)}
     options = {key: f"Reverse {reversal.name}" for key, reversal in reversals.items()}
     options |= {key: pin.name for key, pin in pins.items()}
-    picked = [key for key, reversal in reversals.items() if reversal.edge == choice.edge]
-    picked += [key for key, pin in pins.items() if pin.network == choice.network]
+    picked = [key for key, reversal in reversals.items() if reversal.edge == second.edge]
+    picked += [key for key, pin in pins.items() if pin.network == second.network]
     if not picked:
-        options = {"other": "The other network" if choice.network else "None yet"} | options
+        options = {"other": "The other network" if second.network else "None yet"} | options
     axes = [("γ", "γ")] * bool(reversals) + [("τ", "τ")]
-    return (
-        select("Second", "second", options.items(), [*picked, "other"][0])
-        + select("Against", "axis", axes, "γ" if by_gamma else "τ")
-        + individuals_control(scene)
+    return html(
+        select("Second", "second", options.items(), [*picked, "other"][0]),
+        select("Against", "axis", axes, axis),
+        individuals_control(scene),
     )
 
 
-def _sentence(zones: DirectionMap, y: float, progress: Progress) -> str:
-    ncm, mdc = (_verdict(zones, y, criterion, progress) for criterion in CRITERION_NAMES)
-    return (
-        f"With your network true, {zones.winners.y.name} = {y:.3g} and endless loci, {ncm}; {mdc}."
-    )
+def _sentence(zones: DirectionMap, y: float, progress: Progress) -> Markup:
+    verdicts = joined("; ", (_verdict(zones, y, criterion, progress) for criterion in CRITERIA))
+    given = f"With your network true, {zones.winners.y.name} = {y:.3g} and infinitely many loci, "
+    return html(given, verdicts, ".")
 
 
-def _verdict(zones: DirectionMap, y: float, criterion: str, progress: Progress) -> str:
+def _verdict(zones: DirectionMap, y: float, criterion: CriterionName, progress: Progress) -> Markup:
     borders = zones.borders(y, criterion, progress=progress)
     spans = list(pairwise([zones.winners.x.values[0], *borders, zones.winners.x.values[-1]]))
-    leads = [zones.at((low + high) / 2, y)[criterion].lead for low, high in spans]
+    leads = [zones.at((low + high) / 2, y)[criterion].total for low, high in spans]
     wrong = []
     for (low, high), lead in zip(spans, leads, strict=True):
         limits = [f"above t = {low:.4f}"] * (low in borders)
@@ -207,43 +210,45 @@ def _verdict(zones: DirectionMap, y: float, criterion: str, progress: Progress) 
         if lead < 0:
             wrong.append(" and ".join(limits) or "at every t shown")
     verdict = "is right throughout" if any(leads) else "always ties"
-    return f"{CRITERION_NAMES[criterion]} {'errs ' + ', and '.join(wrong) if wrong else verdict}"
+    return html(
+        CRITERION_NAMES[criterion], " ", f"errs {', and '.join(wrong)}" if wrong else verdict
+    )
 
 
-def _lead(criterion: str, lead: float) -> str:
-    verdict = "ties"
-    if lead:
-        verdict = f"prefers the {'first' if lead > 0 else 'second'} by {abs(lead):.3g}"
-        verdict += " a locus"
-    return f"<div>{CRITERION_NAMES[criterion]} {verdict}.</div>"
+def _lead(criterion: str, lead: float) -> Markup:
+    verdict = f"prefers the {'first' if lead > 0 else 'second'} by {chance(abs(lead), digits=3)}"
+    return tag("div", CRITERION_NAMES[criterion], f" {verdict} a locus." if lead else " ties.")
 
 
-def _details(zones: DirectionMap, t: float, y: float, criterion: str) -> str:
+def _details(zones: DirectionMap, t: float, y: float, criterion: str) -> Markup:
     found = zones.at(t, y)
-    fields = "".join(
-        f'<label class="ncm-field">{name} <input type="number" step="any" value="{value:g}" '
-        f'data-action="{action}"></label>'
-        for name, action, value in (("t", "t", t), (zones.winners.y.name, "y", y))
-    )
     hint = f"Load the expected gene trees of {_LOADED_LOCI:,} loci at this point"
-    order = select("Trees that tip", "criterion", [(c, c.upper()) for c in found], criterion)
-    return (
-        f'<div class="ncm-row">{fields}{button("Use as data", "load", hint=hint)}</div>'
-        + "".join(_lead(name, preference.lead) for name, preference in found.items())
-        + _tipping_table(found[criterion], order)
+    labels = [(name, criterion_named(name).label) for name in CRITERIA]
+    return html(
+        row(
+            field("t", "t", f"{t:g}", type="number"),
+            field(zones.winners.y.name, "y", f"{y:g}", type="number"),
+            button("Use as data", "load", hint=hint),
+        ),
+        (_lead(name, lead.total) for name, lead in found.items()),
+        _tipping_table(found[criterion], select("Trees that tip", "criterion", labels, criterion)),
     )
 
 
-def _tipping_table(preference: Preference, heading: str) -> str:
-    pulls, genes = preference.pulls, preference.genes
-    rows = [
+def _tipping_table(lead: Lead, heading: Markup) -> Markup:
+    parts, genes = lead.pulls, lead.genes
+    rows = (
         (
             small_tree(genes.topologies[tree]),
             f"{100 * genes.weights[tree]:.3g}%",
-            f"{abs(pulls[tree]):.2g}<br>to {'first' if pulls[tree] > 0 else 'second'}",
+            (
+                chance(abs(parts[tree]), digits=2),
+                tag("br"),
+                "to first" if parts[tree] > 0 else "to second",
+            ),
         )
-        for tree in preference.tipping()
-    ]
+        for tree in lead.tipping()
+    )
     share = term("Share", "The true share of the loci that have this gene tree.")
-    pull = term("Pull", "The tree's share times the difference between its two scores.")
-    return table((heading, share, pull), rows)
+    meaning = "The tree's share times the difference between its two scores."
+    return table((heading, share, term("Contribution", meaning)), rows)

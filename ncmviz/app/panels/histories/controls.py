@@ -1,4 +1,4 @@
-"""What the views that open a score share: ways to step through things, and a figure's host."""
+"""What the views that open a score share: the arrow keys, and a figure's host."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import anywidget
 
 from ncmviz.app.widgets.html_view import HtmlView, box
-from ncmviz.figures.page import tag
+from ncmviz.markup import Content, html
 
 
 class ArrowKeys(anywidget.AnyWidget):
@@ -26,19 +26,6 @@ class StyledFigure:
         self._styles, self._body = HtmlView(), HtmlView(on_action=on_action)
         self.widget = box(self._styles, self._body, classes="ncm-styled")
 
-    def show(self, figure: str) -> None:
-        styles, end, self._body.html = figure.rpartition("</style>")
+    def show(self, figure: Content) -> None:
+        styles, end, self._body.html = html(figure).rpartition("</style>")
         self._styles.html = styles + end
-
-
-def stepper(markup: str, action: str, noun: str, *, back: bool, forward: bool) -> str:
-    """The buttons send the action with the value −1 or 1."""
-
-    def arrow(text: str, step: int, words: str, enabled: bool) -> str:
-        return tag(
-            "button", text, type="button", class_="ncm-button", data_action=action,
-            data_value=step, title=words, aria_label=words, disabled=None if enabled else "",
-        )  # fmt: skip
-
-    before, after = arrow("‹", -1, f"Previous {noun}", back), arrow("›", 1, f"Next {noun}", forward)
-    return tag("span", before, markup, after, class_="ncm-stepper")

@@ -5,37 +5,51 @@ from __future__ import annotations
 import math
 import time
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from bokeh.models.annotations import Span
-from bokeh.plotting import figure
+import numpy as np
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.panels.labs import accuracy_text as text
 from ncmviz.app.panels.labs.parts import MECHANISM_TEXTS, load_simulated
-from ncmviz.app.widgets.html_view import HtmlView, box, button, select
+from ncmviz.app.widgets.controls import (
+    button,
+    note,
+    picture_button,
+    row,
+    select,
+    unseen,
+)
+from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.job_bar import JobBar
 from ncmviz.app.widgets.plot import Plot, Pointer
+from ncmviz.app.widgets.thumbnails import thumbnail, turned_thumbnail
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName
-from ncmviz.errors import InputError
 from ncmviz.examples.networks import SCENARIOS
-from ncmviz.figures.plots.accuracy import accuracy_columns, accuracy_panel, loci_places
-from ncmviz.figures.theme import INK
+from ncmviz.figures.glossary import CRITERION_NAMES, MDC, NCM, term
+from ncmviz.figures.plots.accuracy import AccuracyFigure, loci_places
 from ncmviz.formats.networks import parse_network
+from ncmviz.markup import Content, Markup, html, joined, tag
 from ncmviz.phylo.network import Network
-from ncmviz.progress import Progress
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
+from ncmviz.studies.accuracy.designs import PAPER_REPLICATES, paper_experiments
 from ncmviz.studies.accuracy.experiment import PAPER_LOCI, Experiment
-from ncmviz.studies.accuracy.results import Accuracy
-from ncmviz.studies.accuracy.run import PAPER_REPLICATES, paper_experiments, run_experiments
-from ncmviz.studies.direction.compare import with_defaults
+from ncmviz.studies.accuracy.results import Accuracy, WrongNetwork
+from ncmviz.studies.accuracy.run import run_experiments
+from ncmviz.studies.direction.compare import DEFAULTS_NOTE, with_defaults
+from ncmviz.studies.limits.infinite_data import expected_under
 
 _OWN = "own"
 _TRUTHS = {name: f"Scenario {name}" for name in SCENARIOS} | {_OWN: "my network"}
+_REPLICATES = {str(count): f"{count} replicates" for count in (5, 20, 100, 500)}
 _SECONDS_BETWEEN_DRAWINGS = 0.3
-
-Columns = dict[CriterionName, dict[str, Any]]
+_LISTED, _IN_SIGHT = 20, 5
+_EXPECTED_LOCI = 1000
+_DISTANCE = (
+    "Nakhleh's distance: half the number of nodes that have no equivalent in the other network. "
+    "Tied optima are averaged, and the bands span two standard errors either way."
+)
 
 
 class AccuracyPanel(Panel):
@@ -45,47 +59,40 @@ class AccuracyPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._chosen: dict[str, Any] = {
-            "truth": "I", "setting": "2", "mechanism": "common", "replicates": "100", "doubled": ""
+            "truth": "I", "setting": "2", "mechanism": "common", "replicates": "100", "doubled": "",
+            "seed": "0",
         }  # fmt: skip
-        self._seed, self._own = 0, state.scene.network
+        self._own = state.scene.network
         self._loci: float = PAPER_LOCI[-1]
-        self._result: Accuracy | None = None
-        self._figure: figure | None = None
-        self._detail_job, self._opening = state.new_job(), state.new_job()
-        self._controls = HtmlView(on_action=self._act, classes="ncm-row")
+        self._figure: AccuracyFigure | None = None
+        self.actions = {name: partial(self._choose, name) for name in self._chosen}
+        self.actions |= {"loci": lambda loci: self._list(float(loci)), "open": self._open}
+        self._controls, self._truth = self.view("ncm-row"), self.view("ncm-truth")
+        self._errors = self.view("ncm-errors")
+        self._listing, self._opening = self.new_slot(self._errors), self.new_job()
         self._plot = Plot(description="Mean distance to the true network", click=self._click)
-        self._truth = HtmlView(on_action=self._act, classes="ncm-truth")
-        self._detail = HtmlView(on_action=self._act, classes="ncm-errors")
         top = box(self._plot, self._truth, classes="ncm-study-split")
-        self._results = box(top, self._detail, classes="ncm-column")
-        self.body.children = (
-            self._controls,
-            self._results,
-            JobBar(self._detail_job),
-            JobBar(self._opening),
-        )
+        self.results.children = (top, self._errors)
+        bars = JobBar(self._listing.job), JobBar(self._opening)
+        self.body.children = (self._controls, self.results, *bars)
 
-    def refresh(self, scene: Scene) -> None:
-        experiment = self._experiment(scene.tau)
-        self._show_controls(experiment.truth)
-        self._truth.html = text.truth_card(experiment, self._own) + button(
-            "Resample", "resample", hint="Run again with other random numbers"
-        )
-        self._results.add_class("ncm-stale")
-        self._detail_job.cancel()
-        self._result, self.sentence.html = None, "Simulating and searching…"
-        due = 0.0
+    def refresh(self, scene: Scene, *, asked: bool = False) -> None:
+        experiment, due = self._experiment(scene.tau), 0.0
+        self._show_controls(experiment)
 
         def report(result: Accuracy) -> None:
             nonlocal due
             if time.monotonic() >= due:
-                self.job.post(self._show, _with_columns(result))
+                self.report(result)
                 due = time.monotonic() + _SECONDS_BETWEEN_DRAWINGS
 
-        def work(progress: Progress) -> tuple[Accuracy, Columns]:
-            return _with_columns(run_experiments([experiment], report=report, progress=progress)[0])
-
-        self.job.start(work, self._show, label="Searching", failed=self._refuse)
+        self.run(
+            (experiment.truth.key, scene.tau, *self._chosen.values()),
+            lambda progress: run_experiments([experiment], report=report, progress=progress)[0],
+            self._show,
+            label="Simulating and searching",
+            asked=asked,
+        )
 
     def _experiment(self, tau: float) -> Experiment:
         chosen = self._chosen
@@ -105,97 +112,136 @@ class AccuracyPanel(Panel):
             replicates=int(chosen["replicates"]),
             tau=tau,
             individuals=dict.fromkeys(doubled, 2),
-            seed=self._seed,
+            seed=int(chosen["seed"]),
         )
 
-    def _show_controls(self, truth: Network) -> None:
-        chosen = self._chosen
+    def _show_controls(self, experiment: Experiment) -> None:
+        chosen, truth = self._chosen, experiment.truth
+        is_own, has_lengths = chosen["truth"] == _OWN, chosen["mechanism"] != "prior"
 
-        def choice(label: str, name: str, options: dict[str, str]) -> str:
+        def choice(label: Content, name: str, options: dict[str, str]) -> Markup:
             return select(label, name, options.items(), chosen[name])
 
-        lengths = {"1": "t ≈ 1", "2": "t ≈ 2"}
-        if chosen["mechanism"] == "common":
-            lengths = {"1": "t = 1", "2": "t = 2"}
+        lengths = {t: f"t {'=' if chosen['mechanism'] == 'common' else '≈'} {t}" for t in "12"}
         doubles = {"": "1 individual"} | {name: f"two of {name}" for name in _can_double(truth)}
-        self._controls.html = (
-            choice("Truth", "truth", _TRUTHS)
-            + button("Update", "take", hint="Use the network now in the editor")
-            * (chosen["truth"] == _OWN)
-            + choice(text.hidden("Lengths"), "setting", lengths)
-            * (chosen["truth"] != _OWN and chosen["mechanism"] != "prior")
-            + choice("under", "mechanism", MECHANISM_TEXTS)
-            + choice(text.hidden("Individuals"), "doubled", doubles) * (len(doubles) > 1)
-            + choice(text.hidden("Replicates"), "replicates", text.REPLICATES)
+        self._controls.show(
+            choice("Truth", "truth", _TRUTHS),
+            button("Update", "truth", _OWN, hint="Use the network now in the editor") * is_own,
+            choice(unseen("Lengths"), "setting", lengths) * (has_lengths and not is_own),
+            choice("under", "mechanism", MECHANISM_TEXTS),
+            choice(unseen("Individuals"), "doubled", doubles) * (len(doubles) > 1),
+            choice(unseen("Replicates"), "replicates", _REPLICATES),
+        )
+        filled = is_own and has_lengths and truth.key != self._own.key
+        hint = "Run again with other random numbers"
+        self._truth.show(
+            tag("b", term("The truth", DEFAULTS_NOTE) if filled else "The truth"),
+            thumbnail(truth, 160, 130),
+            button("Resample", "seed", experiment.seed + 1, hint=hint),
         )
 
-    def _act(self, action: str, value: str) -> None:
-        if action == "loci":
-            self._choose(float(value))
-        elif action == "open":
-            replicate, newick = value.split(" ", 1)
-            self._open(parse_network(newick), int(replicate))
+    def _choose(self, name: str, value: str) -> None:
+        self._chosen[name] = value
+        if name == "truth":
+            self._own = self.state.scene.network
+        elif name == "mechanism":
+            self._chosen["replicates"] = str(PAPER_REPLICATES[self._chosen[name]])
+        self.refresh(self.state.scene, asked=True)
+
+    def _show(self, result: Accuracy) -> None:
+        if self._figure and self._figure.places == loci_places(result):
+            self._figure.show(result)
         else:
-            if action == "resample":
-                self._seed += 1
-            elif action in self._chosen:
-                self._chosen[action] = value
-            if action in ("truth", "take"):
-                self._own = self.state.scene.network
-            if action == "mechanism":
-                self._chosen["replicates"] = str(PAPER_REPLICATES[self._chosen["mechanism"]])
-            self.refresh(self.state.scene)
-
-    def _refuse(self, error: InputError) -> None:
-        self.sentence.html, self.job.problem = "", str(error)
-
-    def _show(self, outcome: tuple[Accuracy, Columns]) -> None:
-        result, columns = outcome
-        is_new, self._result = self._result is None, result
-        if is_new or self._figure is None:
-            self._figure = accuracy_panel(result, height=275)
-            self._figure.add_layout(
-                Span(dimension="height", line_color=INK, line_alpha=0.07, line_width=26, name="at")
-            )
-            self._plot.show(self._figure)
-        for criterion in CRITERIA:
-            self._figure.set_select({"name": criterion}, {"data": columns[criterion]})
-        self._results.remove_class("ncm-stale")
-        self.sentence.html = text.sentence(result)
-        self._choose(self._loci)
+            self._figure = AccuracyFigure(result, height=275)
+            self._plot.show(self._figure.figure)
+        self.sentence.html = _sentence(result)
+        self._list(self._loci)
 
     def _click(self, pointer: Pointer) -> None:
-        if self._result is not None:
-            places = loci_places(self._result)
-            self._choose(min(places, key=lambda loci: abs(math.log(places[loci] / pointer.x))))
+        if self._figure:
+            places = self._figure.places
+            self._list(min(places, key=lambda loci: abs(math.log(places[loci] / pointer.x))))
 
-    def _choose(self, loci: float) -> None:
-        if (result := self._result) is None or self._figure is None:
-            return
-        places = loci_places(result)
-        self._loci = loci = loci if loci in places else PAPER_LOCI[-1]
-        self._figure.set_select({"name": "at"}, {"location": places[loci]})
-        self._detail_job.start(
-            lambda _: text.errors(result, loci), lambda html: setattr(self._detail, "html", html)
-        )
+    def _list(self, loci: float) -> None:
+        if (result := self.result) and self._figure:
+            self._loci = loci = loci if loci in self._figure.places else PAPER_LOCI[-1]
+            self._figure.choose(loci)
+            self._listing.run(None, lambda _: _errors(result, loci), self._errors.show)
 
-    def _open(self, wrong: Network, replicate: int) -> None:
-        """Load a data set on which that network won."""
-        if self._result is None:
+    def _open(self, value: str) -> None:
+        """Load a data set on which a wrong network won."""
+        if not self.result:
             return
-        experiment, loci = self._result.experiment, self._loci
+        experiment, loci = self.result.experiment, self._loci
+        replicate, wrong = value.split(" ", 1)
 
         def done(data: DataSet) -> None:
-            load_simulated(self.state, data, experiment.truth, wrong)
+            load_simulated(self.state, data, experiment.truth, parse_network(wrong))
             self.state.update(view="compare")
 
-        self._opening.start(lambda _: text.data_set(experiment, loci, replicate), done)
-
-
-def _with_columns(result: Accuracy) -> tuple[Accuracy, Columns]:
-    return result, {criterion: accuracy_columns(result, criterion) for criterion in CRITERIA}
+        self._opening.start(lambda _: _data_set(experiment, loci, int(replicate)), done)
 
 
 def _can_double(truth: Network) -> tuple[str, ...]:
     """Several individuals need every candidate scored in turn, so only small cases are offered."""
     return truth.species if len(truth.species) <= 4 and len(truth.reticulations) <= 1 else ()
+
+
+def _data_set(experiment: Experiment, loci: float, replicate: int) -> DataSet:
+    truth, mechanism = experiment.truth, experiment.mechanism
+    source = f"{truth} under {MECHANISM_TEXTS[mechanism]}."
+    if loci == math.inf:
+        tau, individuals = experiment.tau, experiment.individuals
+        genes = expected_under(truth, mechanism, tau, individuals, _EXPECTED_LOCI)
+        credit = f"The frequencies expected in {_EXPECTED_LOCI:,} loci from {source}"
+        return DataSet(genes, "Expected frequencies", credit)
+    genes = experiment.data_set(int(loci), replicate)
+    return DataSet(genes, f"Replicate {replicate + 1}", f"Simulated from {source}")
+
+
+def _sentence(result: Accuracy) -> Markup:
+    done, wanted = len(result.replicates), result.experiment.replicates
+    ncm, mdc = (f"{result.correct(criterion)[-1]:.0%}" for criterion in CRITERIA)
+    text = html(
+        "Mean ", term("distance", _DISTANCE),
+        f" to the truth in {f'{done} of ' * (done < wanted)}{wanted} replicates. ",
+        f"With {result.experiment.loci[-1]:,} loci, ", NCM, f" finds the truth in {ncm} and ",
+        MDC, f" in {mdc}.",
+    )  # fmt: skip
+    if not result.limit:
+        return text
+    ncm, mdc = map(result.limit_verdict, CRITERIA)
+    verdict = f"each {ncm}" if ncm == mdc else f"NCM {ncm}, and MDC {mdc}"
+    return html(text, f" With infinite data {verdict}.")
+
+
+def _errors(result: Accuracy, loci: float) -> Markup:
+    sizes = ((size, f"{size:,}".replace("inf", "infinitely many")) for size in loci_places(result))
+    chooser = select((tag("b", "Wrong answers"), " with"), "loci", sizes, loci)
+    hint = "Click the plot to choose a point, or a network to open data on which it won."
+    heading = row(tag("span", chooser, " loci"), note(hint, inline=True))
+    return html(heading, (_error_row(result, criterion, loci) for criterion in CRITERIA))
+
+
+def _error_row(result: Accuracy, criterion: CriterionName, loci: float) -> Markup:
+    wrong = result.wrong_networks(criterion, loci, top=_LISTED)
+    correct = np.mean([trial.correct for trial in result.trials(criterion, loci)])
+    rest = 1 - correct - sum(found.share for found in wrong)
+    lines = [CRITERION_NAMES[criterion], html(f"right: {correct:.0%}")]
+    lines += [note(f"not shown: {rest:.0%}", inline=True)] * bool(rest >= 0.005)
+    lines += [note("scroll for more →", inline=True)] * (len(wrong) > _IN_SIGHT)
+    cards = [_error_card(result.experiment.truth, found) for found in wrong]
+    return tag(
+        "div",
+        tag("div", joined(tag("br"), lines)),
+        tag("div", cards or note("No wrong answers.", inline=True)),
+        class_="ncm-wrong",
+        data_criterion=criterion,
+    )
+
+
+def _error_card(truth: Network, wrong: WrongNetwork) -> Markup:
+    error = tag("mark", "mere reversal") if wrong.reversals else f"distance {wrong.distance:g}"
+    share = tag("b", f"{wrong.share:.{0 if wrong.share >= 0.095 else 1}%}")
+    content = turned_thumbnail(wrong.network, truth, 140, 76), tag("span", share, " ", error)
+    return picture_button(content, "open", f"{wrong.replicate} {wrong.network}", hint=str(wrong))

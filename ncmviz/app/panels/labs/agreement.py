@@ -3,30 +3,38 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from bokeh.plotting import figure
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.panels.compare.leader_table import thumbnail
-from ncmviz.app.widgets.html_view import HtmlView, box, button, select, table
+from ncmviz.app.widgets.controls import (
+    button,
+    note,
+    row,
+    select,
+    table,
+)
 from ncmviz.app.widgets.job_bar import JobBar
 from ncmviz.app.widgets.plot import Plot, Pointer
+from ncmviz.app.widgets.thumbnails import thumbnail
 from ncmviz.coalescent.criteria import CRITERIA
 from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.examples.data_sets import figure_7
 from ncmviz.figures.drawings.tree import draw_tree
-from ncmviz.figures.page import CRITERION_NAMES, MDC, NCM, term
+from ncmviz.figures.glossary import CRITERION_NAMES, MDC, NCM, term
 from ncmviz.figures.plots.agreement import agreement_plot
 from ncmviz.inference.effort import approximate_count
-from ncmviz.phylo.read_report import counted
+from ncmviz.markup import Content, Markup, html, tag
+from ncmviz.phylo.displayed import idle_reticulations
 from ncmviz.phylo.resolutions import tree_count
 from ncmviz.phylo.trees import Tree
 from ncmviz.progress import Progress, nth_part
 from ncmviz.state.scene import DataSet, Pin, Scene
 from ncmviz.state.state import State
 from ncmviz.studies.agreement import Agreement, Counterexample, agreement, can_compare
+from ncmviz.text import counted
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 20, 50)
 _SUMS_PER_BAR, _FEWEST_SETS, _MAX_SETS = 6e7, 200, 200_000
@@ -40,27 +48,27 @@ class AgreementPanel(Panel):
         super().__init__(state)
         self._chosen = {"species": 4, "reticulations": 0, "repeats": 0}
         self._size = 3
-        self._bars: list[Agreement] = []
-        self._listed: list[Counterexample] = []
-        self._listing = state.new_job()
-        self._controls = HtmlView(on_action=self._act, classes="ncm-row")
+        self.actions = {name: partial(self._choose, name) for name in self._chosen}
+        self.actions |= {
+            "size": lambda size: self._list(int(size)),
+            "page": lambda page: self._list(self._size, page=int(page)),
+            "load": self._load,
+        }
+        self._controls, self._table = self.view("ncm-row"), self.view("ncm-counterexamples")
         self._plot = Plot(description="How often the optima differ", click=self._click)
-        self._list = HtmlView(on_action=self._act, classes="ncm-counterexamples")
-        self._results = box(self._plot, self._list, classes="ncm-column")
-        self.body.children = (self._controls, self._results, JobBar(self._listing))
+        self._listing = self.new_slot(self._plot, self._table)
+        self.results.children = (self._plot, self._table)
+        self.body.children = (self._controls, self.results, JobBar(self._listing.job))
 
-    def refresh(self, scene: Scene) -> None:
+    def refresh(self, scene: Scene, *, asked: bool = False) -> None:
         species, repeats = self._chosen["species"], bool(self._chosen["repeats"])
         allowed = [count for count in range(3) if can_compare(species, count)]
         count = self._chosen["reticulations"] = min(self._chosen["reticulations"], allowed[-1])
         self._show_controls(allowed)
-        self._listing.cancel()
-        self._bars = []
-        self._results.add_class("ncm-stale")
         sizes = [size for size in _SIZES if repeats or size <= tree_count(species)]
+        sets = _SUMS_PER_BAR / approximate_count(species, count)
 
-        def work(progress: Progress) -> list[Agreement]:
-            sets = _SUMS_PER_BAR / approximate_count(species, count)
+        def compute(progress: Progress) -> list[Agreement]:
             return [
                 agreement(
                     species=species,
@@ -74,59 +82,56 @@ class AgreementPanel(Panel):
                 for done, size in enumerate(sizes)
             ]
 
-        def done(bars: list[Agreement]) -> None:
-            self._bars = bars
-            self._choose(self._size if self._size in sizes else sizes[-1], page=0)
+        def show(_: list[Agreement]) -> None:
+            self._list(self._size if self._size in sizes else sizes[-1])
 
-        self.job.start(work, done, label="Comparing")
+        self.run(
+            (species, count, repeats, scene.tau), compute, show, label="Comparing", asked=asked
+        )
 
     def _show_controls(self, allowed: list[int]) -> None:
-        def choice(label: str, name: str, options: dict[int, str]) -> str:
+        def choice(label: Content, name: str, options: dict[int, str]) -> Markup:
             return select(label, name, options.items(), self._chosen[name])
 
         kinds = {0: "trees", 1: "up to 1 reticulation", 2: "up to 2 reticulations"}
-        self._controls.html = (
-            choice("Species", "species", {count: str(count) for count in range(3, 7)})
-            + choice(term("candidates"), "reticulations", {k: kinds[k] for k in allowed})
-            + choice("gene trees", "repeats", {0: "all different", 1: "may repeat"})
+        self._controls.show(
+            choice("Species", "species", {count: str(count) for count in range(3, 7)}),
+            choice(term("candidates"), "reticulations", {k: kinds[k] for k in allowed}),
+            choice("gene trees", "repeats", {0: "all different", 1: "may repeat"}),
         )
 
-    def _act(self, action: str, value: str) -> None:
-        if action in self._chosen:
-            self._chosen[action] = int(value)
-            self.refresh(self.state.scene)
-        elif self._bars and action == "size":
-            self._choose(int(value), page=0)
-        elif self._bars and action == "page":
-            self._choose(self._size, page=int(value))
-        elif self._bars:
-            self._load(self._listed[int(value)])
+    def _choose(self, name: str, value: str) -> None:
+        self._chosen[name] = int(value)
+        self.refresh(self.state.scene, asked=True)
 
     def _click(self, pointer: Pointer) -> None:
-        if 0 <= (place := round(pointer.x)) < len(self._bars):
-            self._choose(self._bars[place].gene_trees, page=0)
+        if self.result and 0 <= (place := round(pointer.x)) < len(self.result):
+            self._list(self.result[place].gene_trees)
 
-    def _choose(self, size: int, *, page: int) -> None:
-        bars, self._size = self._bars, size
-        place = [bar.gene_trees for bar in bars].index(size)
-        bar = bars[place]
+    def _list(self, size: int, *, page: int = 0) -> None:
+        bars = self.result or []
+        if size not in (sizes := [bar.gene_trees for bar in bars]):
+            return
+        self._size, bar = size, bars[sizes.index(size)]
+        self.sentence.html = _sentence(bar)
 
-        def work(_: Progress) -> tuple[figure | None, list[Counterexample], str]:
-            numbers = _in_order(bar)[page * _PAGE : (page + 1) * _PAGE]
-            listed = [bar.counterexample(number) for number in numbers]
-            plot = None if page else agreement_plot(bars, chosen=place, height=215)
-            return plot, listed, _heading(bars, bar, page) + _table(listed)
+        def compute(progress: Progress) -> tuple[list[Counterexample], Markup, figure | None]:
+            numbers = _in_order(bar)[page * _PAGE :][:_PAGE]
+            listed = [bar.counterexample(each, progress=progress) for each in numbers]
+            plot = None if page else agreement_plot(bars, chosen=sizes.index(size), height=215)
+            return listed, html(_heading(sizes, bar, page), _table(listed)), plot
 
-        def done(outcome: tuple[figure | None, list[Counterexample], str]) -> None:
-            plot, self._listed, self._list.html = outcome
+        def show(found: tuple[list[Counterexample], Markup, figure | None]) -> None:
+            _, self._table.html, plot = found
             if plot is not None:
                 self._plot.show(plot)
-            self.sentence.html = _sentence(bar)
-            self._results.remove_class("ncm-stale")
 
-        self._listing.start(work, done, label="Drawing")
+        self._listing.run(None, compute, show, label="Drawing")
 
-    def _load(self, example: Counterexample) -> None:
+    def _load(self, place: str) -> None:
+        if not (self.result and self._listing.result):
+            return
+        example = self._listing.result[0][int(place)]
         ncm, mdc = (example.optima[criterion].networks[0] for criterion in CRITERIA)
         credit = "Gene trees on which NCM and MDC share no optimum."
         self.state.update(
@@ -142,52 +147,56 @@ def _is_figure_7(trees: Iterable[Tree]) -> bool:
     return Counter(trees) == Counter(figure_7().topologies)
 
 
-@lru_cache(maxsize=1)
-def _in_order(bar: Agreement) -> list[int]:
+def _in_order(bar: Agreement) -> Sequence[int]:
     """The counterexamples' numbers, with the paper's first if it is among them."""
     trees, numbers = all_gene_trees(bar.species), range(bar.disjoint)
     if (len(bar.species), bar.gene_trees) != (4, 3):
-        return list(numbers)
+        return numbers
     return sorted(numbers, key=lambda n: not _is_figure_7(trees[i] for i in bar.disjoint_sets[n]))
 
 
-def _sentence(bar: Agreement) -> str:
-    sets = f"all {bar.sets:,}" if bar.exhaustive else f"{bar.sets:,} random"
-    return (
-        f"On {bar.disjoint:,} of {sets} sets of {counted(bar.gene_trees, 'gene tree')} "
-        f"({bar.disjoint / bar.sets:.1%}), {NCM} and {MDC} have no optimum in "
-        f"common. On {bar.overlapping:,} more, one of them has an optimum that the other lacks."
-    )
+def _sentence(bar: Agreement) -> Markup:
+    sets = f"all {bar.sets:,} sets" if bar.exhaustive else f"{bar.sets:,} random sets"
+    return html(
+        f"On {bar.disjoint:,} of {sets if bar.sets > 1 else 'the 1 set'} of ",
+        f"{counted(bar.gene_trees, 'gene tree')} ({bar.disjoint / bar.sets:.1%}), ",
+        NCM, " and ", MDC, " have no optimum in common. ",
+        f"On {bar.overlapping:,} more, one of them has an optimum that the other lacks.",
+    )  # fmt: skip
 
 
-def _heading(bars: list[Agreement], bar: Agreement, page: int) -> str:
-    sizes = ((other.gene_trees, str(other.gene_trees)) for other in bars)
+def _heading(sizes: list[int], bar: Agreement, page: int) -> Markup:
+    label = tag("b", "Counterexamples"), " among sets of"
+    chooser = select(label, "size", ((size, str(size)) for size in sizes), bar.gene_trees)
+    if not bar.disjoint:
+        return row(
+            chooser, note("There are none. Click another bar, or add a species.", inline=True)
+        )
     first, last = page * _PAGE + 1, min((page + 1) * _PAGE, bar.disjoint)
-    pages = (
-        f'<span class="ncm-note">{first:,} to {last:,} of {bar.disjoint:,}</span>'
-        + button("‹ Previous", "page", page - 1, classes="ncm-quiet") * (page > 0)
-        + button("Next ›", "page", page + 1, classes="ncm-quiet") * (last < bar.disjoint)
+    return row(
+        chooser,
+        note(f"{first:,} to {last:,} of {bar.disjoint:,}", inline=True),
+        button("‹ Previous", "page", page - 1, classes="ncm-quiet") * (page > 0),
+        button("Next ›", "page", page + 1, classes="ncm-quiet") * (last < bar.disjoint),
     )
-    none = '<span class="ncm-note">There are none. Click another bar, or add a species.</span>'
-    chooser = select("<b>Counterexamples</b> among sets of", "size", sizes, bar.gene_trees)
-    return f'<div class="ncm-row">{chooser}{pages if bar.disjoint else none}</div>'
 
 
-def _table(listed: list[Counterexample]) -> str:
+def _table(listed: list[Counterexample]) -> Content:
+    def more(count: int, words: str = "") -> Markup:
+        return note(f"+{count:,}{words}", inline=True) * (count > 0)
+
     rows = []
-    for number, example in enumerate(listed):
-        genes = example.genes
-        trees = [
-            t for t, n in zip(genes.topologies, genes.weights, strict=True) for _ in range(int(n))
-        ]
-        drawn = "".join(draw_tree(tree, width=76, height=74) for tree in trees[:_TREES_SHOWN])
-        more = len(trees) - _TREES_SHOWN
-        cells = [drawn + f'<span class="ncm-note">+{more}</span>' * (more > 0)]
+    for place, example in enumerate(listed):
+        counts = zip(example.genes.topologies, example.genes.weights, strict=True)
+        trees = [tree for tree, count in counts for _ in range(int(count))]
+        drawn = [draw_tree(tree, width=76, height=74) for tree in trees[:_TREES_SHOWN]]
+        cells: list[Content] = [(drawn, more(len(trees) - _TREES_SHOWN))]
         for optima in example.optima.values():
-            ties = len(optima.indices) - 1
-            tied = f'<span class="ncm-note">+{ties:,} tied</span>' * (ties > 0)
-            cells.append(thumbnail(optima.candidates[optima.indices[0]], 110, 74) + tied)
-        name = "Load Fig. 7" if _is_figure_7(trees) else "Load"
-        rows.append([*cells, button(name, "load", number)])
-    header = ("Gene trees", *(f"{CRITERION_NAMES[criterion]} picks" for criterion in CRITERIA), "")
-    return table(header, rows) if rows else ""
+            best = optima.candidates[optima.indices[0]]
+            picture = thumbnail(best, 110, 74, hollow=idle_reticulations(best))
+            cells.append((picture, more(len(optima.indices) - 1, " tied")))
+        rows.append(
+            [*cells, button("Load Fig. 7" if _is_figure_7(trees) else "Load", "load", place)]
+        )
+    picks = ((CRITERION_NAMES[criterion], " picks") for criterion in CRITERIA)
+    return table(("Gene trees", *picks, ""), rows) if rows else None

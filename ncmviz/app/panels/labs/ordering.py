@@ -3,41 +3,35 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-
-import numpy as np
-from bokeh.plotting import figure
+from typing import NamedTuple
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.widgets.html_view import HtmlView, box
+from ncmviz.app.widgets.controls import (
+    note,
+)
+from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.figures.drawings.tree import draw_tree
-from ncmviz.figures.page import MDC, NCM, term
-from ncmviz.figures.plots.ordering import (
-    ordering_columns,
-    ordering_curve_plot,
-    ordering_plot,
-    spread_costs,
-)
-from ncmviz.figures.svg import plain
+from ncmviz.figures.glossary import MDC, NCM, term
+from ncmviz.figures.plots.ordering import OrderingCurveFigure, OrderingFigure, spread_costs
+from ncmviz.markup import Content, Markup, html, joined, tag
+from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import newick
 from ncmviz.progress import Progress
-from ncmviz.state.jobs import Follower
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
 from ncmviz.studies.ordering import Ordering, OrderingCurve, ordering, ordering_curve
+from ncmviz.text import amount, chance, counted
 
 _REACH_PIXELS = 12
 _INVERTED = "A pair of gene trees in which the one with more extra lineages is also the likelier."
 
 
-@dataclass(frozen=True)
-class _Figures:
-    """What stays the same while τ moves."""
-
+class _Orders(NamedTuple):
+    now: Ordering
     curve: OrderingCurve
-    scatter: figure
-    shares: figure
+    pair: tuple[int, ...]
+    cards: Markup
 
 
 class OrderingPanel(Panel):
@@ -45,71 +39,55 @@ class OrderingPanel(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._shown: tuple[Ordering, _Figures] | None = None
-        self._tree: int | None = None
-        self._follower = Follower(self.job)
-        self._scatter = Plot(
+        self._clicked: dict[Network, int | None] = {}
+        """The gene tree last clicked, under the network that it was on."""
+        self._scatter, self._shares = OrderingFigure(height=550), OrderingCurveFigure(height=220)
+        self._pair = self.view("ncm-inverted-pair")
+        scatter = Plot(
+            self._scatter.figure,
             description="−log P against MDC cost for every gene tree",
             hover=self._hover,
             click=self._click,
         )
-        self._shares = Plot(description="The share of inverted pairs against τ")
-        self._pair = HtmlView(classes="ncm-inverted-pair")
-        side = box(self._shares, self._pair, classes="ncm-column")
-        self.body.children = (box(self._scatter, side, classes="ncm-study-split"),)
+        shares = Plot(self._shares.figure, description="The share of inverted pairs against τ")
+        side = box(shares, self._pair, classes="ncm-column")
+        self.results.children = (box(scatter, side, classes="ncm-study-split"),)
+        self.body.children = (self.results,)
 
     def refresh(self, scene: Scene) -> None:
-        shown = self._shown
-        if shown and shown[0].network != scene.network:
-            shown = self._shown = self._tree = None
-            self.sentence.html = ""
-            self.body.add_class("ncm-stale")
-        tree = self._tree
+        network, tree = scene.network, self._clicked.get(scene.network)
 
-        def work(progress: Progress) -> tuple[Ordering, _Figures, tuple[int, ...], str]:
-            result = ordering(scene.network, tau=scene.tau)
-            if shown:
-                figures = shown[1]
-            else:
-                curve = ordering_curve(scene.network, progress=progress)
-                shares = ordering_curve_plot(curve, height=220)
-                figures = _Figures(curve, ordering_plot(result, height=550), shares)
+        def compute(progress: Progress) -> _Orders:
+            result = ordering(network, tau=scene.tau)
+            curve = self.state.results.fetch(
+                ("ordering curve", network), lambda: ordering_curve(network, progress=progress)
+            )
             pair = _pair(result, tree)
-            return result, figures, pair, _pair_cards(result, pair)
+            return _Orders(result, curve, pair, _pair_cards(result, pair))
 
-        self._follower.start(scene.network, work, self._show)
+        self.run(None, compute, self._show, label="Scoring every gene tree", subject=network)
 
-    def _show(self, outcome: tuple[Ordering, _Figures, tuple[int, ...], str]) -> None:
-        result, figures, pair, self._pair.html = outcome
-        for name, data in ordering_columns(result, pair).items():
-            figures.scatter.set_select({"name": name}, {"data": data})
-        place = float(np.clip(result.tau, *figures.curve.taus[[0, -1]]))
-        figures.shares.set_select({"name": "tau"}, {"location": place})
-        if self._shown is None or self._shown[1] is not figures:
-            self._scatter.show(figures.scatter)
-            self._shares.show(figures.shares)
-        self._shown, self.sentence.html = (result, figures), _sentence(result, figures.curve)
-        self.body.remove_class("ncm-stale")
+    def _show(self, found: _Orders) -> None:
+        self._scatter.show(found.now, found.pair)
+        self._shares.show(found.curve, found.now.tau)
+        self.sentence.html, self._pair.html = _sentence(found.now, found.curve), found.cards
 
     def _nearest(self, pointer: Pointer) -> int | None:
-        if self._shown is None:
-            return None
-        result = self._shown[0]
-        pixels = pointer.pixels_to(spread_costs(result), result.surprisals)
+        pixels = pointer.pixels_to(spread_costs(self.result.now), self.result.now.surprisals)
         return int(pixels.argmin()) if pixels.min() <= _REACH_PIXELS else None
 
-    def _hover(self, pointer: Pointer) -> str:
-        if self._shown is None or (tree := self._nearest(pointer)) is None:
-            return ""
-        result = self._shown[0]
-        return (
-            f"<code>{plain(newick(result.trees[tree]))}</code><br>{_scores(result, tree)}<br>"
-            f'<span class="ncm-note">Out of order with {result.inversions[tree]:,}.</span>'
-        )
+    def _hover(self, pointer: Pointer) -> Content:
+        if not self.result or (tree := self._nearest(pointer)) is None:
+            return None
+        result = self.result.now
+        clashes = note(f"Out of order with {result.inversions[tree]:,}.", inline=True)
+        lines = tag("code", newick(result.trees[tree])), _scores(result, tree), clashes
+        return joined(tag("br"), lines)
 
     def _click(self, pointer: Pointer) -> None:
-        self._tree = self._nearest(pointer)
-        self.refresh(self.state.scene)
+        if self.result:
+            self._clicked = {self.result.now.network: self._nearest(pointer)}
+            self.refresh(self.state.scene)
 
 
 def _pair(result: Ordering, tree: int | None) -> tuple[int, ...]:
@@ -120,37 +98,44 @@ def _pair(result: Ordering, tree: int | None) -> tuple[int, ...]:
 
 
 def _scores(result: Ordering, tree: int) -> str:
-    return f"cost {result.costs[tree]:g}, P = {math.exp(-result.surprisals[tree]):.3g}"
+    probability = math.exp(-result.surprisals[tree])
+    return f"cost {result.costs[tree]:g}, P = {chance(probability, digits=3)}"
 
 
-def _pair_cards(result: Ordering, pair: tuple[int, ...]) -> str:
+def _pair_cards(result: Ordering, pair: tuple[int, ...]) -> Markup:
     if len(pair) == 2:
-        ratio = math.exp(result.surprisals[pair[0]] - result.surprisals[pair[1]])
-        words = f"MDC prefers the first, but NCM finds the second {ratio:.3g} times as likely."
+        ratio = amount(math.exp(result.surprisals[pair[0]] - result.surprisals[pair[1]]))
+        words = f"MDC prefers the first, but NCM finds the second {ratio} times as likely."
     else:
         words = "This tree is in order with all others." if pair else "No pair is out of order."
-    cards = "".join(
-        f"<div>{draw_tree(result.trees[tree], width=130)}<br>{_scores(result, tree)}</div>"
+    cards = (
+        tag("div", draw_tree(result.trees[tree], width=130), tag("br"), _scores(result, tree))
         for tree in pair
     )
-    return (
-        f'<p>{words}</p><div class="ncm-halves">{cards}</div><p class="ncm-note">Click a point to '
-        "see the tree that clashes most with it. If NCM were MDC on another scale, each column "
-        "of points would be flat, and higher than the last.</p>"
-    )
-
-
-def _sentence(result: Ordering, curve: OrderingCurve) -> str:
-    start = f"Of the {len(result.trees):,} gene trees on your network,"
-    if result.inverted_pairs:
-        return (
-            f"{start} {result.inverted_pairs:,} pairs ({result.inverted_pairs / result.pairs:.1%} "
-            f"of those that differ in cost) are {term('inverted', _INVERTED)}: {NCM} "
-            f"favours the tree that {MDC} charges more. No rescaled cost would do that."
-        )
     hint = (
-        f"Drag τ below {curve.breaks_below:.3g} and that order breaks."
-        if 0 < curve.breaks_below < result.tau
-        else "Add a species, or move τ, and see whether that lasts."
+        "Click a point to see the tree that clashes most with it. If NCM were MDC on another "
+        "scale, each column of points would be flat, and higher than the last."
     )
-    return f"{start} one with a higher {MDC} cost is never likelier under {NCM} at this τ. {hint}"
+    return html(tag("p", words), tag("div", cards, class_="ncm-halves"), note(hint))
+
+
+def _sentence(result: Ordering, curve: OrderingCurve) -> Markup:
+    start = f"Of the {counted(len(result.trees), 'gene tree')} on your network, "
+    if count := result.inverted_pairs:
+        return html(
+            start, counted(count, "pair"), f" ({count / result.pairs:.1%} of those that differ ",
+            f"in cost) {'are' if count > 1 else 'is'} ", term("inverted", _INVERTED), ": ",
+            NCM, " favours the tree that ", MDC, " charges more. No rescaled cost would do that.",
+        )  # fmt: skip
+    hint = "Add a species, or move τ, and see whether that lasts."
+    if 0 < curve.breaks_below < result.tau:
+        hint = f"Drag τ below {curve.breaks_below:.3g} and that order breaks."
+    return html(
+        start,
+        "one with a higher ",
+        MDC,
+        " cost is never likelier under ",
+        NCM,
+        " at this τ. ",
+        hint,
+    )

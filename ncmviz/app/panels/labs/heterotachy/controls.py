@@ -5,12 +5,12 @@ from typing import Any
 
 import ipywidgets
 
+from ncmviz.app.widgets.controls import button, checkbox, field, note, picture_button, select
 from ncmviz.app.widgets.fields import typed_number, typed_whole
-from ncmviz.app.widgets.html_view import HtmlView, box, button, select
+from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.errors import InputError
 from ncmviz.figures.drawings.partition import partition_svg
-from ncmviz.figures.page import term
-from ncmviz.figures.svg import plain
+from ncmviz.figures.glossary import term
 from ncmviz.heterotachy.accuracy import INNER_LENGTHS, REPLICATES, SITES
 from ncmviz.heterotachy.design import (
     LONGEST_EDGE,
@@ -20,6 +20,7 @@ from ncmviz.heterotachy.design import (
     check_length,
 )
 from ncmviz.heterotachy.methods import METHODS, STANDARD_METHODS
+from ncmviz.markup import Markup, tag
 
 _SHORTEST_AXIS = 0.01
 _MEANINGS = {
@@ -96,16 +97,16 @@ class LabControls:
 
     def show_sampling(self, *, own_design: bool) -> None:
         """The paper's figures fix the sites and the methods."""
-        methods = "".join(
-            f'<label class="ncm-field"><input type="checkbox" data-action="method" '
-            f'data-value="{method}"{" checked" * (method in self._chosen)}> '
-            f"{term(name, _MEANINGS[method])}</label>"
-            for method, name in METHODS.items()
+        methods = (
+            checkbox(
+                term(name, _MEANINGS[key]), "method", key, key in self._chosen, classes="ncm-field"
+            )
+            for key, name in METHODS.items()
         )
-        self.sampling_row.html = (
-            (methods + self._field("Sites", "sites")) * own_design
-            + self._field("Replicates", "replicates")
-            + button("Resample", "resample", hint="Simulate again with other random numbers")
+        self.sampling_row.show(
+            (methods, self._field("Sites", "sites")) if own_design else None,
+            self._field("Replicates", "replicates"),
+            button("Resample", "resample", hint="Simulate again with other random numbers"),
         )
 
     def _slider(self, name: str, value: float, most: float, step: float) -> ipywidgets.FloatSlider:
@@ -122,32 +123,26 @@ class LabControls:
         else:
             self._on_change()
 
-    def _field(self, label: str, name: str) -> str:
-        return (
-            f'<label class="ncm-field">{label} <input type="text" inputmode="decimal" '
-            f'data-action="{name}" value="{plain(self._typed[name])}"></label>'
-        )
+    def _field(self, label: str, name: str) -> Markup:
+        return field(label, name, self._typed[name])
 
     def _show_model(self) -> None:
         chooser = select("Model", "model", MODELS.items(), self._typed["model"])
         self._model.html = chooser + self._field("r up to", "longest")
 
     def _show_trees(self) -> None:
-        cells = "".join(
-            f'<div><button type="button" data-action="partition" data-value="{pair}" '
-            f'aria-pressed="{str(pair in self._chosen).lower()}">{partition_svg(pair)}'
-            f"<span>{'✓ ' * (pair in self._chosen)}{pair}</span></button>"
-            f"{self._field('share', pair) * (pair in self._chosen)}</div>"
-            for pair in PARTITIONS
-        )
+        def cell(pair: str) -> Markup:
+            is_on = pair in self._chosen
+            picture = partition_svg(pair), tag("span", "✓ " * is_on, pair)
+            toggle = picture_button(picture, "partition", pair, pressed=is_on, classes="")
+            return tag("div", toggle, self._field("share", pair) * is_on)
+
         meaning = (
             "A group of sites with its own edge lengths on the true tree, AB|CD. It is named by "
             "its two long edges. Lengths are in substitutions a site, and shares are relative."
         )
-        self._trees.html = (
-            f'<p class="ncm-note">Click trees to choose the {term("partitions", meaning)} '
-            f"of the sites.</p>{cells}"
-        )
+        hint = note("Click trees to choose the ", term("partitions", meaning), " of the sites.")
+        self._trees.show(hint, map(cell, PARTITIONS))
 
     def _act(self, action: str, value: str) -> None:
         if action in ("partition", "method"):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ncmviz.app.widgets.html_view import button
+from ncmviz.app.widgets.controls import button, note
 from ncmviz.figures.drawings.partition import partition_svg
-from ncmviz.figures.page import term
+from ncmviz.figures.glossary import term
 from ncmviz.heterotachy.accuracy import HeterotachyAccuracy
 from ncmviz.heterotachy.design import MODELS, PARTITIONS, HeterotachyDesign
 from ncmviz.heterotachy.infinite_sites import (
@@ -18,13 +18,15 @@ from ncmviz.heterotachy.infinite_sites import (
 from ncmviz.heterotachy.methods import METHODS, credit
 from ncmviz.heterotachy.patterns import TREES, Floats
 from ncmviz.heterotachy.site_scores import MAX_CONFLICTING_SITES, SitePatternScores
-from ncmviz.text import tau_text
+from ncmviz.markup import Markup, html, joined, tag
+from ncmviz.text import counted, tau_text
 
-_PARSIMONY = '<b class="ncm-mdc">parsimony</b>'
-_LIKELIHOOD = '<b class="ncm-ncm">likelihood</b>'
+_PARSIMONY = tag("b", "parsimony", class_="ncm-mdc")
+_LIKELIHOOD = tag("b", "likelihood", class_="ncm-ncm")
+_BREAK = tag("br")
 
 
-def why_sentence(inner: float, outcome: InfiniteSites, thresholds: Thresholds) -> str:
+def why_sentence(inner: float, outcome: InfiniteSites, thresholds: Thresholds) -> Markup:
     def choice(method: str) -> str:
         winners = outcome.winners[method]
         if len(winners) == len(TREES):
@@ -33,13 +35,14 @@ def why_sentence(inner: float, outcome: InfiniteSites, thresholds: Thresholds) -
             return f"ties {' with '.join(winners)}{' (both wrong)' * (TREES[0] not in winners)}"
         return f"picks {winners[0]} ({'true' if winners[0] == TREES[0] else 'wrong'})"
 
-    return (
-        f"With infinitely many sites and r = {inner:.3f}, {_PARSIMONY} {choice('parsimony')} and "
-        f"{_LIKELIHOOD} {choice('likelihood')}.<br>The true tree wins {_where(thresholds)}."
-    )
+    return html(
+        f"With infinitely many sites and r = {inner:.3f}, ",
+        _PARSIMONY, f" {choice('parsimony')} and ", _LIKELIHOOD, f" {choice('likelihood')}.",
+        _BREAK, "The true tree wins ", _where(thresholds),
+    )  # fmt: skip
 
 
-def why_note(design: HeterotachyDesign, outcome: InfiniteSites) -> str:
+def why_note(design: HeterotachyDesign, outcome: InfiniteSites) -> Markup:
     patterns = term(
         "three patterns",
         "The bases at A, B, C and D: in xxyy, A and B share one base, and C and D another.",
@@ -52,106 +55,109 @@ def why_note(design: HeterotachyDesign, outcome: InfiniteSites) -> str:
     correct = term("Eq. 2", "ρ P(x | b₁) + (1 − ρ) P(x | b₂), with one ρ for all sites.")
     total = outcome.posterior_weighted_total
     verdict = "so it is no likelihood" if total > 1 + 1e-9 else "as no two partitions differ here"
-    return (
-        f"<div><h3>Why a method errs</h3>Parsimony heeds only these {patterns}, and follows the "
-        "commonest. Long edges match by chance, which favours the tree that joins them. Standard "
-        "likelihood allows for that, but with one set of lengths for all sites.</div>"
-        "<div><h3>A mixture, right and wrong</h3>Over all patterns the correct mixture "
-        f"({correct}) sums to <b>{design.frequencies(0).sum():.3f}</b>. Weighting each site "
-        f"by its own posterior ({faulty}) gives “probabilities” that sum to "
-        f"<b>{total:.3f}</b>, {verdict}.</div>"
-    )
+    return tag(
+        "div", tag("h3", "Why a method errs"), "Parsimony heeds only these ", patterns,
+        ", and follows the commonest. Long edges match by chance, which favours the tree that "
+        "joins them. Standard likelihood allows for that, but with one set of lengths for all "
+        "sites.",
+    ) + tag(
+        "div", tag("h3", "A mixture, right and wrong"), "Over all patterns the correct mixture (",
+        correct, ") sums to ", tag("b", f"{design.frequencies(0).sum():.3f}"),
+        ". Weighting each site by its own posterior (", faulty, ") gives “probabilities” that "
+        "sum to ", tag("b", f"{total:.3f}"), f", {verdict}.",
+    )  # fmt: skip
 
 
-def accuracy_sentence(results: Sequence[HeterotachyAccuracy], figure: int | None) -> str:
+def accuracy_sentence(results: Sequence[HeterotachyAccuracy], figure: int | None) -> Markup:
     first = results[0]
     if figure == 1:
         tally = count_verdicts(result.thresholds for result in results)
-        return (
-            f"Of the {len(results)} pairs of partitions: {tally}.<br>"
-            "Each title names the method with the lower exact threshold."
+        return html(
+            f"Of the {len(results)} pairs of partitions: {tally}.",
+            _BREAK,
+            "Each title names the method with the lower exact threshold.",
         )
     if figure in (2, 3):
-        return "<br>".join(
+        lines = (
             f"{result.design.name if figure == 2 else 'All six'}, {MODELS[result.design.model]}: "
-            f"the true tree wins {_where(result.thresholds)}."
+            "the true tree wins " + _where(result.thresholds)
             for result in results
         )
+        return joined(_BREAK, lines)
     found = ", ".join(
         f"{METHODS[method].lower()} {fractions[0]:.0%}"
         for method, fractions in first.correct.items()
     )
-    return (
-        f"Correct trees at r = {first.inner[0]:g}: {found}.<br>"
-        f"With infinitely many sites the true tree wins {_where(first.thresholds)}."
+    return html(
+        f"Correct trees at r = {first.inner[0]:g}: {found}.", _BREAK,
+        "With infinitely many sites the true tree wins ", _where(first.thresholds),
+    )  # fmt: skip
+
+
+def accuracy_note(result: HeterotachyAccuracy, figure: int | None) -> Markup:
+    words = note(
+        f"Each point is {counted(result.replicates, 'data set')} of {result.sites:,} sites.",
+        _BREAK if figure else " ",
+        "Bands are 95% intervals; a tie of k trees counts 1/k.",
+        inline=True,
     )
+    key = (tag("span", pair, partition_svg(pair)) for pair in PARTITIONS)
+    return words + tag("span", key, class_="ncm-partition-key") if figure else words
 
 
-def accuracy_note(result: HeterotachyAccuracy, figure: int | None) -> str:
-    note = (
-        f'<span class="ncm-note">Each point is {result.replicates:,} data sets of '
-        f"{result.sites:,} sites.<br>Bands are 95% intervals; a tie of k trees counts 1/k.</span>"
-    )
-    if figure is None:
-        return note.replace("<br>", " ")
-    key = "".join(f"<span>{pair}{partition_svg(pair)}</span>" for pair in PARTITIONS)
-    return f'{note}<span class="ncm-partition-key">{key}</span>'
+def bridge_sentence(tau: float) -> Markup:
+    return html(
+        "Give every site its own edge lengths. ", tag("b", "Maximising"),
+        " them ranks the trees exactly as ", _PARSIMONY, " does (Tuffley & Steel). ",
+        tag("b", "Integrating"), " them out, over the ", term("prior"), " at ", term("τ"),
+        f" = {tau_text(tau)}, is another criterion.",
+    )  # fmt: skip
 
 
-def bridge_sentence(tau: float) -> str:
-    return (
-        "Give every site its own edge lengths. <b>Maximising</b> them ranks the trees exactly as "
-        f"{_PARSIMONY} does (Tuffley &amp; Steel). <b>Integrating</b> them out, over the "
-        f"{term('prior')} at {term('τ')} = {tau_text(tau)}, is another criterion."
-    )
+def bridge_table(scores: SitePatternScores) -> Markup:
+    def cells(values: Floats, merits: Floats, shape: str) -> list[Markup]:
+        return [
+            tag("td", tag("mark", text) if share >= 0.5 else text)
+            for text, share in zip(map(shape.format, values), credit(merits), strict=True)
+        ]
 
-
-def bridge_table(scores: SitePatternScores) -> str:
-    def cells(values: Floats, merits: Floats, shape: str) -> str:
-        shares = credit(merits)
-        texts = [shape.format(value) for value in values]
-        return "".join(
-            f"<td><mark>{text}</mark></td>" if share >= 0.5 else f"<td>{text}</td>"
-            for text, share in zip(texts, shares, strict=True)
+    rows = (
+        tag(
+            "tr",
+            tag("th", tag("code", scores.patterns[row]), scope="row"),
+            cells(scores.changes[row], -scores.changes[row], "{:.0f}"),
+            cells(1 / scores.maximised[row], np.log(scores.maximised[row]), "1/{:.0f}"),
+            cells(scores.integrated[row], np.log(scores.integrated[row]), "{:#.3g}"),
         )
-
-    rows = "".join(
-        f'<tr><th scope="row"><code>{scores.patterns[row]}</code></th>'
-        + cells(scores.changes[row], -scores.changes[row], "{:.0f}")
-        + cells(1 / scores.maximised[row], np.log(scores.maximised[row]), "1/{:.0f}")
-        + cells(scores.integrated[row], np.log(scores.integrated[row]), "{:#.3g}")
-        + "</tr>"
         for row in np.argsort(-np.ptp(np.log(scores.integrated), axis=1).round(6), kind="stable")
     )
     site = term("Site", "The bases at A, B, C and D. Different letters are different bases.")
     titles = ("Parsimony: changes", "Probability, maximised", "Probability, integrated")
-    groups = "".join(f'<th scope="colgroup" colspan="3">{title}</th>' for title in titles)
-    trees = "".join(f'<th scope="col">{tree}</th>' for tree in TREES * len(titles))
-    return (
-        f'<table class="ncm-table"><thead><tr><td></td>{groups}</tr>'
-        f'<tr><th scope="col">{site}</th>{trees}</tr></thead><tbody>{rows}</tbody></table>'
-    )
+    groups = (tag("th", title, scope="colgroup", colspan=3) for title in titles)
+    trees = (tag("th", name, scope="col") for name in (site, *TREES * len(titles)))
+    head = tag("thead", tag("tr", tag("td"), groups), tag("tr", trees))
+    return tag("table", head, tag("tbody", rows), class_="ncm-table")
 
 
-def bridge_note(scores: SitePatternScores) -> str:
+def bridge_note(scores: SitePatternScores) -> Markup:
     rows = scores.smallest_conflict()
-    example = f"At this τ it takes more than {MAX_CONFLICTING_SITES} sites to part the two."
+    example = html(f"At this τ it takes more than {MAX_CONFLICTING_SITES} sites to part the two.")
     if rows:
-        sites = " ".join(f"<code>{scores.patterns[row]}</code>" for row in rows)
+        sites = joined(" ", (tag("code", scores.patterns[row]) for row in rows))
         fewest = TREES[scores.changes[rows].sum(axis=0).argmin()]
         likeliest = TREES[np.log(scores.integrated[rows]).sum(axis=0).argmax()]
-        example = f"On the sites {sites}, parsimony picks {fewest} and integration {likeliest}."
-    link = button(
+        picks = f", parsimony picks {fewest} and integration {likeliest}."
+        example = html("On the sites ", sites, picks)
+    return tag(
+        "span", "A ", tag("mark", "marked"), " tree is the one that a site favours, under "
+        "Jukes–Cantor. ", example, " In the same way, the integrated ", term("NCM"),
+        " likelihood of gene trees is not ", term("MDC"), ".",
+    ) + button(
         "See it in Fig. 7", "figure_7", classes="ncm-primary",
         hint="Load the three gene trees of Tidwell & Nakhleh's Fig. 7. Undo brings your data back",
     )  # fmt: skip
-    return (
-        f"<span>A <mark>marked</mark> tree is the one that a site favours, under Jukes–Cantor. "
-        f"{example} In the same way, the integrated {term('NCM')} likelihood of gene trees is not "
-        f"{term('MDC')}.</span>{link}"
-    )
 
 
-def _where(thresholds: Thresholds) -> str:
+def _where(thresholds: Thresholds) -> Markup:
     parsimony, likelihood = map(describe_threshold, thresholds)
-    return f"at {parsimony} under {_PARSIMONY} and {likelihood} under {_LIKELIHOOD}"
+    return html(f"at {parsimony} under ", _PARSIMONY, f" and {likelihood} under ", _LIKELIHOOD, ".")

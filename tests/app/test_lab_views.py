@@ -1,0 +1,143 @@
+import pytest
+
+from ncmviz.formats.networks import parse_network
+from tests.app.headless import on_loop
+from tests.app.view_driver import View
+
+
+@pytest.mark.parametrize(
+    ("name", "action", "value"),
+    [("consistency", "tree", "((((A,B),C),D),E);"), ("agreement", "species", 6)],
+)
+@pytest.mark.slow
+@on_loop
+async def test_an_old_result_fades_when_its_successor_is_cancelled(name, action, value):
+    view = await View(name)
+    assert view.sentence and not view.is_faded
+    await view.do(action, value).cancel()
+    assert view.is_faded and not view.sentence and "Stopped" in view.text
+    scene = view.state.scene
+    await view.click_plot(0.1, 0.1)
+    assert view.state.scene.data is scene.data
+
+
+@pytest.mark.slow
+@on_loop
+async def test_infinite_data_that_tie_the_truth_with_its_reversals_are_not_said_to_find_it():
+    view = await View("accuracy")
+    assert "With infinite data NCM is misled, and MDC finds the truth" in view.sentence
+    await view.do("truth", "own")
+    assert "With infinite data each finds the truth" in view.sentence
+    await view.edit("((A,(B)#H1),(#H1,C));").do("truth", "own")
+    assert "ties the truth with 2 reversals" in view.sentence
+
+
+@pytest.mark.slow
+@on_loop
+async def test_a_study_that_the_user_started_goes_on_while_hidden():
+    view = await View("accuracy")
+    panel = view.do("seed", 1).panel
+    view.update(view="fit")
+    assert panel.job.running
+    await view
+    assert not view.update(view="accuracy").panel.job.running
+    assert view.panel.result.experiment.seed == 1
+
+
+@on_loop
+async def test_the_ordering_follows_tau_the_network_and_clicks():
+    view = await View("ordering")
+    assert "Drag τ below 0.424" in view.sentence
+    await view.update(tau=0.1)
+    assert "6 pairs" in view.sentence and "MDC prefers the first" in view.text
+    (kept,) = (data for data in view.sources("size") if len(data["x"]) > 9)
+    await view.click_plot(kept["x"][0], kept["y"][0])
+    assert "This tree is in order with all others" in view.text
+    await view.edit("((A,B),C);")
+    assert "Of the 3 gene trees" in view.sentence and "No pair is out of order" in view.text
+
+
+@pytest.mark.slow
+@on_loop
+async def test_one_set_is_not_called_sets():
+    view = await View("agreement")
+    await view.do("species", 3)
+    assert "of the 1 set of 3 gene trees" in view.sentence
+
+
+@on_loop
+async def test_a_typed_mixture_outlasts_an_edit_and_is_credited():
+    view = await View("simulate", network=parse_network("((A,B):1,C);"))
+    view.do("source", "mixture").do("second", "((A,B):0.25,C);").do("share", "0.3")
+    await view.edit("((A,B):2,C);").do("individuals:B", 2).do("run")
+    credit = view.state.scene.data.credit
+    assert "0.25" in view.text
+    assert "):0.25" in credit and "share of 0.3" in credit and "2 of B" in credit
+    assert "0.25" not in view.do("suggest").text
+    await view.update(tau=2).do("source", "prior").do("run")
+    assert "τ = 2" in view.state.scene.data.credit
+
+
+@on_loop
+async def test_simulated_data_depend_on_the_seed_and_the_mechanism():
+    view = await View("simulate")
+    await view.edit("((('<b>A',B):0.3,C):0.3,D);").do("loci", "many").do("run")
+    assert "must be a number" in view.text and view.state.scene.data.label == "Scenario I"
+
+    async def simulated(action="run"):
+        genes = (await view.do(action)).state.scene.genes
+        return dict(zip(genes.topologies, genes.weights, strict=True))
+
+    view.do("loci", 300)
+    first = await simulated()
+    assert sum(first.values()) == 300 and "'<b>A'" in view.text
+    assert await simulated("again") != first
+    view.do("seed", 1)
+    assert await simulated() == first
+
+    view.do("individuals:B", 2)
+    earlier = [await simulated()]
+    for source in ("uniform", "prior", "mixture"):
+        view.do("source", source)
+        earlier.append(await simulated())
+        assert earlier[-1] not in earlier[:-1] and "B_2" in view.text
+
+
+@on_loop
+async def test_the_infinite_sites_follow_the_partitions():
+    view = await View("heterotachy")
+    assert "r > 0.224 under parsimony and r > 0.282 under likelihood" in view.sentence
+    assert "sum to 1.404" in view.text
+    await view.do("partition", "AC").do("partition", "BD")
+    assert "at least one partition" in view.text and view.is_faded
+    await view.do("partition", "AD").do("partition", "BD")
+    assert "r > 0.120 under parsimony and r > 0.065 under likelihood" in view.sentence
+    await view.do("AD", "<b>")
+    assert "not “<b>”" in view.text
+    await view.do("AD", "3")
+    assert 'role="alert"' not in view.markup and "r > " in view.sentence
+    assert "0.120" not in view.sentence
+
+
+@pytest.mark.slow
+@on_loop
+async def test_simulations_figures_and_the_bridge():
+    view = await View("heterotachy")
+    await view.do("page", 4).cancel()
+    assert "Stopped." in view.text
+    await view.do("replicates", 5)
+    assert len(view.sources("f")) == 4
+    await view.do("page", 1)
+    assert "in 9, parsimony ahead in 2, likelihood ahead in 4" in view.sentence
+    assert len(view.sources("f")) == 30
+
+    await view.do("page", "simulate").do("method", "known").do("longest", 0.8)
+    assert [curve["r"][-1] for curve in view.sources("f")] == pytest.approx([0.8] * 3)
+    assert [curve["f"][-1] for curve in view.sources("f")] == [1, 1, 1]
+    await view.do("sites", 0)
+    assert "from 2 to 10,000,000" in view.text
+
+    await view.do("page", "bridge")
+    assert "xxyy xyxz xyxz, parsimony picks AB|CD and integration AC|BD" in view.text
+    await view.update(tau=0.5)
+    assert "τ = 0.5" in view.sentence
