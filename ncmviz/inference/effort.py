@@ -8,19 +8,21 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ncmviz.coalescent.criteria import CriterionName, check_criterion
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName, check_criterion
 from ncmviz.coalescent.engine.packing import pack_genes
+from ncmviz.coalescent.scores import total_scores
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.exhaustive.batch_scorer import has_table
 from ncmviz.inference.exhaustive.candidates import can_list
 from ncmviz.inference.local.scorer import is_expensive, sample_sizes
 from ncmviz.inference.local.walks import random_network
-from ncmviz.inference.losses import network_losses, subset
+from ncmviz.inference.subsamples import subset
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.resolutions import tree_count
+from ncmviz.tabular import Columns, Tabular, one_row
 
 MAX_LOCAL_SPECIES = 12
 MAX_LOCAL_RETICULATIONS = 4
@@ -32,7 +34,7 @@ DIRECT_PROOF_SECONDS = 60
 """The same where no table is built, so that the next search would be no quicker."""
 
 # Rough prices on one core. They only have to tell seconds from minutes and minutes from hours.
-_SECONDS_AN_ENTRY = 4e-7
+_SECONDS_PER_ENTRY = 4e-7
 _SECONDS_PER_PRODUCT = 2e-10
 _SECONDS_PER_CANDIDATE = 5e-9
 _BASE_BYTES = 4 * 10**8
@@ -41,7 +43,7 @@ _TRIAL_TOPOLOGIES, _TRIAL_NETWORKS, _TRIAL_SECONDS = 12, 12, 0.1
 
 
 @dataclass(frozen=True)
-class Effort:
+class Effort(Tabular):
     """A rough forecast of an exhaustive search under one criterion, on one core."""
 
     candidates: float
@@ -61,6 +63,13 @@ class Effort:
         """Whether `search` is exhaustive by default."""
         limit = PROOF_SECONDS if self.table_seconds else DIRECT_PROOF_SECONDS
         return self.seconds <= limit and self.memory <= MAX_BYTES
+
+    def headline(self) -> str:
+        time_needed = "out of reach" if math.isinf(self.seconds) else f"about {self.seconds:.2g} s"
+        return f"some {self.candidates:,.2g} candidates, {time_needed}"
+
+    def columns(self) -> Columns:
+        return one_row(**vars(self), seconds=self.seconds, affordable=self.affordable)
 
     def check(self, *, seconds: float = 0.0) -> None:
         """Refuse a search that is out of reach, given any further time that it needs."""
@@ -88,6 +97,15 @@ def search_effort(
 ) -> Effort:
     """Forecast an exhaustive search, so as to choose between that and a local one.
 
+    Args:
+        genes: The gene trees.
+        reticulations: The most that a network may have.
+        criterion: "ncm" or "mdc".
+        species: All the species to place, if the gene trees lack some.
+
+    Returns:
+        The rough number of candidates, seconds and bytes, and whether that is `affordable`.
+
     >>> effort = search_effort("((A,B),(C,(D,E)));", reticulations=2)
     >>> effort.affordable, effort.seconds < 1
     (True, True)
@@ -105,7 +123,7 @@ def search_effort(
     entries = (1 + 2 * count / labellings) * tree_count(len(names))
     return Effort(
         candidates=count,
-        table_seconds=entries * _SECONDS_AN_ENTRY * (1 + reticulations / 2),
+        table_seconds=entries * _SECONDS_PER_ENTRY * (1 + reticulations / 2),
         ranking_seconds=count * (_SECONDS_PER_CANDIDATE + topologies * _SECONDS_PER_PRODUCT),
         memory=_BASE_BYTES + 2 * labellings * topologies,
     )
@@ -116,9 +134,10 @@ def check_search(
     species: Iterable[str] | None,
     reticulations: int,
     criterion: CriterionName,
+    among: Sequence[CriterionName] = CRITERIA,
 ) -> tuple[str, ...]:
     """Check the options that all searches share, and return the species to place."""
-    check_criterion(criterion)
+    check_criterion(criterion, among)
     check_count(reticulations, "The number of reticulations", least=0, most=100)
     names = (
         genes.species
@@ -160,6 +179,8 @@ def check_local(
             f"reticulations, not {len(species)} and {reticulations}. Keep fewer species, or ask "
             "for fewer reticulations."
         )
+    if criterion == "ml":  # It passes over any network that is too slow to fit.
+        return
     # Each restart tries about four neighbourhoods, and samples spare most of a network's cost.
     tried = (2 * len(species) + 3 * reticulations) ** 2 * (3 + reticulations + 4 * restarts)
     share = 1 / (1 + 2 * len(sample_sizes(genes)))
@@ -192,13 +213,13 @@ def seconds_a_network(
             continue
         trial, times = subset(genes, chosen), list[float]()
         # The kernels load on first use, which must not be timed.
-        network_losses([random_network(rng, species, 0)], trial, "mdc")
+        total_scores([random_network(rng, species, 0)], trial, "mdc")
         while len(times) < _TRIAL_NETWORKS and sum(times) < _TRIAL_SECONDS:
             network, started = (
                 random_network(rng, species, reticulations, avoid),
                 time.thread_time(),
             )
-            network_losses([network], trial, criterion)
+            total_scores([network], trial, criterion)
             times.append(time.thread_time() - started)
         seconds += statistics.mean(times) * len(everything) / len(chosen)
     return seconds

@@ -2,12 +2,12 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from ncmviz.coalescent.criteria import CriterionName
+from ncmviz.coalescent.criteria import MDC, ML, NCM, CriterionName, criterion_named
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
 from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.scores import mdc_costs, total_scores
@@ -15,25 +15,56 @@ from ncmviz.errors import InputError
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
+from ncmviz.tabular import Columns, Tabular
 
 _INTERIM_SECONDS, _FINAL_SECONDS = 0.5, 20.0
 
 
 @dataclass(frozen=True)
-class Scored:
-    """A network with its score under both criteria."""
+class Scored(Tabular):
+    """A network with its scores."""
 
     network: Network
+    """After a search by ML it has its fitted lengths and γ."""
     log_likelihood: float
-    """NaN after a search by MDC, if NCM is out of reach for this network."""
+    """By NCM. NaN after a search by another criterion, if NCM is too slow on this network."""
     mdc_cost: float
+    fitted_log_likelihood: float = math.nan
+    """The greatest under the common mechanism. Only a search by ML finds it."""
 
     def score(self, criterion: CriterionName) -> float:
-        return self.log_likelihood if criterion == "ncm" else self.mdc_cost
+        scores = {
+            "ncm": self.log_likelihood,
+            "mdc": self.mdc_cost,
+            "ml": self.fitted_log_likelihood,
+        }
+        return scores[criterion_named(criterion).key]
+
+    def headline(self) -> str:
+        known = [c for c in (ML, NCM, MDC) if not math.isnan(self.score(c.key))]
+        scores = (f"{c.label} {c.score_name} {self.score(c.key):z.10g}" for c in known)
+        return f"{self.network} {', '.join(scores)}"
+
+    def columns(self) -> Columns:
+        return _columns([self])
+
+
+def _columns(rows: Sequence[Scored]) -> Columns:
+    columns: dict[str, list[object]] = {
+        "network": [row.network for row in rows],
+        "reticulations": [len(row.network.reticulations) for row in rows],
+        "log_likelihood": [row.log_likelihood for row in rows],
+        "mdc_cost": [row.mdc_cost for row in rows],
+    }
+    if not math.isnan(rows[0].fitted_log_likelihood):
+        columns["fitted_log_likelihood"] = [row.fitted_log_likelihood for row in rows]
+    return columns
 
 
 @dataclass(frozen=True, repr=False)
-class SearchResult:
+class SearchResult(Tabular):
+    """What a search found. `print` lists its best networks under the verdict."""
+
     best: tuple[Scored, ...]
     """The top networks, best first. Among ties, those with fewer reticulations come first."""
     by_reticulations: tuple[Scored, ...]
@@ -47,6 +78,13 @@ class SearchResult:
     criterion: CriterionName
     tau: float
     prior_mean: float = 1.0
+    prior_mean_fitted: bool = False
+    fitted: int = 0
+    """How many of the candidates a search by ML fitted. It only screened the others."""
+    too_slow: int = 0
+    """How many more it chose to fit, and passed over as too slow."""
+    subsample: str = ""
+    """What the fitted likelihoods were computed on, if not on all of the data."""
 
     @property
     def network(self) -> Network:
@@ -58,24 +96,55 @@ class SearchResult:
         """The winner's log-likelihood or cost, whichever was searched on."""
         return self.best[0].score(self.criterion)
 
+    def headline(self) -> str:
+        criterion = criterion_named(self.criterion)
+        proof = "proved" if self.exhaustive else "not proved"
+        score = f"{criterion.label} {criterion.score_name} {self.score:z.10g}"
+        return f"{score} ({proof}) for {self.network}"
+
+    def columns(self) -> Columns:
+        return _columns(self.best)
+
     def verdict(self) -> str:
-        """A sentence on how far the result can be trusted."""
+        """A few sentences on how far the result can be trusted."""
         ties = f"{self.ties:,} networks tie for" if self.ties > 1 else "One network has"
-        name = (
-            "MDC cost"
-            if self.criterion == "mdc"
-            else f"NCM log-likelihood ({Prior(self.tau, self.prior_mean)})"
-        )
-        proof = (
+        name = {
+            "ncm": f"NCM log-likelihood ({Prior(self.tau, self.prior_mean)})",
+            "mdc": "MDC cost",
+            "ml": ML.score_name,
+        }[self.criterion]
+        work = f"{self.candidates:,} networks were scored"
+        if self.criterion == "ml":
+            work = f"{self.fitted:,} of the {self.candidates:,} networks screened were fitted"
+        sentences = [
+            f"{ties} the best {name}, {self.score:z.10g}.",
             f"Proved: all {self.candidates:,} candidates were scored."
             if self.exhaustive
-            else f"Not proved: {self.candidates:,} networks were scored, and another may be better."
-        )
-        return f"{ties} the best {name}, {self.score:.10g}. {proof}"
+            else f"Not proved: {work}, and another may be better.",
+        ]
+        if self.prior_mean_fitted:
+            sentences.append(
+                "The mean was fitted to the leaders, and the ranking is for that mean."
+            )
+        if self.too_slow:
+            sentences.append(f"{self.too_slow:,} more would have been too slow to fit.")
+        if self.subsample:
+            sentences.append(f"These fits use {self.subsample}.")
+        return " ".join(sentences)
 
-    def __repr__(self) -> str:
-        rows = (f"{s.log_likelihood:14.6f} {s.mdc_cost:10.8g}  {s.network}" for s in self.best)
-        return "\n".join([self.verdict(), f"{'NCM log L':>14} {'MDC cost':>10}  network", *rows])
+    def __str__(self) -> str:
+        is_ml = self.criterion == "ml"
+        lines = [
+            self.verdict(),
+            f"{'Fitted log L':>14} " * is_ml + f"{'NCM log L':>14} {'MDC cost':>10}  network",
+        ]
+        for row in self.best:
+            ncm = f"{row.log_likelihood:14.6f}".replace("nan", "  -")
+            fitted = f"{row.fitted_log_likelihood:z14.6f} " * is_ml
+            lines.append(f"{fitted}{ncm} {row.mdc_cost:10.8g}  {row.network}")
+        if any(math.isnan(row.log_likelihood) for row in self.best):
+            lines.append("A dash marks an NCM score that is too slow with so many individuals.")
+        return "\n".join(lines)
 
 
 OnInterimResult = Callable[[SearchResult], None]
@@ -124,6 +193,7 @@ class Reporter:
         ties: int,
         candidates: int,
         exhaustive: bool,
+        heights: Mapping[Network, float] | None = None,
     ) -> SearchResult:
         networks = list(dict.fromkeys([*best, *by_reticulations]))
         self._find_likelihoods([n for n in networks if n not in self._likelihoods])
@@ -132,7 +202,8 @@ class Reporter:
         self._costs.update(zip(new, costs.tolist(), strict=True))
 
         def scored(network: Network) -> Scored:
-            return Scored(network, self._likelihoods.get(network, math.nan), self._costs[network])
+            likelihood, cost = self._likelihoods.get(network, math.nan), self._costs[network]
+            return Scored(network, likelihood, cost, heights[network] if heights else math.nan)
 
         return SearchResult(
             best=tuple(map(scored, best)),

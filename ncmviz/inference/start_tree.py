@@ -1,15 +1,15 @@
 """A good species tree, found quickly."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import CriterionName
+from ncmviz.coalescent.criteria import MDC, NCM
 from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
+from ncmviz.coalescent.scores import total_scores
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
-from ncmviz.inference.losses import network_losses, subset
+from ncmviz.inference.subsamples import subset, thinned
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Network
@@ -37,7 +37,7 @@ def good_tree(genes: GenesLike, *, species: Iterable[str] = ()) -> Network:
     ((A,B),(C,D));
     """
     genes = read_gene_trees(genes)
-    sample = _thinned(genes, _MAX_LEAVES_READ // len(genes.individuals))
+    sample = thinned(genes, _MAX_LEAVES_READ // len(genes.individuals))
     tree = _joined_by_depth(sample)
     if len(genes.species) > 2 and len(genes.individuals) <= MAX_LEAVES:
         tree = _polished(tree, sample)
@@ -48,24 +48,14 @@ def good_tree(genes: GenesLike, *, species: Iterable[str] = ()) -> Network:
     return Network.from_tree(tree)
 
 
-def _thinned(genes: GeneTrees, most: int) -> GeneTrees:
-    """At most so many topologies, drawn at even steps through the total weight."""
-    if len(genes.topologies) <= most:
-        return genes
-    marks = (np.arange(most + 1) + 0.5) / (most + 1) * genes.weights.sum()
-    chosen, counts = np.unique(np.searchsorted(genes.weights.cumsum(), marks), return_counts=True)
-    return replace(subset(genes, chosen), weights=counts.astype(np.float64))
-
-
 def _joined_by_depth(genes: GeneTrees) -> Tree:
     """Average linkage on the mean depth of two species' common ancestor in the gene trees."""
     size = len(genes.species)
     column = {name: genes.species.index(species) for name, species in genes.species_of.items()}
     depths, pairs = np.zeros((size, size)), np.zeros((size, size))
     for topology, weight in zip(genes.topologies, genes.weights, strict=True):
-        order: list[int] = []
-        spans: list[tuple[int, int]] = []
-        _clade_spans(topology, column, order, spans)
+        names, spans = leaf_spans(topology)
+        order = [column[name] for name in names]
         if spans:
             before = np.zeros((len(order) + 1, size))
             before[np.arange(1, len(order) + 1), order] = 1
@@ -87,28 +77,36 @@ def _joined_by_depth(genes: GeneTrees) -> Tree:
     return forest[0]
 
 
-def _clade_spans(
-    tree: Tree, column: dict[str, int], order: list[int], spans: list[tuple[int, int]]
-) -> None:
-    if isinstance(tree, str):
-        order.append(column[tree])
-        return
-    start = len(order)
-    for subtree in tree:
-        _clade_spans(subtree, column, order, spans)
-    spans.append((start, len(order)))
+def leaf_spans(tree: Tree) -> tuple[list[str], list[tuple[int, int]]]:
+    """The leaves in order, and the slice of them that each clade covers, with the root's last."""
+    names: list[str] = []
+    spans: list[tuple[int, int]] = []
+
+    def visit(node: Tree) -> None:
+        if isinstance(node, str):
+            names.append(node)
+            return
+        start = len(names)
+        for subtree in node:
+            visit(subtree)
+        spans.append((start, len(names)))
+
+    visit(tree)
+    return names, spans
 
 
 def _polished(tree: Tree, genes: GeneTrees) -> Tree:
     individuals = len(genes.individuals)
-    criterion: CriterionName = "ncm" if individuals <= _MAX_NCM_INDIVIDUALS else "mdc"
+    criterion = NCM if individuals <= _MAX_NCM_INDIVIDUALS else MDC
     if individuals > _MAX_NCM_INDIVIDUALS:
         # A wide polytomy among many individuals can take minutes to score.
         genes = subset(genes, np.flatnonzero([is_binary(t) for t in genes.topologies]))
     price = _LEAVES_PER_NETWORK + len(genes.topologies) * individuals
     for _ in range(_MAX_LEAVES_SCORED // (price * 2 * len(genes.species))):
         trees = [tree, *_swaps(tree)]
-        losses = network_losses([Network.from_tree(t) for t in trees], genes, criterion)
+        losses = criterion.loss(
+            total_scores([Network.from_tree(t) for t in trees], genes, criterion)
+        )
         if losses.min() >= losses[0] - tie_margin(losses[0]):
             break
         tree = trees[losses.argmin()]

@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Event
 from typing import TypeVar
 
-from ncmviz.progress import Cancelled, Progress, silent
+from ncmviz.progress import Cancelled, Progress, part
 
 Result = TypeVar("Result")
 
@@ -42,7 +42,7 @@ def in_order(
     if not threads:
         for done, job in enumerate(jobs):
             progress(done / len(jobs))
-            yield job(silent)
+            yield job(part(progress, done / len(jobs), done / len(jobs)))
         return
     finished = Event()
 

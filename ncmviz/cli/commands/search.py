@@ -8,7 +8,7 @@ from collections import deque
 from typing import TYPE_CHECKING, Any
 
 from ncmviz.cli.gene_options import add_gene_options, read_genes
-from ncmviz.cli.options import add_tau_option
+from ncmviz.cli.options import add_prior_mean_option, add_tau_option
 from ncmviz.cli.progress_bar import progress_bar
 
 if TYPE_CHECKING:
@@ -19,8 +19,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("genes", metavar="GENES", nargs="+", help="files, folders or archives of gene trees")
     add("--reticulations", metavar="K", type=int, required=True, help="allow at most this many")
-    add("--criterion", choices=("ncm", "mdc"), default="ncm", help="default: ncm")
+    add(
+        "--criterion",
+        choices=("ncm", "mdc", "ml"),
+        default="ncm",
+        help="ml fits lengths and γ that all loci share (default: ncm)",
+    )
     add_tau_option(parser)
+    add_prior_mean_option(parser, can_fit=True)
     add("--top", metavar="N", type=int, default=10, help="list this many networks (10)")
     add("--threads", metavar="N", type=int, help="default: one for each available core")
     add("--json", action="store_true", help="print JSON instead of a table")
@@ -34,7 +40,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--start", metavar="NETWORK", help="climb from this network (a file or Newick text)")
     add("--backbone", metavar="TREE", help="allow only networks that display this tree")
     add("--hybrids", metavar="A,B", help="allow only these species below a reticulation")
-    add("--restarts", metavar="N", type=int, help="default: 20, falling to 4 from 10 species")
+    add(
+        "--restarts",
+        metavar="N",
+        type=int,
+        help="default: 20, falling to 4 from 10 species; 2 by ML",
+    )
     add("--seed", metavar="S", type=int, default=0, help="default: 0")
     add_gene_options(parser)
 
@@ -51,6 +62,7 @@ def run(arguments: Namespace) -> None:
                 reticulations=arguments.reticulations,
                 criterion=arguments.criterion,
                 tau=arguments.tau,
+                prior_mean=arguments.prior_mean,
                 top=arguments.top,
                 exhaustive=arguments.exhaustive,
                 start=arguments.start,
@@ -75,13 +87,21 @@ def _show(result: "SearchResult", *, as_json: bool) -> None:
     from ncmviz.phylo.displayed import idle_reticulations
 
     if as_json:
-        summary = {
+        summary: dict[str, Any] = {
+            "criterion": result.criterion,
+            "prior_mean": result.prior_mean,
             "exhaustive": result.exhaustive,
             "candidates": result.candidates,
             "ties": result.ties,
             "best": list(map(_record, result.best)),
             "by_reticulations": list(map(_record, result.by_reticulations)),
         }
+        if result.criterion == "ml":
+            summary |= {
+                "fitted": result.fitted,
+                "too_slow": result.too_slow,
+                "subsample": result.subsample or None,
+            }
         print(json.dumps(summary))
     else:
         print(result)
@@ -94,9 +114,11 @@ def _show(result: "SearchResult", *, as_json: bool) -> None:
 
 
 def _record(scored: "Scored") -> dict[str, Any]:
-    return {
-        "network": str(scored.network),
-        "reticulations": len(scored.network.reticulations),
-        "log_likelihood": None if math.isnan(scored.log_likelihood) else scored.log_likelihood,
-        "mdc_cost": scored.mdc_cost,
-    }
+    from ncmviz.tabular import rows
+
+    columns = scored.columns()
+    cells = (
+        None if isinstance(cell, float) and math.isnan(cell) else cell
+        for cell in next(rows(columns))
+    )
+    return dict(zip(columns, cells, strict=True))

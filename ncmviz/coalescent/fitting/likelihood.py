@@ -76,6 +76,8 @@ class NetworkLikelihood:
         stage_parameters = np.zeros(STAGES * len(network.children), np.int64)
         stage_parameters[stages] = np.arange(self.size)
         self._circuit = record_circuit(network, genes, stage_parameters, progress, most_arcs)
+        self.terms = len(self._circuit.terms)
+        """The time of one step of a climb is in proportion to this."""
         self._polynomials = factor_polynomials(pack_genes(genes).most_leaves)
         self._bounds = self.is_length * math.exp(-LONGEST), np.ones(self.size)
 
@@ -98,7 +100,7 @@ class NetworkLikelihood:
         weights = self.weights if weights is None else weights
         point = np.full(self.size, 0.5) if start is None else np.clip(start, *self._bounds)
         evaluation, ascent = self._evaluation(weights), begin(point, *self._bounds, tolerance)
-        while take_steps(evaluation, ascent, 1 + _TERMS_PER_SLICE // (1 + len(evaluation.terms))):
+        while take_steps(evaluation, ascent, 1 + _TERMS_PER_SLICE // (1 + self.terms)):
             progress(0)
         return Peak(self._total(ascent.status[HEIGHT], weights), point)
 

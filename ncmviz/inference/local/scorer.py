@@ -17,7 +17,7 @@ from ncmviz.coalescent.criteria import CriterionName, as_loss
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.scores import scores_by_topology
-from ncmviz.inference.losses import subset
+from ncmviz.inference.subsamples import subset
 from ncmviz.inference.threads import available_cores, in_order
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network

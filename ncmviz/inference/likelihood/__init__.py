@@ -1,0 +1,1 @@
+"""Search by the common-mechanism likelihood, which fits every network that it compares."""

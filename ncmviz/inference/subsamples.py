@@ -1,0 +1,69 @@
+"""Smaller sets of gene trees that stand in for a large one."""
+
+import math
+import random
+from collections import defaultdict
+from dataclasses import replace
+from itertools import combinations, product
+
+import numpy as np
+
+from ncmviz.arrays import Ints
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.trees import Tree, leaves, relabel
+from ncmviz.progress import Progress
+
+
+def subset(genes: GeneTrees, chosen: Ints) -> GeneTrees:
+    """Some of a set's topologies, with their weights."""
+    topologies = tuple(genes.topologies[i] for i in chosen)
+    return GeneTrees(topologies, genes.weights[chosen], genes.species_of)
+
+
+def thinned(genes: GeneTrees, most: int) -> GeneTrees:
+    """At most so many topologies, drawn at even steps through the total weight, which they keep."""
+    if len(genes.topologies) <= most:
+        return genes
+    step = genes.weights.sum() / most
+    marks = (np.arange(most) + 0.5) * step
+    chosen, counts = np.unique(np.searchsorted(genes.weights.cumsum(), marks), return_counts=True)
+    return replace(subset(genes, chosen), weights=counts * step)
+
+
+def individual_name(species: str, copy: int) -> str:
+    return f"{copy}:{species}"
+
+
+def with_fewer_individuals(
+    genes: GeneTrees, most: int, *, draws: int, rng: random.Random, progress: Progress
+) -> GeneTrees:
+    """Each gene tree averaged over its subtrees with at most so many individuals of a species.
+
+    If it has more such subtrees than `draws`, that many are drawn at random.
+
+    >>> from ncmviz import read_gene_trees
+    >>> genes = read_gene_trees("((a1,b),(a2,c));", taxon_map={"a1": "a", "a2": "a"})
+    >>> with_fewer_individuals(genes, 1, draws=9, rng=random.Random(), progress=abs).weights
+    array([0.5, 0.5])
+    """
+    frequencies = defaultdict[Tree, float](float)
+    for done, (tree, weight) in enumerate(zip(genes.topologies, genes.weights, strict=True)):
+        progress(done / len(genes.topologies))
+        sampled = defaultdict[str, list[str]](list)
+        for name in leaves(tree):
+            sampled[genes.species_of[name]].append(name)
+        groups = [(names, min(most, len(names))) for names in sampled.values()]
+        if math.prod(math.comb(len(names), size) for names, size in groups) <= draws:
+            choices = list(product(*(combinations(*group) for group in groups)))
+        else:
+            choices = [tuple(tuple(rng.sample(*group)) for group in groups) for _ in range(draws)]
+        for choice in choices:
+            renamed = {
+                name: individual_name(genes.species_of[name], copy)
+                for names in choice
+                for copy, name in enumerate(names)
+            }
+            if isinstance(subtree := relabel(tree, renamed), tuple):
+                frequencies[subtree] += weight / len(choices)
+    species_of = {individual_name(own, copy): own for own in genes.species for copy in range(most)}
+    return GeneTrees.from_frequencies(frequencies, species_of=species_of)
