@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
-KERNEL_FILES := $(shell grep -rlE '^@(lean_)?kernel' ncmviz --include='*.py') ncmviz/coalescent/engine/buffers.py
+SOURCES := $(shell find ncmviz -name '*.py')
 
 .PHONY: app test quick lint bench kernels
 
@@ -31,7 +31,7 @@ node_modules: package.json
 	npm install --silent --no-package-lock
 	touch $@
 
-$(VENV)/has-ncmviz: pyproject.toml $(wildcard share/templates/*/*)
+$(VENV)/has-ncmviz: pyproject.toml $(shell find share -type f)
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable .
 	touch $@
@@ -40,8 +40,7 @@ $(VENV)/has-test $(VENV)/has-bench: $(VENV)/has-%: $(VENV)/has-ncmviz
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	touch $@
 
-# Numba would keep a kernel whose callee changed in another file, so all are compiled afresh.
-$(VENV)/has-kernels: $(VENV)/has-ncmviz $(KERNEL_FILES)
-	find ncmviz -name '*.nb[ic]' -delete
+# This compiles only the kernels that an edit has outdated.
+$(VENV)/has-kernels: $(VENV)/has-ncmviz $(SOURCES)
 	$(BIN)/python -m ncmviz.warm
 	touch $@
