@@ -9,6 +9,7 @@ dependencies:
   - editables
   - anywidget>=0.11
   - bokeh>=3.9,<3.11
+  - cachetools>=5.3
   - contourpy>=1.2
   - ipykernel>=6.29
   - ipywidgets>=8.1
@@ -16,7 +17,9 @@ dependencies:
   - markupsafe>=3
   - numba>=0.61
   - numpy>=2.0
+  - pandas>=2.2
   - platformdirs>=4
+  - psutil>=5.9
   - scipy>=1.13
   - toytree>=3.0.11
   - tqdm>=4.66
