@@ -89,3 +89,32 @@ def sweep_pointer(app, plot):
         for down in (0.08, 0.4, 0.75):
             app.page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
     app.settle()
+
+
+def test_save_export_and_share_at_once_all_arrive(app):
+    files = []
+    app.page.on("download", lambda download: files.append(download.suggested_filename))
+    app.page.click(".ncm-export summary")
+    app.page.evaluate(
+        """() => {
+            const buttons = [...document.querySelectorAll('.ncm-export-menu button')];
+            buttons.find(button => button.textContent === 'Save').click();
+            buttons.find(button => button.textContent.includes('NEXUS')).click();
+            document.querySelector('.ncm-sharing summary').click();
+        }"""
+    )
+    assert "#ncmviz=" in app.page.input_value(".ncm-link input")
+    while len(files) < 2:
+        app.page.wait_for_event("download")
+    assert [name.rpartition(".")[2] for name in files] == ["json", "nex"]
+
+
+def test_pictures_are_offered_in_a_browser_without_check_visibility(app):
+    app.page.wait_for_function("document.querySelector('.ncm-plot')?.bokeh")
+    shown = app.page.evaluate(
+        """[...document.querySelectorAll('.ncm-app :is(.ncm-plot, svg:not(svg svg))')].filter(
+            element => element.checkVisibility() && element.getBoundingClientRect().width >= 60
+                && element.getBoundingClientRect().height >= 36).length"""
+    )
+    app.page.evaluate("delete Element.prototype.checkVisibility")
+    assert len(pictures(app)) == shown > 1

@@ -10,6 +10,7 @@ import sys
 import time
 from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -69,6 +70,9 @@ def test_the_command_from_start_to_stop(server, browser, tmp_path):
     assert status(address, "/") == status(address, "/?token=wrong") == 302, "to the login page"
     assert status(address, f"/?{query}", Host="rebound.example") == 403
     assert status(address, f"/voila/files/start.json?{query}") == 403
+    (folder,) = (tmp_path / "t").glob("ncmviz-*")
+    (folder / "picture.png").touch()
+    assert status(address, "/voila/files/picture.png") == 403
     assert server.children() == []
 
     app = App(browser, address).settle()
@@ -99,6 +103,64 @@ def test_the_command_from_start_to_stop(server, browser, tmp_path):
     assert not kernel.is_running() and not list((tmp_path / "t").glob("ncmviz-*"))
 
 
+def log_in(app, text):
+    app.page.get_by_label("Enter the token").fill(text)
+    app.page.keyboard.press("Enter")
+    return app
+
+
+def test_a_link_reaches_a_browser_with_no_cookies(app, browser, address):
+    plain, token = address.split("?token=")
+    link = share(app.type_tau(0.25))
+    assert link.startswith(plain + MARK) and token not in app.page.inner_html(".ncm-sharing")
+
+    student = log_in(App(browser, link), "wrong")
+    student.page.wait_for_selector("[role=alert]:has-text('not this server')")
+    assert log_in(student, f" {token} ").settle().page.input_value(".ncm-tau > input") == "0.25"
+    student.close()
+
+    app.page.click(".ncm-sharing summary")
+    assert "after entering the token" in app.page.inner_text(".ncm-readers")
+    app.page.get_by_label("Include the token").check()
+    app.page.wait_for_selector(".ncm-readers:has-text('holds the token')")
+    with_token = app.page.input_value(".ncm-link input")
+    app.page.keyboard.press("Escape")
+    assert share(app) == link, "the token is left out again"
+    student = App(browser, with_token).settle()
+    assert student.page.input_value(".ncm-tau > input") == "0.25" == str(read_link(with_token).tau)
+    student.close()
+
+
+def test_a_reload_after_a_restart_leads_back_to_the_work(browser):
+    with served() as address:
+        app = kept(App(browser, address).settle().type_tau(3), tau=3)
+    command = (*COMMAND, "--port", str(urlsplit(address).port))
+    with served(*command, env=os.environ | {"NCMVIZ_TOKEN": "our class"}) as second:
+        app.page.reload()
+        assert log_in(app, second).settle().page.input_value(".ncm-tau > input") == "3"
+        kept(app.type_tau(4), tau=4)
+    with served(*command, env=os.environ | {"NCMVIZ_TOKEN": "our class"}):
+        assert reload(app).page.input_value(".ncm-tau > input") == "4", "with no login"
+        app.close()
+
+
+def test_the_browser_is_opened_with_a_single_use_address(browser, tmp_path):
+    opener, arguments = tmp_path / "browser", tmp_path / "arguments"
+    opener.write_text(f'#!/bin/sh\necho "$1" > {arguments}\n')
+    opener.chmod(0o755)
+    with served(*COMMAND[:-1], env=os.environ | {"BROWSER": str(opener)}) as address:
+        until(lambda: arguments.exists() and arguments.read_text())
+        entrance = arguments.read_text().strip()
+        plain, token = address.split("?token=")
+        assert entrance.startswith(plain) and token not in entrance
+        first = App(browser, entrance).settle()
+        assert first.page.url == plain
+        second = App(browser, entrance)
+        assert second.page.get_by_label("Enter the token").is_visible()
+        first.close()
+        second.close()
+
+
 def test_stored_work_does_not_replace_other_gene_trees(browser):
     link = (Path(__file__).parents[1] / "data/link_v1.txt").read_text().strip()
     with served() as address:
@@ -124,6 +186,7 @@ def test_a_link_from_jupyterlab_opens_under_the_base_url(browser, tmp_path, monk
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     )
+    (tmp_path / "private.svg").write_text("<svg/>")
     with served(*command, cwd=tmp_path) as address:
         app = App(browser, address.replace("/lab?", "/lab/tree/my app.ipynb?"), width=1700)
         app.page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]")
@@ -134,6 +197,10 @@ def test_a_link_from_jupyterlab_opens_under_the_base_url(browser, tmp_path, monk
         link = share(app.settle().type_tau(0.5))
         assert link.startswith(f"{address.split('/lab?')[0]}/voila/render/my%20app.ipynb{MARK}")
         assert read_link(link).tau == 0.5
+
+        picture = address.replace("/lab?", "/voila/files/private.svg?")
+        assert urlopen(picture).read() == b"<svg/>"
+        assert "/class/login" in urlopen(picture.partition("?")[0]).url
 
         app.page = app.context.new_page()
         app.page.goto(link)

@@ -34,7 +34,7 @@ function pictureRow({ element, title, svg }, report) {
   return row;
 }
 
-function linkCard({ link, note, problem }, save) {
+function linkCard({ link, opens, readers, offersToken, withToken, problem }, save, askForLink) {
   if (problem) {
     return [make("p", {}, problem), makeButton("Save the workspace", save, "ncm-primary")];
   }
@@ -45,11 +45,25 @@ function linkCard({ link, note, problem }, save) {
     // Unlike navigator.clipboard, this also works on a classroom's server without HTTPS.
     copy.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
   }, "ncm-primary");
+  const tick = make("input", { type: "checkbox", checked: withToken });
+  tick.addEventListener("change", () => {
+    // The old link must not be copied while the new one is on its way.
+    field.value = "";
+    askForLink(tick.checked);
+  });
   return [
-    make("p", {}, "This link opens what you see now: network, gene trees, τ, pins and view."),
+    make("p", {}, opens),
     make("div", { className: "ncm-link" }, field, copy),
-    make("p", { className: "ncm-note" }, note),
-  ];
+    offersToken && make("label", {}, tick, "Include the token, for a class"),
+    make("p", { className: "ncm-readers" }, readers),
+    make("p", { className: "ncm-note" }, "Whoever has the link can read the gene trees in it."),
+  ].filter(Boolean);
+}
+
+/** The path of the Jupyter server's root, or nothing in a host with no Jupyter page. */
+function jupyterBase() {
+  const { baseUrl } = JSON.parse(document.getElementById("jupyter-config-data")?.text ?? "{}");
+  return baseUrl ? new URL(baseUrl, location.href).pathname : "";
 }
 
 function render({ model, el }) {
@@ -59,6 +73,10 @@ function render({ model, el }) {
     for (const menu of el.querySelectorAll("details")) menu.open = false;
     model.send({ kind: "file", file, view });
   };
+  const askForLink = (withToken) => {
+    const page = location.origin + location.pathname;
+    model.send({ kind: "link", page, base: jupyterBase(), withToken, view });
+  };
   const report = (error) => model.send({ kind: "fault", text: String(error) });
   const heading = (text) => make("h2", {}, text);
 
@@ -66,9 +84,7 @@ function render({ model, el }) {
   save.title = "Save the network, gene trees, τ, pins and view as one file";
   const share = dropDown("Share", "ncm-sharing", (body) => {
     body.replaceChildren(make("p", {}, "Making the link…"));
-    const { baseUrl } = JSON.parse(document.getElementById("jupyter-config-data")?.text ?? "{}");
-    const base = new URL(baseUrl ?? "/", location.origin).pathname;
-    model.send({ kind: "link", page: location.origin + location.pathname, base, view });
+    askForLink(false);
   });
   const exports = dropDown("Export", "ncm-export", (body) => {
     const rows = picturesIn(el.closest(".ncm-app")).map((picture) => pictureRow(picture, report));
@@ -86,7 +102,10 @@ function render({ model, el }) {
     if (message.kind === "file") {
       download(fileName(message.title, message.extension), new Blob(buffers));
     } else {
-      share.lastChild.replaceChildren(...linkCard(message, () => ask("workspace")));
+      const card = share.lastChild;
+      const wasTicking = card.querySelector("label :focus");
+      card.replaceChildren(...linkCard(message, () => ask("workspace"), askForLink));
+      if (wasTicking) card.querySelector("label input")?.focus();
     }
   }
   model.on("msg:custom", receive);

@@ -1,27 +1,29 @@
 """Save, Share and Export in the header."""
 
 import os
+from collections import deque
+from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import anywidget
 import traitlets
 
 from ncmviz.app.saving.export_files import EXPORTS
+from ncmviz.app.saving.sharing import destination
 from ncmviz.app.shell.desk import WorkspaceLoader
 from ncmviz.app.widgets.es_module import es_module
-from ncmviz.errors import InputError
 from ncmviz.formats.workspace.file import workspace_bytes
-from ncmviz.formats.workspace.link import public_address, share_link
+from ncmviz.formats.workspace.link import share_link
 from ncmviz.progress import Progress
 from ncmviz.state.jobs import Job
 from ncmviz.state.scene import NO_DATA
 from ncmviz.state.workspace import shortened
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _NOT_YET = "The gene trees are still loading. Try again in a moment."
+_OPENS_SCREEN = "This link opens what you see now: network, gene trees, τ, pins and view."
+_OPENS_LESSON = "This link opens the lesson at its first step, unanswered."
 
 
 class ExportMenu(anywidget.AnyWidget):
@@ -33,15 +35,18 @@ class ExportMenu(anywidget.AnyWidget):
         files = [(group, [(word, file.title) for word, file in items]) for group, items in groups]
         super().__init__(files=files, _dom_classes=("ncm-export-menu",))
         self._desk, self._job = desk, job
+        # Starting a job cancels what it was doing, so files take turns and links have their own.
+        self._unwritten: deque[tuple[Callable[[Progress], bytes], dict[str, Any]]] = deque()
+        self._linking = desk.state.new_job()
         self.on_msg(self._receive)
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         if message["kind"] == "fault":
             self._job.problem = f"The browser could not make the picture ({message['text']})."
-        elif self._desk.state.scene.data is NO_DATA:
-            self._job.problem = _NOT_YET
         elif message["kind"] == "link":
             self._share(message)
+        elif self._desk.state.scene.data is NO_DATA:
+            self._job.problem = _NOT_YET
         else:
             self._send_file(message["file"], message)
 
@@ -58,21 +63,40 @@ class ExportMenu(anywidget.AnyWidget):
             "title": f"{workspace.label[:40]} {word}",
             "extension": export.extension if export else "json",
         }
-        self._job.start(write, lambda file: self.send(request | name, [file]), label="Writing")
+        if not self._job.running:
+            self._unwritten.clear()  # Any that are left were stopped, or refused.
+        self._unwritten.append((write, request | name))
+        if len(self._unwritten) == 1:
+            self._write_next()
+
+    def _write_next(self) -> None:
+        write, reply = self._unwritten[0]
+
+        def send(file: bytes) -> None:
+            self.send(reply, [file])
+            self._unwritten.popleft()
+            if self._unwritten:
+                self._write_next()
+
+        self._job.start(write, send, label="Writing")
 
     def _share(self, request: dict[str, Any]) -> None:
+        if self._desk.state.scene.data is NO_DATA:
+            self.send(request | {"problem": _NOT_YET})
+            return
         workspace = self._desk.workspace
-        app = public_address(request["page"], request["base"], os.environ)
-        note = "It holds no token or password, and anyone who has it can read the gene trees."
-        if urlsplit(app).hostname in _LOOPBACK:
-            note += ' Its address is this computer\'s: elsewhere, run ncmviz "LINK".'
-
-        def refuse(error: InputError) -> None:
-            self.send(request | {"problem": str(error)})
-
-        self._job.start(
-            lambda progress: share_link(shortened(workspace), app=app, progress=progress),
-            lambda link: self.send(request | {"link": link, "note": note}),
-            label="Making the link",
-            failed=refuse,
+        target = destination(
+            request["page"], request["base"], os.environ, with_token=request["withToken"]
+        )
+        reply = request | {
+            "opens": _OPENS_LESSON if workspace.lesson else _OPENS_SCREEN,
+            "readers": target.readers,
+            "offersToken": target.offers_token,
+        }
+        self._linking.start(
+            lambda progress: share_link(
+                shortened(workspace), app=target.address, progress=progress
+            ),
+            lambda link: self.send(reply | {"link": link}),
+            failed=lambda error: self.send(reply | {"problem": str(error)}),
         )

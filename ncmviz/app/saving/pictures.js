@@ -14,7 +14,9 @@ const INHERITED = [
 export function picturesIn(app) {
   const isShown = (element) => {
     const { width, height } = element.getBoundingClientRect();
-    return element.checkVisibility() && width >= SMALLEST.width && height >= SMALLEST.height;
+    // What is not displayed has no size, unless a closed disclosure hides it.
+    const isFolded = element.closest("details:not([open]) > :not(summary)");
+    return !isFolded && width >= SMALLEST.width && height >= SMALLEST.height;
   };
   return [...app.querySelectorAll(".ncm-plot, svg:not(svg svg)")]
     .filter((element) => isShown(element) && !element.closest(".ncm-tooltip"))

@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> None:
     check_count(arguments.cull, "--cull", least=1, most=10**7)
     start = _starting_workspace(arguments)
 
-    from ncmviz.cli.server import serve
+    from ncmviz.cli.server.standalone import serve
     from ncmviz.formats.workspace.file import write_workspace
 
     # A folder of its own, so that the server can reach none of the user's files.

@@ -2,17 +2,17 @@
 
 import asyncio
 import errno
+import hashlib
 import logging
 import os
 import secrets
 import signal
-import socket
 import sys
 import threading
 import webbrowser
-from html import escape
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import zmq
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
@@ -20,10 +20,12 @@ from tornado.web import RequestHandler
 from traitlets.config import Config
 from voila.app import Voila
 
+from ncmviz.app.saving.sharing import LOOPBACK, SERVER_VARIABLE
+from ncmviz.cli.server.addresses import origin, own_host, public_hosts
+from ncmviz.cli.server.login import Ticket, TicketHandler, TokenLogin
 from ncmviz.errors import InputError
 
 _PORTS_TRIED = 50
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def serve(notebook: Path, *, ip: str, port: int, token: bool, cull: int, browser: bool) -> None:
@@ -33,6 +35,8 @@ def serve(notebook: Path, *, ip: str, port: int, token: bool, cull: int, browser
     os.environ.setdefault("MALLOC_ARENA_MAX", "2")
     config = Config()
     config.VoilaConfiguration.update(template="ncmviz", kernel_spec_manager_class=_ThisInterpreter)
+    # Voilà would hand these files to anyone, token or not.
+    config.VoilaConfiguration.file_allowlist = []
     # A closing page stops its kernel, but only if it has been given this cookie.
     config.VoilaConfiguration.prelaunch_hook = _set_xsrf_cookie
     config.MappingKernelManager.update(
@@ -43,6 +47,7 @@ def serve(notebook: Path, *, ip: str, port: int, token: bool, cull: int, browser
     if zmq.has("curve"):
         # Or other users of this machine could listen in on a kernel's ports.
         config.KernelManager.transport_encryption = "auto"
+    secret = os.environ.get("NCMVIZ_TOKEN", "").strip() or secrets.token_hex(10)
     server = _Server(
         config=config,
         notebook_path=str(notebook),
@@ -50,11 +55,14 @@ def serve(notebook: Path, *, ip: str, port: int, token: bool, cull: int, browser
         connection_dir_root=folder,
         ip=ip,
         port=port,
-        token=secrets.token_hex(24) if token else "",
+        token=secret if token else "",
+        identity_provider_class=TokenLogin,
+        # Logins last as long as the token does, through any restart.
+        cookie_secret=hashlib.sha256(secret.encode()).digest(),
         open_browser=browser,
         log_level=logging.ERROR,
         # Only a page addressed to this machine may talk to it, whatever a DNS name resolves to.
-        tornado_settings={"allow_remote_access": ip not in _LOOPBACK},
+        tornado_settings={"allow_remote_access": ip not in LOOPBACK},
     )
     logging.getLogger("tornado").setLevel(logging.ERROR)
     server.initialize([])
@@ -79,6 +87,11 @@ class _ThisInterpreter(KernelSpecManager):
 
 class _Server(Voila):
     port: int
+
+    def init_handlers(self) -> list[tuple[Any, ...]]:
+        self._ticket = Ticket()
+        entrance = (self._ticket.path, TicketHandler, {"ticket": self._ticket})
+        return [entrance] * self.open_browser + super().init_handlers()
 
     def listen(self) -> None:
         asyncio.run(self._serve())
@@ -109,16 +122,16 @@ class _Server(Voila):
         raise InputError(f"The ports from {first} on are all in use. Choose another --port.")
 
     def _announce(self) -> None:
-        host = socket.gethostname() if self.ip in ("", "0.0.0.0", "::") else self.ip
-        address = f"http://{f'[{host}]' if ':' in host else host}:{self.port}/"
-        address += f"?token={self.token}" if self.token else ""
+        query = f"?token={quote(self.token, safe='')}" if self.token else ""
+        address, *others = (f"{origin(host, self.port)}/{query}" for host in public_hosts(self.ip))
+        os.environ[SERVER_VARIABLE] = address
         print("ncmviz is running. Press Ctrl-C to stop it.", file=sys.stderr)
-        if self.ip not in _LOOPBACK:
+        if self.ip not in LOOPBACK:
             who = "with this address" if self.token else "who can reach this machine"
             print(f"Anyone {who} can use it, and nothing is encrypted.", file=sys.stderr)
         print(address, flush=True)
+        for other in others:
+            print(f"From this machine's other networks: {other}", file=sys.stderr)
         if self.open_browser:
-            # Other users can read a browser's arguments, so the token goes by way of a file.
-            page = Path(self.root_dir, "open.html")
-            page.write_text(f'<meta http-equiv="refresh" content="0;url={escape(address)}">')
-            threading.Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
+            entrance = origin(own_host(self.ip), self.port) + self._ticket.path
+            threading.Thread(target=webbrowser.open, args=(entrance,), daemon=True).start()

@@ -1,0 +1,1 @@
+"""Serving the app: on its own, or from a Jupyter server."""
