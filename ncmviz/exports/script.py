@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ncmviz.coalescent.prior import Prior
 from ncmviz.exports.phylonet import weighted_trees
+from ncmviz.exports.pins import read_pins
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.gene_trees.taxon_maps import taxon_map_of
 from ncmviz.formats.networks import NetworkLike, read_network
@@ -68,11 +69,11 @@ def python_script(
     -1.791759   1.000000    current
     """
     genes, prior = read_gene_trees(genes), Prior(tau, prior_mean)
-    named = [(str(name), str(read_network(one))) for name, one in [("current", network), *pins]]
+    named = [("current", read_network(network)), *read_pins(pins)]
     return _SCRIPT.format(
         tau='float("inf")' if math.isinf(prior.tau) else repr(float(prior.tau)),
         prior_mean=float(prior.mean),
-        networks="\n".join(f"    {pair!r}," for pair in named),
+        networks="\n".join(f"    {(name, str(one))!r}," for name, one in named),
         taxon_map=taxon_map_of(genes),
         trees="\n".join(f"    {tree!r}," for tree in weighted_trees(genes)),
     )

@@ -15,6 +15,7 @@ from ncmviz.coalescent.resampling import locus_scores
 from ncmviz.coalescent.scores import score_both
 from ncmviz.errors import check_count
 from ncmviz.exports.csv_text import columns_csv, csv_text
+from ncmviz.exports.pins import read_pins
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.score_table import ScoreTable
@@ -129,8 +130,8 @@ def locus_scores_csv(
     "1",1.0,-0.405465108108,0.0
     "2",1.0,-1.79175946923,1.0
     """
-    genes, named = read_gene_trees(genes), list(pins)
-    networks = [read_network(one) for one in (network, *(pin for _, pin in named))]
+    genes, named = read_gene_trees(genes), read_pins(pins)
+    networks = [read_network(network), *(pin for _, pin in named)]
     scores = score_both(networks, genes, Prior(tau, prior_mean), progress=part(progress, 0, 0.8))
     both = np.stack([scores.log_probabilities, scores.costs], axis=1)
     by_topology = np.vstack([np.ones(len(genes.topologies)), *both])

@@ -64,7 +64,7 @@ def heterotachy_figure(
     >>> [panel.design.name for panel in heterotachy_figure(2, replicates=2)]
     ['AC+BD', 'BC+BD']
     """
-    if number not in FIGURES:
+    if number not in list(FIGURES):
         raise InputError(f"The paper has figures 1, 2, 3 and 4, not {number!r}.")
     _, designs, sites, methods = FIGURES[number]
     return [

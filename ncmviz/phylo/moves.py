@@ -10,11 +10,11 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from numbers import Real
 
-from ncmviz.errors import InputError, shown
+from ncmviz.errors import InputError, check_count, shown
 from ncmviz.phylo import move_rules as rules
 from ncmviz.phylo.draft import Link
 from ncmviz.phylo.move_rules import ABOVE_ROOT, all_edges
-from ncmviz.phylo.network import Edge, Network
+from ncmviz.phylo.network import MAX_RETICULATIONS, Edge, Network
 
 _NEW_LENGTH = 1.0
 """For an edge that nothing else measures: the mean of the prior."""
@@ -279,6 +279,7 @@ def neighbours(network: Network, *, max_reticulations: int) -> list[Network]:
     >>> len(neighbours(Network.from_tree((("A", "B"), "C")), max_reticulations=0))
     2
     """
+    check_count(max_reticulations, "The number of reticulations", least=0, most=MAX_RETICULATIONS)
     moved = (move() for move in legal_moves(network, max_reticulations=max_reticulations))
     allowed = (other for other in moved if len(other.reticulations) <= max_reticulations)
     return _distinct(allowed, other_than=network)

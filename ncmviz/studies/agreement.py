@@ -12,7 +12,7 @@ from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.simulation.simulate import random_numbers
-from ncmviz.errors import InputError, check_count
+from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.inference.effort import approximate_count
 from ncmviz.inference.exhaustive.batch_scorer import BatchScorer
 from ncmviz.inference.exhaustive.candidates import Candidates, candidates
@@ -133,6 +133,7 @@ def agreement(
     most = MAX_GENE_TREES if repeats else min(trees, MAX_GENE_TREES)
     check_count(gene_trees, "The number of gene trees in a set", least=1, most=most)
     check_count(most_sets, "The number of sets", least=1, most=MAX_SETS)
+    check_seed(seed)
     prior = Prior(tau, prior_mean)
     rng, names = random_numbers(seed), tuple("ABCDEFG"[:species])
     # A set with repeats is a set without, from a longer row: subtract 0, 1, 2, … from it.

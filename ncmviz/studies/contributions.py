@@ -18,7 +18,7 @@ from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.displayed import are_nested
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
-from ncmviz.progress import Progress, silent
+from ncmviz.progress import Progress, part, silent
 from ncmviz.studies.lead import FEWEST_LOCI as FEWEST_LOCI
 from ncmviz.studies.lead import NESTED_NOTE, REPLICATES
 from ncmviz.studies.lead import Lead as Lead
@@ -102,9 +102,11 @@ def gene_tree_pulls(
     check_seed(seed)
     pair, genes = [read_network(first), read_network(second)], read_gene_trees(genes)
     prior = Prior(tau, prior_mean)
-    scores, nested = score_both(pair, genes, prior, progress=progress), are_nested(*pair)
+    scores, nested = (
+        score_both(pair, genes, prior, progress=part(progress, 0, 0.8)),
+        are_nested(*pair),
+    )
     ncm, mdc = (Lead.of(scores, name, genes, nested, replicates, seed) for name in CRITERIA)
-    for lead in (ncm, mdc):
-        progress(1)
-        _ = lead.resampled  # Drawn here, so that a caller's worker thread pays for it.
+    ncm.resample(part(progress, 0.8, 0.9))
+    mdc.resample(part(progress, 0.9, 1))
     return Pulls(pair[0], pair[1], genes, tau, ncm, mdc, prior_mean)

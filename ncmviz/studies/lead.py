@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -13,6 +13,7 @@ from ncmviz.coalescent.criteria import CriterionName, criterion_named
 from ncmviz.coalescent.resampling import resampled_totals
 from ncmviz.coalescent.scores import BothScores
 from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.progress import Progress, silent
 from ncmviz.studies.topologies import topology_columns
 from ncmviz.tabular import Columns, Tabular
 from ncmviz.ties import tie_margin
@@ -37,6 +38,7 @@ class Lead(Tabular):
     """Whether one network has more reticulations, and displays every tree that the other does."""
     replicates: int = REPLICATES
     seed: int = 0
+    _resampled: list[Floats] = field(default_factory=list, init=False)
 
     @classmethod
     def of(
@@ -67,24 +69,29 @@ class Lead(Tabular):
         """The gain in log L, or the extra lineages saved. It is exactly 0 for a tie."""
         return float(self._without_ties(self.pulls.sum()))
 
-    @cached_property
-    def resampled(self) -> Floats:
-        """The total in each redraw of the loci."""
-        totals = resampled_totals(
-            self.gaps[None], self.genes, replicates=self.replicates, seed=self.seed
-        )
-        return self._without_ties(totals[:, 0])
+    def resample(self, progress: Progress = silent) -> Floats:
+        """The total in each redraw of the loci. They are drawn once, on first use."""
+        if not self._resampled:
+            totals = resampled_totals(
+                self.gaps[None],
+                self.genes,
+                replicates=self.replicates,
+                seed=self.seed,
+                progress=progress,
+            )
+            self._resampled.append(self._without_ties(totals[:, 0]))
+        return self._resampled[0]
 
     @property
     def interval(self) -> tuple[float, float]:
         """The middle 95% of the resampled totals."""
-        low, high = np.quantile(self.resampled, [0.025, 0.975]).tolist()
+        low, high = np.quantile(self.resample(), [0.025, 0.975]).tolist()
         return low, high
 
     @property
     def wins(self) -> float:
         """How often A is ahead in them. A tie counts as a half."""
-        return float(np.sign(self.resampled).mean() + 1) / 2
+        return float(np.sign(self.resample()).mean() + 1) / 2
 
     @property
     def clear(self) -> bool:

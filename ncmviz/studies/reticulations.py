@@ -15,7 +15,7 @@ from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
 from ncmviz.coalescent.fitting.fit import fit
 from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.simulation.simulate import random_numbers
-from ncmviz.errors import InputError, check_count
+from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.effort import MAX_SECONDS, search_effort
 from ncmviz.inference.exhaustive.batch_scorer import has_table
@@ -165,6 +165,7 @@ def reticulation_test(
     >>> test.p_value("ncm")
     0.01
     """
+    check_seed(seed)
     genes, rng = read_gene_trees(genes), random_numbers(seed)
     check_count(reticulations, "The number of reticulations", least=1, most=MAX_RETICULATIONS)
     check_count(replicates, "The number of replicates", least=1, most=MAX_REPLICATES)

@@ -66,11 +66,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ncmviz.inference.threads import available_cores
-    from ncmviz.studies.accuracy.run import check_experiment, run_experiments
+    from ncmviz.studies.accuracy.run import run_experiments
 
     experiments = _experiments(arguments)
-    for experiment in experiments:
-        check_experiment(experiment)
     workers = available_cores() if arguments.workers is None else arguments.workers
     check_count(workers, "The number of workers", least=1, most=_MAX_WORKERS)
     _prepare_folder(arguments.out)

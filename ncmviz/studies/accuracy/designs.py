@@ -15,11 +15,10 @@ from ncmviz.examples.networks import SCENARIOS, scenario
 from ncmviz.phylo.moves import set_parameters
 from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Network
-from ncmviz.studies.accuracy.experiment import PAPER_LOCI, STUDY_CRITERIA, Experiment
+from ncmviz.studies.accuracy.experiment import PAPER_LOCI, STUDY_CRITERIA, Experiment, check_sizes
 
 Criteria = str | Iterable[str]
 
-MAX_LOCI = 100_000
 PAPER_REPLICATES: dict[Mechanism, int] = dict.fromkeys(MECHANISMS, 20) | {"common": 100}
 _KEEP_GAMMA: tuple[Mechanism, ...] = ("common", "lengths")
 
@@ -84,7 +83,7 @@ def dated_experiments(
     pulses: int = 1,
     gammas: float | Iterable[float] = (0.1, 0.3),
     mechanisms: str | Iterable[Mechanism] = _KEEP_GAMMA,
-    replicates: int = 30,
+    replicates: int | None = None,
     loci: int | Iterable[int] = 1000,
     tau: float = math.inf,
     prior_mean: float = 1.0,
@@ -100,7 +99,7 @@ def dated_experiments(
         pulses: How many pulses of gene flow.
         gammas: The shares that each recipient takes from its donor.
         mechanisms: "common" if loci share their lengths, and "lengths" if each draws its own.
-        replicates: How many networks.
+        replicates: How many networks; by default 30.
         loci: The sizes of the data sets.
         tau: The longest edge that NCM's prior allows.
         prior_mean: The prior's mean before that cut-off.
@@ -114,6 +113,7 @@ def dated_experiments(
     <Experiment: Random, 5 species, 1 pulse, common mechanism, γ = 0.1>
     """
     check_seed(seed)
+    replicates = 30 if replicates is None else replicates
     experiments = []
     for mechanism, gamma in product(_several(mechanisms), _several(gammas)):
         shared = shared_fields(mechanism, replicates, loci, tau, prior_mean, criteria, seed)
@@ -135,8 +135,7 @@ def shared_fields(
     """The fields of an `Experiment` that every design reads in the same way."""
     check_mechanism(mechanism)
     sizes = _several(loci)
-    for size in sizes:
-        check_count(size, "The number of loci", least=1, most=MAX_LOCI)
+    check_sizes(sizes)
     return {
         "mechanism": mechanism,
         "replicates": PAPER_REPLICATES[mechanism] if replicates is None else replicates,

@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -10,10 +10,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from ncmviz.arrays import Ints
-from ncmviz.coalescent.criteria import CRITERIA
+from ncmviz.coalescent.criteria import CRITERIA, check_criterion
 from ncmviz.coalescent.distribution import Individuals
+from ncmviz.coalescent.prior import check_prior_mean, check_tau
 from ncmviz.coalescent.simulation.mechanisms import Mechanism
 from ncmviz.coalescent.simulation.simulate import simulate
+from ncmviz.errors import check_count, check_seed
 from ncmviz.inference.exhaustive.search import Optima, search_many
 from ncmviz.inference.results import SearchResult
 from ncmviz.inference.search import search
@@ -35,6 +37,9 @@ STUDY_CRITERIA: dict[StudyCriterion, str] = {
 """Their labels. "ncm-fit" is NCM with the prior's mean fitted to each data set."""
 
 PAPER_LOCI = (10, 25, 50, 100, 500, 1000, 2000)
+MAX_REPLICATES = 10_000
+MAX_LOCI = 100_000
+_MAX_SIZES = 30
 _MECHANISM_TITLES = {
     "common": "common mechanism",
     "uniform": "times and γ drawn for each locus",
@@ -69,6 +74,16 @@ class Experiment(Tabular):
     """The strength of gene flow, where the study chose it."""
     draw_truth: Callable[..., Network] | None = None
     """Given a `seed`, draws a replicate's own truth, with the species and size of `truth`."""
+
+    def __post_init__(self) -> None:
+        check_count(self.replicates, "The number of replicates", least=1, most=MAX_REPLICATES)
+        check_sizes(self.loci)
+        check_seed(self.seed)
+        check_tau(self.tau)
+        check_prior_mean(self.prior_mean)
+        check_count(len(self.criteria), "The number of criteria", least=1, most=len(STUDY_CRITERIA))
+        for criterion in self.criteria:
+            check_criterion(criterion, STUDY_CRITERIA)
 
     @property
     def title(self) -> str:
@@ -121,6 +136,12 @@ class Experiment(Tabular):
             prior_mean=self.prior_mean,
             seed=self.seed,
         )
+
+
+def check_sizes(sizes: Sequence[int]) -> None:
+    check_count(len(sizes), "The count of sample sizes", least=1, most=_MAX_SIZES)
+    for loci in sizes:
+        check_count(loci, "The number of loci", least=1, most=MAX_LOCI)
 
 
 class Trial(NamedTuple):

@@ -6,22 +6,20 @@ from concurrent.futures import FIRST_COMPLETED, Executor, wait
 from contextlib import closing
 from functools import partial
 
-from ncmviz.coalescent.criteria import CRITERIA, check_criterion
+from ncmviz.coalescent.criteria import CRITERIA
 from ncmviz.coalescent.distribution import Individuals, sample_individuals
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
-from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.simulation.mechanisms import Mechanism
-from ncmviz.errors import InputError, check_count, check_seed
+from ncmviz.errors import InputError
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.effort import search_effort
 from ncmviz.inference.exhaustive.batch_scorer import has_table
 from ncmviz.progress import Progress, part, silent
-from ncmviz.studies.accuracy.designs import MAX_LOCI, Criteria, shared_fields
 from ncmviz.studies.accuracy.designs import PAPER_REPLICATES as PAPER_REPLICATES
+from ncmviz.studies.accuracy.designs import Criteria, shared_fields
 from ncmviz.studies.accuracy.designs import paper_experiments as paper_experiments
 from ncmviz.studies.accuracy.experiment import (
     PAPER_LOCI,
-    STUDY_CRITERIA,
     Experiment,
     Replicate,
     StudyCriterion,
@@ -32,8 +30,6 @@ from ncmviz.studies.accuracy.experiment import (
 from ncmviz.studies.accuracy.results import Accuracy
 from ncmviz.studies.limits.infinite_data import infinite_data
 
-MAX_REPLICATES = 10_000
-_MAX_SIZES = 30
 _SECONDS_PER_JOB = 0.3
 _SECONDS_PER_FITTED_SEARCH = 0.5
 _MAX_PER_JOB = 10
@@ -112,6 +108,8 @@ def run_experiments(
     <Accuracy: Scenario I, every t = 1, 2 replicates>
     """
     idle, experiments = part(progress, 0, 0), list(experiments)
+    if not all(isinstance(experiment, Experiment) for experiment in experiments):
+        raise InputError("Make the experiments with paper_experiments or dated_experiments.")
     seconds = [_seconds_a_replicate(experiment, idle) for experiment in experiments]
     total = sum(each * e.replicates for each, e in zip(seconds, experiments, strict=True))
     # This also fills the cache of tables, which workers on this machine then share.
@@ -171,28 +169,8 @@ def _run_on(
             future.cancel()
 
 
-def check_experiment(experiment: Experiment) -> None:
-    if not isinstance(experiment, Experiment):
-        raise InputError(
-            f"An experiment is needed, not {type(experiment).__name__}. Make some with "
-            "paper_experiments or dated_experiments."
-        )
-    check_count(experiment.replicates, "The number of replicates", least=1, most=MAX_REPLICATES)
-    check_seed(experiment.seed)
-    check_count(len(experiment.loci), "The count of sample sizes", least=1, most=_MAX_SIZES)
-    for loci in experiment.loci:
-        check_count(loci, "The number of loci", least=1, most=MAX_LOCI)
-    Prior(experiment.tau, experiment.prior_mean)
-    check_count(
-        len(experiment.criteria), "The count of criteria", least=1, most=len(STUDY_CRITERIA)
-    )
-    for criterion in experiment.criteria:
-        check_criterion(criterion, STUDY_CRITERIA)
-
-
 def _seconds_a_replicate(experiment: Experiment, progress: Progress) -> float:
     """A rough forecast. It refuses an experiment that cannot be run, before any is started."""
-    check_experiment(experiment)
     truth, seconds = experiment.truth, 0.0
     for loci in experiment.loci:
         effort = search_effort(
