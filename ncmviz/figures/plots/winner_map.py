@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from bokeh.core.properties import value
 from bokeh.models import BasicTickFormatter, PlainText
 from bokeh.plotting import figure
 from contourpy import contour_generator
@@ -70,7 +71,7 @@ class _WinnerFigure:
         polygons = polygons or [[np.array([[x[0], y[0]]])]]
         xs, ys = ([[[r[:, axis].tolist() for r in rings] for rings in polygons]] for axis in (0, 1))
         item: Any = self.figure.legend[0].items[zone]
-        item.renderers[0].data_source.data, item.label = {"xs": xs, "ys": ys}, label
+        item.renderers[0].data_source.data, item.label = {"xs": xs, "ys": ys}, value(label)
 
 
 class DirectionMapFigure(_WinnerFigure):
