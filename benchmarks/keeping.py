@@ -16,7 +16,8 @@ from ncmviz.formats.workspace.file import (
     workspace_bytes,
 )
 from ncmviz.formats.workspace.link import LinkTooLongError, share_link
-from ncmviz.state.workspace import example_data, shortened
+from ncmviz.state.examples import example_data
+from ncmviz.state.workspace import shortened
 
 
 def workspaces() -> Iterator[Workspace]:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import threading
+from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 import ipywidgets
 
 from ncmviz.app.editor.widget import NetworkEditor
+from ncmviz.app.lesson.slot import Lessons
 from ncmviz.app.saving.autosave import Autosave
-from ncmviz.app.shell.desk import WorkspaceLoader
+from ncmviz.app.shell.closing import close_widgets
 from ncmviz.app.shell.frame import PageFrame
 from ncmviz.app.shell.header import Header
 from ncmviz.app.shell.tabs import Views
@@ -21,9 +23,10 @@ from ncmviz.app.widgets.html_view import box
 from ncmviz.errors import InputError
 from ncmviz.formats.workspace.file import Workspace
 from ncmviz.progress import Progress
+from ncmviz.state.examples import example_data
 from ncmviz.state.scene import NO_DATA, DataSet, Scene
 from ncmviz.state.state import State
-from ncmviz.state.workspace import example_data, scene_of, scene_without_data, starting_workspace
+from ncmviz.state.workspace import WorkspaceLoader, scene_of, scene_without_data, starting_workspace
 
 if TYPE_CHECKING:
     from ncmviz.formats.gene_trees.read import GenesLike
@@ -37,8 +40,13 @@ def explore(
 ) -> Explorer:
     """The app, as a widget to display in a notebook.
 
-    Without gene trees it opens on Scenario I; without a network, on a good tree for the genes.
-    A `Workspace` takes the place of both.
+    Args:
+        network: The network to start from; by default, a good tree for the gene trees. A
+            `Workspace` takes the place of both arguments.
+        genes: The gene trees; by default, those of Scenario I.
+
+    Returns:
+        The widget. Its `network`, `genes`, `tau` and `workspace` are what is on screen.
     """
     if not isinstance(network, Workspace):
         return Explorer(starting_workspace(network, genes))
@@ -52,23 +60,25 @@ class Explorer(ipywidgets.Box):
 
     def __init__(self, start: Workspace) -> None:
         state = self._state = State(scene_without_data(start))
-        self._start, self._desk = start, WorkspaceLoader(state)
-        self._header = Header(self._desk)
-        self._autosave = Autosave(self._desk, start, header=self._header.job)
+        self._start, self._loader = start, WorkspaceLoader(state)
+        lessons = Lessons(state)
+        self._header = Header(self._loader, lessons)
+        self._autosave = Autosave(self._loader, start, header=self._header.job)
         left = box(
-            self._desk.lessons.widget,
+            lessons.widget,
             _editor(state),
             NewickBox(state),
             ScoreCard(state).widget,
             TauControl(state),
             classes="ncm-column ncm-card ncm-left",
         )
+        self._views, self._lessons = Views(state), lessons
         super().__init__(
             [
                 PageFrame(state.activity, on_ready=self._begin),
                 self._autosave,
                 self._header.widget,
-                box(left, Views(state).widget, classes="ncm-main"),
+                box(left, self._views.widget, classes="ncm-main"),
             ],
             _dom_classes=("ncm-app", "ncm-column"),
         )
@@ -77,30 +87,41 @@ class Explorer(ipywidgets.Box):
 
     @property
     def network(self) -> Network:
-        return self._state.scene.network
+        return self.workspace.network
 
     @property
     def genes(self) -> GeneTrees:
-        return self._state.scene.genes
+        scene, workspace = self._state.scene, self.workspace
+        return (scene_of(workspace) if scene.data is NO_DATA else scene).genes
 
     @property
     def tau(self) -> float:
-        return self._state.scene.tau
+        return self.workspace.tau
 
     @property
     def workspace(self) -> Workspace:
-        is_loading = self._state.scene.data is NO_DATA
-        return self._start if is_loading else self._desk.workspace
+        self._autosave.is_start_read = True
+        scene = self._state.scene
+        if scene.data is NO_DATA:
+            return replace(self._start, network=scene.network, tau=scene.tau)
+        return self._loader.workspace
+
+    def close(self) -> None:
+        """Stop the app's work, take it off the page and free its memory."""
+        if self.comm is not None:
+            self._state.close()
+            super().close()
+            close_widgets(self)
 
     def __repr__(self) -> str:
-        return f"<Explorer {self.network}>"
+        return f"<Explorer {self._state.scene.network}>"
 
     def _begin(self) -> None:
         def first_data(progress: Progress) -> DataSet:
             with _preloading:
                 return scene_of(self._start).data
 
-        self._state.new_job().start(first_data, self._autosave.begin)
+        self._autosave.begin(first_data)
 
 
 _preloading = threading.Lock()
@@ -128,5 +149,5 @@ def _editor(state: State) -> NetworkEditor:
         )
 
     show(state.scene)
-    state.watch(["network", "edge", "data", "pins"], show)
+    state.watch(["network", "edge", "data", "pins", "undo"], show)
     return editor

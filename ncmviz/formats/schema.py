@@ -88,6 +88,16 @@ characters, not 3.
             raise self.refusal(f"a number above 0 and at most {most:g}")
         return float(self.value)
 
+    def flag(self) -> bool:
+        if not isinstance(self.value, bool):
+            raise self.refusal("true or false")
+        return self.value
+
+    def word(self, *words: str) -> str:
+        if self.value not in words:
+            raise self.refusal(f"one of {', '.join(words)}")
+        return self.value
+
     def parsed(self, parse: Callable[[str], Parsed]) -> Parsed:
         text = self.text(most=1_000_000)
         try:

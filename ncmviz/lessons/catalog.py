@@ -27,7 +27,7 @@ MAX_CHARACTERS = 1_000_000
 
 def is_lesson_name(name: str) -> bool:
     """Whether a file of this name is meant as a lesson."""
-    return name.lower().endswith(".toml")
+    return name.lower().endswith((".toml", ".toml.txt"))
 
 
 def lesson_source(lesson: str | os.PathLike[str]) -> str:
@@ -46,7 +46,13 @@ def lesson_source(lesson: str | os.PathLike[str]) -> str:
 
 
 def read_lesson(lesson: str | os.PathLike[str]) -> Workspace:
-    """A workspace that opens on a lesson, from its file or the name of a built-in one.
+    """A workspace that opens on a lesson.
+
+    Args:
+        lesson: A lesson file, or the name of a built-in lesson.
+
+    Returns:
+        The workspace, for `explore`, `share_link` or `write_workspace`.
 
     >>> read_lesson("tau").lesson
     {'name': 'tau'}

@@ -8,8 +8,9 @@ import numpy as np
 
 from ncmviz.coalescent.criteria import CriterionName, as_loss
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
-from ncmviz.figures.page import term
+from ncmviz.figures.glossary import term
 from ncmviz.lessons.placeholders import Facts
+from ncmviz.markup import Markup, tag
 from ncmviz.phylo.moves import neighbours
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.read_report import counted
@@ -49,9 +50,9 @@ def as_played(opening: Facts, scene: Scene) -> Facts:
 
 
 def standing(criterion: CriterionName, opening: Facts, scene: Scene) -> Standing:
-    rules, board = opening.scene, opening.board
-    best = board[board.optima(criterion)[0]].score(criterion)
-    so_far = Standing(criterion, opening.score(criterion), best, len(board))
+    rules, table = opening.scene, opening.table
+    best = table[table.optima(criterion)[0]].score(criterion)
+    so_far = Standing(criterion, opening.score(criterion), best, len(table))
     played = as_played(opening, scene)
     if scene.network.species != rules.network.species:
         return replace(so_far, note="The species must stay as they were. Undo your edit.")
@@ -76,15 +77,15 @@ def best_move(criterion: CriterionName, played: Facts) -> Network | None:
     return nearby[np.argmin(losses)] if (losses < now - tie_margin(now)).any() else None
 
 
-def scoreboard(now: Standing) -> str:
+def game_html(now: Standing) -> Markup:
     name = "NCM log L" if now.criterion == "ncm" else "MDC cost"
     proof = f"Every one of the {now.candidates:,} candidates was scored, and none does better."
     yours = "–" if now.score is None else score_text(now.score)
-    return (
-        f'<div class="ncm-game ncm-{now.criterion}">'
-        f"<span>Start<b>{score_text(now.start)}</b></span>"
-        f'<span>Your {term(name)}<b class="ncm-game-score">{yours}</b></span>'
-        f"<span>{term('Proved best', proof)}<b>{score_text(now.best)}</b></span>"
-        f'<progress value="{now.share:.3f}" aria-label="From the start to the best"></progress>'
-        "</div>"
+    return tag(
+        "div",
+        tag("span", "Start", tag("b", score_text(now.start))),
+        tag("span", "Your ", term(name), tag("b", yours, class_="ncm-game-score")),
+        tag("span", term("Proved best", proof), tag("b", score_text(now.best))),
+        tag("progress", value=f"{now.share:.3f}", aria_label="From the start to the best"),
+        class_=f"ncm-game ncm-{now.criterion}",
     )

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
-from threading import Lock
 from typing import Any
 
 from ncmviz.coalescent.criteria import CriterionName, as_loss
@@ -23,8 +22,9 @@ from ncmviz.phylo.names import require_known
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import newick, relabel
 from ncmviz.progress import Progress
-from ncmviz.state.cache import scored
+from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import Scene
+from ncmviz.state.scores import ScoreCache
 from ncmviz.studies.direction.compare import compare_displayed, compare_distributions
 from ncmviz.studies.reticulations import LEVEL, reticulation_test
 from ncmviz.studies.tau_curves import leading_curves
@@ -36,32 +36,13 @@ Value = float | Fraction | str
 _BESTS: dict[str, CriterionName] = {"NCM best": "ncm", "MDC best": "mdc"}
 
 
-@dataclass
-class Boards:
-    """The last two rankings of all candidates: those before and after a step."""
-
-    _kept: dict[Any, Landscape] = field(default_factory=dict)
-    _turn: Lock = field(default_factory=Lock)
-
-    def of(self, scene: Scene, progress: Progress) -> Landscape:
-        genes, species, limit = scene.genes, scene.network.species, scene.reticulations
-        key = (genes, species, limit, scene.tau)
-        with self._turn:
-            board = self._kept.get(key) or landscape(
-                genes, reticulations=limit, tau=scene.tau, species=species, progress=progress
-            )
-            others = [item for item in self._kept.items() if item[0] != key]
-            self._kept = dict([*others[-1:], (key, board)])
-            return board
-
-
 @dataclass(frozen=True)
 class Facts:
     """About one scene. Comparisons are with `start`, the scene with which the step opened."""
 
     scene: Scene
     start: Scene
-    boards: Boards
+    results: ResultCache
     progress: Progress
 
     def value(self, placeholder: str) -> Value:
@@ -80,15 +61,24 @@ class Facts:
         if subject == "before":
             return replace(self, scene=self.start)
         if subject in _BESTS:
-            return self.with_network(self.board[self.board.optima(_BESTS[subject])[0]].network)
+            return self.with_network(self.table[self.table.optima(_BESTS[subject])[0]].network)
         return self.with_network(_named(self.scene)[subject])
 
     def with_network(self, network: Network) -> Facts:
         return replace(self, scene=replace(self.scene, network=network))
 
-    @property
-    def board(self) -> Landscape:
-        return self.boards.of(self.scene, self.progress)
+    @cached_property
+    def table(self) -> Landscape:
+        """The scores of all candidates."""
+        scene, progress = self.scene, self.progress
+        genes, species, limit = scene.genes, scene.network.species, scene.reticulations
+        return self.results.fetch(
+            ("landscape", genes, species, limit, scene.tau),
+            lambda: landscape(
+                genes, reticulations=limit, tau=scene.tau, species=species, progress=progress
+            ),
+            progress,
+        )
 
     @cached_property
     def histories(self) -> Histories:
@@ -98,13 +88,13 @@ class Facts:
         )
 
     def score(self, criterion: CriterionName) -> float:
-        scene = self.scene
-        return scored(scene.network, scene.genes, scene.tau, self.progress).score(criterion)
+        scene, scores = self.scene, ScoreCache(self.results)
+        return scores.one(criterion, scene.network, scene.genes, scene.tau, self.progress)
 
     def rank(self, criterion: CriterionName) -> Value:
         if not self.scene.is_candidate:
             return "unranked"
-        return self.board.rank(criterion, self.score(criterion))
+        return self.table.rank(criterion, self.score(criterion))
 
     def change(self, criterion: CriterionName) -> str:
         now, before = (as_loss(f.score(criterion), criterion) for f in (self, self.about("before")))
@@ -166,7 +156,7 @@ def _discordant_loci(facts: Facts) -> float:
 
 
 def _tau_switch(facts: Facts) -> Value:
-    curves = leading_curves(facts.board, facts.scene.genes, (), progress=facts.progress)
+    curves = leading_curves(facts.table, facts.scene.genes, (), progress=facts.progress)
     return max((crossing.tau for crossing in curves.crossings), default="none")
 
 
@@ -231,14 +221,14 @@ PLACEHOLDERS: dict[str, tuple[Callable[[Facts], Value], Callable[[Any], str]]] =
     "probability": (_probability, chance),
     "probability_change": (_probability_change, str),
     "likeliest_share": (lambda f: f.histories[0].probability / f.histories.probability, percent),
-    "candidates": (lambda f: len(f.board), _count),
+    "candidates": (lambda f: len(f.table), _count),
     "ncm_rank": (lambda f: f.rank("ncm"), _count),
     "mdc_rank": (lambda f: f.rank("mdc"), _count),
     "ncm_is_best": (lambda f: _yes(f.rank("ncm") == 1), str),
     "mdc_is_best": (lambda f: _yes(f.rank("mdc") == 1), str),
-    "ncm_ties": (lambda f: len(f.board.optima("ncm")), _count),
-    "mdc_ties": (lambda f: len(f.board.optima("mdc")), _count),
-    "criteria_agree": (lambda f: _yes({*f.board.optima("ncm")} & {*f.board.optima("mdc")}), str),
+    "ncm_ties": (lambda f: len(f.table.optima("ncm")), _count),
+    "mdc_ties": (lambda f: len(f.table.optima("mdc")), _count),
+    "criteria_agree": (lambda f: _yes({*f.table.optima("ncm")} & {*f.table.optima("mdc")}), str),
     "tau_switch": (_tau_switch, amount),
     "reticulation_is_real": (_is_real, str),
     "same_displayed_trees": (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import math
 import os
 import re
@@ -19,14 +18,16 @@ from ncmviz.heterotachy.design import HeterotachyDesign
 from ncmviz.lessons.catalog import lesson_source
 from ncmviz.lessons.fields import LessonError, located
 from ncmviz.lessons.format import Condition, Prose, Question, Round, Step, Task, parse_lesson
-from ncmviz.lessons.placeholders import Boards, Facts, split_placeholder
+from ncmviz.lessons.placeholders import Facts, split_placeholder
 from ncmviz.lessons.settings import Data, Setting
 from ncmviz.lessons.text import PLACEHOLDER, as_html
+from ncmviz.markup import Markup
 from ncmviz.phylo.names import require_known
 from ncmviz.progress import Progress, silent
-from ncmviz.state.scene import DataSet, LabPreset, Pin, Scene
+from ncmviz.state.examples import example_data
+from ncmviz.state.results import ResultCache
+from ncmviz.state.scene import DataSet, LabPreset, Scene
 from ncmviz.state.views import VIEWS
-from ncmviz.state.workspace import example_data
 from ncmviz.text import score_text
 
 _NUMBER = re.compile(r"(-?\d+(?:\.\d+)?|-?\d+/[1-9]\d*)(%?)")
@@ -34,16 +35,16 @@ _NUMBER = re.compile(r"(-?\d+(?:\.\d+)?|-?\d+/[1-9]\d*)(%?)")
 
 @dataclass(frozen=True)
 class Page:
-    """A step's words, as HTML."""
+    """A step's words."""
 
-    text: str
-    prompt: str = ""
-    choices: tuple[str, ...] = ()
+    text: Markup
+    prompt: Markup
+    choices: tuple[Markup, ...]
 
 
 @dataclass(frozen=True)
 class Outcome:
-    explanation: str
+    explanation: Markup
     right: int | None = None
     """The place of the right choice, if there was a question."""
 
@@ -51,10 +52,12 @@ class Outcome:
 class Script:
     """Building one checks every name in the file. It may take a moment, so do it in a job."""
 
-    def __init__(self, text: str, progress: Progress = silent) -> None:
+    def __init__(
+        self, text: str, progress: Progress = silent, results: ResultCache | None = None
+    ) -> None:
         lesson = parse_lesson(text)
         self.title, self.steps = lesson.title, lesson.steps
-        self._boards = Boards()
+        self._results = results or ResultCache()
         self._data: dict[Data, DataSet] = {}
         self.starts: list[Scene] = []
         self.ends: list[Scene] = []
@@ -65,7 +68,7 @@ class Script:
             _check_names(step, self.starts[-1], self.ends[-1])
 
     def facts(self, index: int, scene: Scene, progress: Progress) -> Facts:
-        return Facts(scene, self.starts[index], self._boards, progress)
+        return Facts(scene, self.starts[index], self._results, progress)
 
     def page(self, index: int, progress: Progress = silent) -> Page:
         step, look_up = self.steps[index], self.facts(index, self.starts[index], progress).text
@@ -73,7 +76,7 @@ class Script:
         choices = ask.choices.values() if isinstance(ask, Question) else ()
         return Page(
             as_html(step.text, look_up),
-            as_html(ask.prompt, look_up) if isinstance(ask, Question | Task) else "",
+            as_html(ask.prompt, look_up) if isinstance(ask, Question | Task) else Markup(),
             tuple(as_html(choice, look_up) for choice in choices),
         )
 
@@ -103,9 +106,9 @@ class Script:
             return Outcome(self.explanation(index, facts))
         return None
 
-    def explanation(self, index: int, facts: Facts) -> str:
+    def explanation(self, index: int, facts: Facts) -> Markup:
         prose = self.steps[index].explanation
-        return as_html(prose, facts.text) if prose else ""
+        return as_html(prose, facts.text) if prose else Markup()
 
     def _scene(self, setting: Setting) -> Scene:
         if setting.data not in self._data:
@@ -129,27 +132,20 @@ class Script:
         if lab:
             with located(setting.prefix + "lab.partitions"):
                 HeterotachyDesign(lab.partitions)
-        scene = Scene(
-            network,
-            data,
-            tau=setting.tau,
-            pins=tuple(Pin(*pin) for pin in setting.pins),
-            reticulations=setting.reticulations,
-            view=setting.view,
-            gene_tree=setting.gene_tree,
-            second=setting.second,
-            individuals=setting.individuals,
-            lab=lab,
-        )
+        scene = Scene(**setting.settings, data=data, lab=lab)
         if scene.gene_tree and scene.gene_tree not in scene.genes.topologies:
             raise LessonError(f"{setting.prefix}gene_tree: It must be one of the data's trees.")
         return scene
 
 
 def answer_key(lesson: str | os.PathLike[str], *, progress: Progress = silent) -> list[str]:
-    """Play a lesson through, and give each step's answer. `lesson` is a file or a built-in name.
+    """Play a lesson through, and give each step's answer.
 
-    It raises `InputError` at a step that a student could not complete.
+    Args:
+        lesson: A lesson file, or the name of a built-in lesson.
+
+    Returns:
+        An answer for each step. A step that a student could not complete raises `InputError`.
 
     >>> answer_key("figure_7")[:2]
     ['Worse', 'Better']
@@ -167,7 +163,7 @@ def _answer_to(script: Script, index: int, step: Step) -> str:
     if isinstance(step.ask, Question):
         right = script.answer(index).right
         assert right is not None
-        return html.unescape(re.sub("<[^>]*>", "", page.choices[right]))
+        return page.choices[right].striptags()
     if isinstance(step.ask, Task):
         if script.attempt(index, start):
             raise LessonError(f"{step.place}, task: It is already done when the step opens.")

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from ncmviz.formats.networks import parse_network
 from ncmviz.formats.workspace.file import EXAMPLE_NAMES
 from ncmviz.formats.workspace.genes import parse_topology
+from ncmviz.formats.workspace.settings import Pin, Settings
 from ncmviz.lessons.fields import LONGEST_FILE, Entry
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.trees import Tree
 
 _SOURCES = ("example", "trees", "expected_from")
 _LONGEST_INNER = 0.4
@@ -34,17 +33,10 @@ Lab = tuple[str, tuple[str, ...], float]
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class Setting(Settings):
+    _: KW_ONLY
     data: Data
-    network: Network
-    tau: float = math.inf
-    view: str = "compare"
-    reticulations: int = 1
     find_best: bool = False
-    pins: tuple[tuple[str, Network], ...] = ()
-    gene_tree: Tree | None = None
-    second: Network | None = None
-    individuals: tuple[tuple[str, int], ...] = ()
     lab: Lab | None = None
     prefix: str = ""
     """What stands before a field's name in a complaint: "Step 2, " or "Step 2, then."."""
@@ -93,9 +85,9 @@ def _network(entry: Entry) -> Network:
     return entry.parsed(parse_network)
 
 
-def _pins(entry: Entry) -> tuple[tuple[str, Network], ...]:
+def _pins(entry: Entry) -> tuple[Pin, ...]:
     return tuple(
-        (Entry(name, entry.owner, entry.path).text(most=40), _network(pin))
+        Pin(Entry(name, entry.owner, entry.path).text(most=40), _network(pin))
         for name, pin in entry.members(most=20).items()
     )
 

@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable
 
 from ncmviz.errors import InputError
-from ncmviz.figures.glossary import GLOSSARY
-from ncmviz.figures.page import term
-from ncmviz.figures.svg import plain
+from ncmviz.figures.glossary import GLOSSARY, term
 from ncmviz.lessons.fields import located
 from ncmviz.lessons.format import Prose
+from ncmviz.markup import Markup, html, tag
 from ncmviz.phylo.names import require_known
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -23,10 +22,10 @@ _TERMS = GLOSSARY | {
 }
 
 
-def as_html(prose: Prose, look_up: Callable[[str], str]) -> str:
+def as_html(prose: Prose, look_up: Callable[[str], str]) -> Markup:
     """
-    >>> as_html(Prose("<i> costs **{cost}**", "Step 1, text"), {"cost": "4"}.get)
-    '&lt;i&gt; costs <b>4</b>'
+    >>> print(as_html(Prose("<i> costs **{cost}**", "Step 1, text"), {"cost": "4"}.get))
+    &lt;i&gt; costs <b>4</b>
     """
 
     def filled(words: str) -> str:
@@ -37,22 +36,20 @@ def as_html(prose: Prose, look_up: Callable[[str], str]) -> str:
     parts, end = [], 0
     with located(prose.place):
         for mark in _MARKS.finditer(prose.source):
-            parts.append(plain(filled(prose.source[end : mark.start()])))
+            parts.append(filled(prose.source[end : mark.start()]))
             if mark["term"]:
                 parts.append(_term(*filled(mark["term"]).partition("|")[::2]))
             elif mark["bold"]:
-                parts.append(f"<b>{plain(filled(mark['bold']))}</b>")
+                parts.append(tag("b", filled(mark["bold"])))
             else:
-                parts.append(f"<code>{plain(filled(mark['code']))}</code>")
+                parts.append(tag("code", filled(mark["code"])))
             end = mark.end()
-        return "".join(parts) + plain(filled(prose.source[end:]))
+        return html(parts, filled(prose.source[end:]))
 
 
-def _term(word: str, meaning: str) -> str:
+def _term(word: str, meaning: str) -> Markup:
     if not meaning:
         require_known([word], _TERMS, role="in the glossary (write [[word|its meaning]])")
     explained = term(word, meaning or _TERMS[word])
-    criterion = word[:3].lower()
-    return (
-        f'<b class="ncm-{criterion}">{explained}</b>' if word[:3] in ("NCM", "MDC") else explained
-    )
+    is_criterion = word[:3] in ("NCM", "MDC")
+    return tag("b", explained, class_=f"ncm-{word[:3].lower()}") if is_criterion else explained

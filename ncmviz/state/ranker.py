@@ -1,86 +1,151 @@
-"""Keeps `scene.ranking` up to date, and runs the search when asked."""
+"""Keeps the ranking of the candidates up to date, and runs the search when asked."""
 
 from __future__ import annotations
 
-import math
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
-from ncmviz.phylo.network import Network
+from ncmviz.formats.workspace.searches import SearchRecord
 from ncmviz.progress import Progress
-from ncmviz.state.scene import NO_DATA, Scene
+from ncmviz.state.jobs import Activity, Job
+from ncmviz.state.results import ResultCache
+from ncmviz.state.scene import DataSet, Scene
+from ncmviz.state.scores import ScoreCache
+from ncmviz.state.searches import SearchLog
 
 if TYPE_CHECKING:
-    from ncmviz.inference.results import SearchResult
     from ncmviz.state.ranking import CandidateRanking
-    from ncmviz.state.state import State
 
 
 class Ranker:
-    """The engine is imported inside the jobs, so that the first paint does not wait for it."""
+    """It works in the names that the data first had, and relabels only what it shows.
 
-    def __init__(self, state: State) -> None:
-        self._state = state
-        self.following = state.new_job()
-        self.searching = state.new_job()
+    The engine is imported inside the jobs, so that the first paint does not wait for it.
+    `announce` is called with "ranking" or "searches" when one changes other than in `follow`.
+    """
+
+    def __init__(
+        self, scene: Scene, activity: Activity, cache: ResultCache, announce: Callable[[str], None]
+    ) -> None:
+        self.following, self.searching = Job(activity), Job(activity)
+        self.searches = SearchLog()
+        self.ranking: CandidateRanking | None = None
+        """It may lag τ or an edit by a moment, but is never that of other data or candidates."""
+        self._scene, self._cache, self._announce = scene, cache, announce
+        self._unrenamed: CandidateRanking | None = None
         self._complete: CandidateRanking | None = None
-        self._found: dict[str, tuple[Network, ...]] = {}
-        state.watch(["genes", "reticulations"], self._start_afresh)
-        state.watch(["network", "pins"], self._follow_edit)
-        state.watch(["tau"], self._follow)
+        self._searched: DataSet | None = None
+        self._request: Hashable = None
+
+    def follow(self, scene: Scene) -> None:
+        before, self._scene = self._scene, scene
+        problem = _problem(scene.unrenamed)
+        if problem != _problem(before.unrenamed):
+            self.ranking = self._unrenamed = None
+            self._complete = self._cache.get(("complete", problem))
+            # A search goes on while the species or the limit are tried, but not for other data.
+            if scene.unrenamed.data != self._searched or not self.searching.running:
+                self.searching.cancel()
+        elif self._unrenamed and scene.data.renames != before.data.renames:
+            self.ranking = self._unrenamed.renamed(scene.data.renames)
+        self._rank()
 
     def find_best(self) -> None:
-        scene = self._state.scene
+        scene = self._scene.unrenamed
+        self._searched = scene.data
 
-        def work(progress: Progress) -> CandidateRanking | None:
+        def note(record: SearchRecord) -> None:
+            self.searches.add(scene.data, [record])
+            self._announce("searches")
+            self._catch_up()
+
+        def work(progress: Progress) -> tuple[CandidateRanking | None, list[SearchRecord]]:
             from ncmviz.state.ranking import find_best
 
-            return find_best(scene, progress, lambda best: self.searching.post(self._note, best))
+            ranking = find_best(scene, progress, lambda found: self.searching.post(note, found))
+            return ranking, ranking.records(scene.reticulations) if ranking else []
 
-        self.searching.start(work, self._searched, label="Searching")
+        def done(outcome: tuple[CandidateRanking | None, list[SearchRecord]]) -> None:
+            if outcome[0]:
+                self._keep(scene, outcome[0], outcome[1])
+                self._catch_up()
 
-    def _start_afresh(self, scene: Scene) -> None:
-        self._complete, self._found = None, {}
-        self.searching.cancel()
-        self._follow(scene)
+        self.searching.start(work, done, label="Searching")
 
-    def _follow_edit(self, scene: Scene) -> None:
-        if self._complete is None:
-            self._follow(scene)
+    def _catch_up(self) -> None:
+        shown = self.ranking
+        self._rank()
+        if self.ranking is not shown:
+            self._announce("ranking")
 
-    def _follow(self, scene: Scene) -> None:
-        if scene.data is NO_DATA:
+    def _rank(self) -> None:
+        """Show the ranking for the scene if it is known, and else start on it."""
+        scene, complete = self._scene.unrenamed, self._complete
+        records = self.searches.about(scene)
+        request: Hashable = (_problem(scene), scene.tau)
+        if complete is None:
+            found = tuple((record.networks, record.proved) for record in records)
+            request = (request, scene.network, scene.comparable_pins, found)
+        if request == self._request:
             return
-        complete = self._complete
-        found = [network for networks in self._found.values() for network in networks]
-
-        def work(progress: Progress) -> CandidateRanking:
-            from ncmviz.state.ranking import rank
-
-            return rank(
-                scene,
-                complete,
-                found,
-                progress,
-                lambda early: self.following.post(self._show, early),
-            )
-
+        self._request = request
+        known = complete if complete and complete.table.tau == scene.tau else None
+        if known := known or self._cache.get(("ranking", request)):
+            self.following.cancel()
+            self._show(known)
+            if known.kind == "all" and records:
+                self._keep(scene, known, known.records(scene.reticulations))
+            return
         if len(set(scene.network.species).intersection(scene.data.genes.species)) < 2:
             self.following.cancel()  # The score card says why.
-        else:
-            self.following.start(work, self._show, label="Ranking")
+            return
+
+        def work(progress: Progress) -> tuple[CandidateRanking, list[SearchRecord]]:
+            from ncmviz.state.ranking import rank, rank_again
+
+            if complete is None:
+                ranking = rank(scene, records, ScoreCache(self._cache), progress)
+            else:
+                ranking = rank_again(
+                    scene, complete, progress, lambda early: self.following.post(present, early)
+                )
+            # Only what the user searched for is saved. The rest comes back unasked.
+            is_saved = ranking.kind == "all" and records
+            return ranking, ranking.records(scene.reticulations) if is_saved else []
+
+        def present(ranking: CandidateRanking) -> None:
+            self._show(ranking)
+            self._announce("ranking")
+
+        def done(outcome: tuple[CandidateRanking, list[SearchRecord]]) -> None:
+            ranking, proofs = outcome
+            if ranking.kind == "all":
+                self._request = (_problem(scene), scene.tau)
+                self._keep(scene, ranking, proofs)
+            else:
+                self._cache.put(("ranking", request), ranking)
+            present(ranking)
+
+        self.following.start(work, done, label="Ranking")
+
+    def _keep(self, scene: Scene, complete: CandidateRanking, proofs: list[SearchRecord]) -> None:
+        problem = _problem(scene)
+        if problem == _problem(self._scene.unrenamed):
+            self._complete = complete
+        # What keeps up with the slider is kept at one τ only, or a drag would flush the cache.
+        if not complete.instant:
+            self._cache.put(("ranking", (problem, scene.tau)), complete)
+        if self._cache.get(("complete", problem)) is None:
+            self._cache.put(("complete", problem), complete)
+        if proofs:
+            self.searches.add(scene.data, proofs)
+            self._announce("searches")
 
     def _show(self, ranking: CandidateRanking) -> None:
-        if ranking.proved:
-            self._complete = ranking
-        self._state.update(ranking=ranking)
+        if ranking is not self._unrenamed:
+            self._unrenamed, self.ranking = ranking, ranking.renamed(self._scene.data.renames)
 
-    def _note(self, result: SearchResult) -> None:
-        # A search by MDC can reach networks on which NCM is too costly to plot.
-        best = tuple(s.network for s in result.best if not math.isnan(s.log_likelihood))
-        if best != self._found.get(result.criterion):
-            self._found[result.criterion] = best
-            self._follow(self._state.scene)
 
-    def _searched(self, ranking: CandidateRanking | None) -> None:
-        self._complete = ranking
-        self._follow(self._state.scene)
+def _problem(scene: Scene) -> Hashable:
+    """What the candidates are, and what they are scored on."""
+    return scene.data.genes, scene.network.species, scene.reticulations

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
+from ncmviz.formats.workspace.searches import SearchRecord
 from ncmviz.inference.effort import search_effort, seconds_a_network
 from ncmviz.inference.landscape import Landscape, landscape
 from ncmviz.inference.results import Scored, SearchResult
@@ -20,55 +22,110 @@ from ncmviz.inference.search import search
 from ncmviz.phylo.moves import legal_moves, neighbours
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, nth_part, part
-from ncmviz.state.scene import Scene
+from ncmviz.state.scene import Renames, Scene, name_after, with_renames
+from ncmviz.state.scores import ScoreCache, setting_for
 
 # Forecast seconds under one criterion: what keeps up with the slider, and what starts unasked.
 _INSTANT, _UNASKED = 0.04, 1.5
 _UNASKED_NEIGHBOURS = 4.0
-_LEADERS = {"ncm": 12, "mdc": 4}
+_RESCORED: dict[CriterionName, int] = {"ncm": 12, "mdc": 4}
+_SAVED = 12
 _PAUSE_SECONDS = 0.3
 
-Kind = Literal["all", "leaders", "neighbours", "few"]
+Kind = Literal["all", "saved", "leaders", "neighbours", "few"]
 
 
 @dataclass(frozen=True, eq=False)
 class CandidateRanking:
-    board: ScoreTable
+    table: ScoreTable
     kind: Kind
-    """Every candidate; the leaders of a ranking at another τ; the networks one move away; or,
-    where those take too long, only the current one. The last two include what search found."""
+    """Every candidate; the saved leaders of every candidate; the leaders of a ranking at another
+    τ; the networks one move away; or, where those take too long, only the current one. The last
+    two include the pins and what searches found."""
     instant: bool = False
+    proofs: tuple[SearchRecord, ...] = ()
+    """What a saved ranking was made from."""
 
     @property
     def proved(self) -> bool:
-        return self.kind == "all"
+        """Whether the leaders are those of all candidates."""
+        return self.kind in ("all", "saved")
+
+    @property
+    def candidates(self) -> int:
+        """How many networks the leaders lead."""
+        return self.proofs[0].candidates if self.proofs else len(self.table)
+
+    def known_ranks(self, criterion: CriterionName) -> int:
+        """The last rank that `table` can vouch for."""
+        saved = (len(proof.networks) for proof in self.proofs if proof.criterion == criterion)
+        return next(saved, len(self.table) + 1)
 
     def top(self, criterion: CriterionName, count: int) -> list[Scored]:
-        return [self.board[index] for index in self.board.top(criterion, count)]
+        count = min(count, self.known_ranks(criterion))
+        return [self.table[index] for index in self.table.top(criterion, count)]
 
     @cached_property
     def leaders(self) -> list[Scored]:
         """The networks to rescore while τ moves, fewest reticulations first."""
-        distinct = {s.network: s for c in CRITERIA for s in self.top(c, _LEADERS[c])}
+        distinct = {s.network: s for c in CRITERIA for s in self.top(c, _RESCORED[c])}
         return sorted(distinct.values(), key=lambda s: len(s.network.reticulations))
+
+    def renamed(self, renames: Renames) -> CandidateRanking:
+        table = self.table
+        if not renames:
+            return self
+        if isinstance(table, Landscape):
+            species = tuple(name_after(name, renames) for name in table.candidates.species)
+            table = replace(table, candidates=replace(table.candidates, species=species))
+        else:
+            table = replace(table, candidates=[with_renames(n, renames) for n in table.candidates])
+        return replace(self, table=table)
+
+    def records(self, reticulations: int) -> list[SearchRecord]:
+        """What a workspace keeps of a ranking of all candidates."""
+        table = self.table
+        # So that the saved leaders still show whether the criteria agree, however many tie.
+        shared = np.intersect1d(table.optima("ncm"), table.optima("mdc"))[:1].tolist()
+        records = []
+        for criterion in CRITERIA:
+            best = dict.fromkeys(shared + table.top(criterion, _SAVED).tolist())
+            networks = tuple(table[index].network for index in best)
+            records.append(
+                SearchRecord(criterion, reticulations, table.tau, networks, len(table), True)
+            )
+        return records
 
 
 def rank(
+    scene: Scene, records: Sequence[SearchRecord], scores: ScoreCache, progress: Progress
+) -> CandidateRanking:
+    """The best ranking that needs no asking, given what searches of this problem have found."""
+    species = scene.network.species
+    seconds = search_effort(scene.genes, reticulations=scene.reticulations, species=species).seconds
+    if seconds <= _UNASKED:
+        return _complete(_landscape(scene, progress), instant=seconds < _INSTANT)
+    proofs = tuple(
+        record
+        for record in records
+        if record.proved
+        and record.criterion in CRITERIA
+        and setting_for(record.criterion, record.tau) == setting_for(record.criterion, scene.tau)
+    )
+    found = [network for record in records for network in record.networks]
+    if len(proofs) == len(CRITERIA):
+        return CandidateRanking(_scored(scene, found, progress), "saved", proofs=proofs)
+    return _nearby(scene, found, scores, progress)
+
+
+def rank_again(
     scene: Scene,
-    complete: CandidateRanking | None,
-    found: Iterable[Network],
+    complete: CandidateRanking,
     progress: Progress,
     meanwhile: Callable[[CandidateRanking], None],
 ) -> CandidateRanking:
-    """The best ranking that needs no asking, given any `complete` one at another τ."""
-    if complete is None:
-        seconds = _forecast(scene)
-        if seconds > _UNASKED:
-            return _nearby(scene, found, progress)
-        return _complete(_landscape(scene, progress), instant=seconds < _INSTANT)
-    assert isinstance(complete.board, Landscape)
-    if complete.board.tau == scene.tau:
-        return complete
+    """A ranking of all candidates, from one at another τ."""
+    assert isinstance(complete.table, Landscape)
     if not complete.instant:
         networks = [leader.network for leader in complete.leaders]
         likelihoods = log_likelihoods(networks, scene.genes, tau=scene.tau, progress=progress)
@@ -77,81 +134,86 @@ def rank(
         # The slider is probably still moving, and the leaders need the processor.
         time.sleep(_PAUSE_SECONDS)
         progress(0)
-    return _complete(complete.board.at(scene.tau, progress=progress), instant=complete.instant)
+    return _complete(complete.table.at(scene.tau, progress=progress), instant=complete.instant)
 
 
 def find_best(
-    scene: Scene, progress: Progress, found: Callable[[SearchResult], None]
+    scene: Scene, progress: Progress, found: Callable[[SearchRecord], None]
 ) -> CandidateRanking | None:
     """Rank every candidate if that is affordable, and else report what local search finds."""
-    genes, species = scene.genes, scene.network.species
-    if search_effort(genes, reticulations=scene.reticulations, species=species).affordable:
-        board = landscape(
-            genes,
-            reticulations=scene.reticulations,
-            tau=scene.tau,
-            species=species,
-            progress=progress,
-            report=found,
-        )
-        return _complete(board, instant=False)
+    genes, species, limit = scene.genes, scene.network.species, scene.reticulations
+
+    def report(result: SearchResult) -> None:
+        # A search by MDC can reach networks on which NCM is too costly to plot.
+        if best := tuple(s.network for s in result.best if not math.isnan(s.log_likelihood)):
+            found(SearchRecord(result.criterion, limit, scene.tau, best, result.candidates, False))
+
+    if search_effort(genes, reticulations=limit, species=species).affordable:
+        return _complete(_landscape(scene, progress, report), instant=False)
     for stage, criterion in enumerate(CRITERIA):
         result = search(
             genes,
-            reticulations=scene.reticulations,
+            reticulations=limit,
             criterion=criterion,
             tau=scene.tau,
             species=species,
             exhaustive=False,
-            progress=nth_part(progress, stage, 2),
-            report=found,
+            progress=nth_part(progress, stage, len(CRITERIA)),
+            report=report,
         )
-        found(result)
+        report(result)
     return None
 
 
-def _complete(board: Landscape, *, instant: bool) -> CandidateRanking:
-    ranking = CandidateRanking(board, "all", instant)
+def _complete(table: Landscape, *, instant: bool) -> CandidateRanking:
+    ranking = CandidateRanking(table, "all", instant)
     if not instant:
         _ = ranking.leaders  # Found now, so that the next move of τ does not wait for them.
     return ranking
 
 
-def _forecast(scene: Scene) -> float:
-    species = scene.network.species
-    return search_effort(scene.genes, reticulations=scene.reticulations, species=species).seconds
-
-
-def _landscape(scene: Scene, progress: Progress) -> Landscape:
+def _landscape(
+    scene: Scene, progress: Progress, report: Callable[[SearchResult], None] | None = None
+) -> Landscape:
     return landscape(
         scene.genes,
         reticulations=scene.reticulations,
         tau=scene.tau,
         species=scene.network.species,
         progress=progress,
+        report=report,
     )
 
 
-def _nearby(scene: Scene, found: Iterable[Network], progress: Progress) -> CandidateRanking:
-    network, limit = scene.network, scene.reticulations
-    known = [network, *found, *(pin.network for pin in scene.comparable_pins)]
-    each = seconds_a_network(scene.genes, network.species, len(network.reticulations), "ncm")
-    if (each + 3e-4) * len(legal_moves(network, max_reticulations=limit)) > _UNASKED_NEIGHBOURS:
-        return _scored(scene, known, "few", progress)
-    progress(0)
-    return _scored(
-        scene, known + neighbours(network, max_reticulations=limit), "neighbours", progress
-    )
-
-
-def _scored(
-    scene: Scene, networks: Iterable[Network], kind: Kind, progress: Progress
+def _nearby(
+    scene: Scene, found: Iterable[Network], scores: ScoreCache, progress: Progress
 ) -> CandidateRanking:
-    distinct = sorted(dict.fromkeys(networks), key=lambda network: len(network.reticulations))
-    board = ScoreTable(
+    network, genes, limit = scene.network, scene.genes, scene.reticulations
+    known = [network, *found, *(pin.network for pin in scene.comparable_pins)]
+    each = seconds_a_network(genes, network.species, len(network.reticulations), "ncm")
+    if (each + 3e-4) * len(legal_moves(network, max_reticulations=limit)) <= _UNASKED_NEIGHBOURS:
+        progress(0)
+        nearby = known + neighbours(network, max_reticulations=limit)
+        return CandidateRanking(_scored(scene, nearby, progress), "neighbours")
+    # Each is slow, so they are shared with the score card and with the next such ranking.
+    few = _distinct(known)
+    both = [
+        scores.both(one, genes, scene.tau, nth_part(progress, done, len(few)))
+        for done, one in enumerate(few)
+    ]
+    likelihoods, costs = np.array([(s.log_likelihood, s.mdc_cost) for s in both]).T.copy()
+    return CandidateRanking(ScoreTable(few, scene.tau, likelihoods, costs), "few")
+
+
+def _scored(scene: Scene, networks: Iterable[Network], progress: Progress) -> ScoreTable:
+    distinct = _distinct(networks)
+    return ScoreTable(
         distinct,
         scene.tau,
         log_likelihoods(distinct, scene.genes, tau=scene.tau, progress=part(progress, 0, 0.6)),
         mdc_costs(distinct, scene.genes, progress=part(progress, 0.6, 1)),
     )
-    return CandidateRanking(board, kind)
+
+
+def _distinct(networks: Iterable[Network]) -> list[Network]:
+    return sorted(dict.fromkeys(networks), key=lambda network: len(network.reticulations))

@@ -13,10 +13,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.progress import Progress
 
 Result = TypeVar("Result")
 
 _BUDGET_BYTES = 64_000_000
+_SECONDS_BETWEEN_LOOKS = 0.05
 _SAMPLE = 16
 _DEEPEST = 8
 
@@ -32,6 +34,7 @@ class ResultCache:
         self.budget = budget
         self.bytes = 0
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._under_way: dict[Hashable, threading.Event] = {}
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Any:
@@ -53,13 +56,27 @@ class ResultCache:
             while self.bytes > self.budget:
                 self.bytes -= self._entries.popitem(last=False)[1][1]
 
-    def fetch(self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        """The known result, or else a new one, which is kept. No caller waits for another."""
-        result = self.get(key)
-        if result is None:
-            result = compute()
-            self.put(key, result)
-        return result
+    def fetch(
+        self, key: Hashable, compute: Callable[[], Result], progress: Progress | None = None
+    ) -> Result:
+        """The known result, or else a new one, which is kept.
+
+        With `progress`, through which it can be cancelled, it waits for any other thread that is
+        computing the same.
+        """
+        finished = threading.Event()
+        while (other := self._under_way.setdefault(key, finished)) is not finished and progress:
+            progress(0)
+            other.wait(_SECONDS_BETWEEN_LOOKS)
+        try:
+            if (result := self.get(key)) is None:
+                result = compute()
+                self.put(key, result)
+            return result
+        finally:
+            if other is finished:
+                del self._under_way[key]
+                finished.set()
 
 
 def approximate_bytes(root: object) -> int:

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass, field, fields
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from functools import cached_property, reduce
+from typing import Any
 
 from ncmviz.errors import InputError
+from ncmviz.formats.gene_trees.options import ReadOptions
+from ncmviz.formats.workspace.settings import Pin as Pin
+from ncmviz.formats.workspace.settings import Settings
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.trees import Tree
 
-if TYPE_CHECKING:
-    from ncmviz.state.ranking import CandidateRanking
-
 MAX_RETICULATIONS = 4
 """In the candidates."""
+
+Renames = tuple[tuple[str, str], ...]
+"""Pairs of an old and a new name, in the order in which they were changed."""
+
+_PRUNINGS_KEPT = 4
 
 
 @dataclass(frozen=True)
@@ -25,21 +30,53 @@ class DataSet:
     label: str
     credit: str = ""
     """A sentence on where the trees come from."""
+    _: KW_ONLY
+    options: ReadOptions | None = field(default=None, compare=False)
+    """How the trees were read, if they came from files."""
+    source: Any = field(default=None, compare=False, repr=False)
+    """What the Data panel reads again when an option changes. It is not saved."""
+    renames: Renames = field(default=(), compare=False)
+    unrenamed: DataSet | None = field(default=None, compare=False, repr=False)
+    """The data before `renames`. Results are kept under it, so that they outlast a rename."""
+
+    def renamed(self, old: str, new: str) -> DataSet:
+        return replace(
+            self,
+            genes=self.genes.rename_species(old, new),
+            renames=(*self.renames, (old, new)),
+            unrenamed=self.unrenamed or self,
+        )
+
+    def without_source(self) -> DataSet:
+        unrenamed = self.unrenamed and self.unrenamed.without_source()
+        return replace(self, source=None, unrenamed=unrenamed)
+
+    def pruned(self, species: Iterable[str]) -> GeneTrees:
+        """The trees on those of their species that are among these."""
+        shared, kept = frozenset(species).intersection(self.genes.species), self._prunings
+        if len(shared) < 2:
+            raise NothingToScore(
+                f"The gene trees are about {', '.join(self.genes.species)}, and the network has "
+                "fewer than two of those. Rename its species, undo, or load other data."
+            )
+        if (genes := kept.get(shared)) is None:
+            genes = kept.setdefault(shared, self.genes.keep(shared))
+            for oldest in list(kept)[:-_PRUNINGS_KEPT]:
+                kept.pop(oldest, None)
+        return genes
+
+    @cached_property
+    def _prunings(self) -> dict[frozenset[str], GeneTrees]:
+        return {}
 
 
 NO_DATA = DataSet(GeneTrees.from_frequencies({}), "")
 """What the first paint has while the engine loads. No panel is ever shown it."""
 
 
-@dataclass(frozen=True)
-class Pin:
-    name: str
-    network: Network
-
-
 @dataclass(frozen=True, eq=False)
 class LabPreset:
-    """Each is a new request, so it is obeyed even if the one before asked for the same."""
+    """Compared by identity, so that asking again for the same preset resets the lab."""
 
     page: str
     partitions: tuple[str, ...]
@@ -47,32 +84,18 @@ class LabPreset:
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
-    network: Network
+class Scene(Settings):
     data: DataSet = NO_DATA
-    tau: float = math.inf
-    pins: tuple[Pin, ...] = ()
-    reticulations: int = 1
-    """Candidates have at most this many."""
-    view: str = "compare"
+    _: KW_ONLY
     edge: Edge | None = None
     """The edge selected in the editor."""
-    gene_tree: Tree | None = None
-    """The gene tree whose histories are open."""
-    second: Network | None = None
-    """The network that the Direction tab compares with."""
-    individuals: tuple[tuple[str, int], ...] = ()
-    """How many the Direction tab samples from a species, where that is not 1."""
     lab: LabPreset | None = None
     """What a lesson last asked the heterotachy lab to show."""
-    ranking: CandidateRanking | None = field(default=None, repr=False)
-    """The scored candidates. It follows the other fields, so it may lag τ by a moment, and is None
-    until the candidates of the current data have been scored."""
 
     @property
     def genes(self) -> GeneTrees:
         """The gene trees that are scored: the data, pruned to the network's species."""
-        return _pruned(self.data.genes, self.network.species)
+        return self.data.pruned(self.network.species)
 
     @property
     def comparable_pins(self) -> tuple[Pin, ...]:
@@ -93,6 +116,16 @@ class Scene:
         is_binary = all(len(below) <= 2 for below in self.network.children)
         return is_binary and len(self.network.reticulations) <= self.reticulations
 
+    @cached_property
+    def unrenamed(self) -> Scene:
+        """The same problem in the names that the data first had."""
+        if self.data.unrenamed is None:
+            return self
+        back = self.data.renames[::-1]
+        pins = tuple(Pin(name, with_renames(network, back)) for name, network in self.pins)
+        network = with_renames(self.network, back)
+        return replace(self, data=self.data.unrenamed, network=network, pins=pins)
+
     def changes_from(self, other: Scene) -> set[str]:
         """The names of the fields that differ; "genes" stands for the data or the species."""
         names = {
@@ -107,17 +140,24 @@ class NothingToScore(InputError):
     """The network and the data share fewer than two species, which the score card tells."""
 
 
+def name_after(name: str, renames: Renames) -> str:
+    """Each rename swaps two names, so that none collide and the reversed list undoes them.
+
+    >>> [name_after(name, (("A", "Z"), ("B", "A"))) for name in "ABZ"]
+    ['Z', 'A', 'B']
+    """
+    return reduce(lambda now, pair: pair[now == pair[0]] if now in pair else now, renames, name)
+
+
+def with_renames(network: Network, renames: Renames) -> Network:
+    if not renames:
+        return network
+    draft = network.draft()
+    draft.names.update({leaf: name_after(name, renames) for leaf, name in draft.names.items()})
+    return Network.from_draft(draft)
+
+
 def _differ(first: Any, second: Any) -> bool:
-    # Networks that differ only in lengths are equal, yet must be redrawn.
-    return str(first) != str(second) if isinstance(first, Network) else first != second
-
-
-@lru_cache(maxsize=4)
-def _pruned(genes: GeneTrees, species: tuple[str, ...]) -> GeneTrees:
-    shared = set(species).intersection(genes.species)
-    if len(shared) < 2:
-        raise NothingToScore(
-            f"The gene trees are about {', '.join(genes.species)}, and the network has fewer than "
-            "two of those. Rename its species, undo, or load other data."
-        )
-    return genes.keep(shared)
+    if isinstance(first, Network) and isinstance(second, Network):
+        return first.key != second.key
+    return first != second

@@ -5,60 +5,107 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ncmviz.figures.layout.place import Layout, lay_out
+from ncmviz.formats.workspace.file import Workspace
 from ncmviz.phylo.moves import rename_species
 from ncmviz.phylo.network import Network
+from ncmviz.phylo.trees import leaves, relabel
 from ncmviz.state.jobs import Activity, Job
 from ncmviz.state.ranker import Ranker
 from ncmviz.state.results import ResultCache
-from ncmviz.state.scene import MAX_RETICULATIONS, NO_DATA, DataSet, Pin, Scene
+from ncmviz.state.scene import MAX_RETICULATIONS, NO_DATA, DataSet, Pin, Scene, with_renames
+from ncmviz.state.scores import ScoreCache
+from ncmviz.state.uploads import PendingUploads
+
+if TYPE_CHECKING:
+    from ncmviz.state.ranking import CandidateRanking
+
+WATCHABLE = frozenset(
+    {*Scene.__dataclass_fields__, "genes", "ranking", "searches", "lesson", "undo"}
+)
 
 _UNDO_STEPS = 200
 _WORK = ("network", "data", "pins")
-"""The fields whose changes can be undone."""
+"""A change to one of these fields can be undone."""
+
+_Step = dict[str, Any]
+"""The values that take back one change. Fields that it did not set are left as they are."""
+
+
+class LessonHost(Protocol):
+    """The part of the app that plays lessons, whose place belongs in the workspace."""
+
+    stored: dict[str, Any] | None
+    before: Workspace | None
+
+    def prepare(self, workspace: Workspace) -> Callable[[], None]: ...
+    def close(self) -> None: ...
 
 
 class State:
+    """The user's choices are the `scene`. Results are kept apart, under what they depend on."""
+
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.activity = Activity()
         self.results = ResultCache()
+        self.scores = ScoreCache(self.results)
+        self.ranker = Ranker(scene, self.activity, self.results, self.announce)
+        self.uploads = PendingUploads()
+        self.lessons: LessonHost | None = None
         self.previous: Network | None = None
         """The network before the last edit, while the data and species are the same."""
         self.layouts: dict[Network, Layout] = {}
         """How the editor drew recent networks, so that other drawings can match."""
-        self._past: deque[Scene] = deque(maxlen=_UNDO_STEPS)
-        self._future: list[Scene] = []
+        self._past: deque[_Step] = deque(maxlen=_UNDO_STEPS)
+        self._future: deque[_Step] = deque()
         self._watchers: list[tuple[frozenset[str], Callable[[Scene], None]]] = []
-        self.ranker = Ranker(self)
+        self._jobs = [self.ranker.following, self.ranker.searching]
 
-    def watch(self, fields: Iterable[str], callback: Callable[[Scene], None]) -> None:
-        """Call back once for each change that touches any of these fields of the scene."""
-        self._watchers.append((frozenset(fields), callback))
+    @property
+    def ranking(self) -> CandidateRanking | None:
+        """The scored candidates, or None until there are some for this data and limit."""
+        return self.ranker.ranking
+
+    def watch(self, names: Iterable[str], callback: Callable[[Scene], None]) -> None:
+        """Call back once for each change that touches any of these, which are `WATCHABLE`."""
+        watched = frozenset(names)
+        assert watched <= WATCHABLE, watched - WATCHABLE
+        self._watchers.append((watched, callback))
+
+    def announce(self, *names: str) -> None:
+        for watched, callback in list(self._watchers):
+            if watched.intersection(names):
+                callback(self.scene)
 
     def layout_of(self, network: Network) -> Layout:
         return self.layouts.get(network) or lay_out(network)
 
     def new_job(self) -> Job:
-        return Job(self.activity)
+        self._jobs.append(Job(self.activity))
+        return self._jobs[-1]
+
+    def close(self) -> None:
+        """Stop all work, and tell nobody of any further change."""
+        self._watchers.clear()
+        for job in self._jobs:
+            job.cancel()
 
     def update(self, **fields: Any) -> None:
         """Change some fields of the scene at once, as one step for undo."""
-        scene = replace(self.scene, **fields)
-        changed = scene.changes_from(self.scene)
-        if changed.intersection(_WORK):
-            self._past.append(replace(self.scene, ranking=None))
-            self._future.clear()
+        before, scene = self.scene, replace(self.scene, **fields)
+        changed = scene.changes_from(before)
         # A selection belongs to the network or the data that it was made in.
-        if scene.network != self.scene.network and "edge" not in fields:
-            scene = replace(scene, edge=None)
-        if scene.network != self.scene.network and "second" not in fields:
-            scene = replace(scene, second=None)
-        if "genes" in changed and "gene_tree" not in fields:
-            scene = replace(scene, gene_tree=None)
-        self._show(scene)
+        if scene.network != before.network:
+            fields = {"edge": None, "second": None} | fields
+        if "genes" in changed:
+            fields = {"gene_tree": None} | fields
+        if changed.intersection(_WORK):
+            self._past.append({name: getattr(before, name) for name in fields.keys() - {"view"}})
+            self._future.clear()
+        self._show(replace(before, **fields))
 
     def load(
         self,
@@ -69,34 +116,59 @@ class State:
         reticulations: int | None = None,
     ) -> None:
         """Switch to other data. Pins stay if they have the new network's species."""
-        kept = (pin for pin in self.scene.pins if pin.network.species == network.species)
-        pins = tuple(dict.fromkeys((*pins, *kept)))
+        scene = self.scene
+        kept = (pin for pin in scene.pins if pin.network.species == network.species)
         if reticulations is None:
-            reticulations = min(max(len(network.reticulations), 1), MAX_RETICULATIONS)
-        self.update(data=data, network=network, pins=pins, reticulations=reticulations)
+            reticulations = default_limit(network)
+        # Files may be large, so Undo holds only those of the data that is being left.
+        for step in self._past:
+            if (old := step.get("data")) and old.source and old.label != scene.data.label:
+                step["data"] = old.without_source()
+        pins = tuple(dict.fromkeys((*pins, *kept)))
+        self.update(
+            data=data, network=network, pins=pins, reticulations=reticulations, tau=scene.tau
+        )
+
+    def reread(self, data: DataSet, network: Network) -> None:
+        """Switch to the same files read in another way. All other choices stay."""
+        self.update(data=data, network=network)
+
+    def last_network_on(self, species: Iterable[str]) -> Network | None:
+        """The latest network that the user had on exactly these species."""
+        wanted = tuple(sorted(species))
+        earlier = (step["network"] for step in reversed(self._past) if "network" in step)
+        return next((n for n in (self.scene.network, *earlier) if n.species == wanted), None)
 
     def begin(self, data: DataSet) -> None:
-        """Supply the first screen's data to every scene that was made while it was computed."""
-        for stack in (self._past, self._future):
-            for index, scene in enumerate(list(stack)):
-                if scene.data is NO_DATA:
-                    stack[index] = replace(scene, data=data)
+        """Supply the first screen's data to all that was done while it was computed."""
+        for step in (*self._past, *self._future):
+            if step.get("data") is NO_DATA:
+                step["data"] = data
         if self.scene.data is NO_DATA:
             self._show(replace(self.scene, data=data))
 
     def rename(self, old: str, new: str) -> None:
         """Rename a species in the network and the pins, and in the data unless it has the name."""
         scene = self.scene
-        network, data = rename_species(scene.network, old, new), scene.data
+        network, data, tree = rename_species(scene.network, old, new), scene.data, scene.gene_tree
         if old in data.genes.species and new not in data.genes.species:
-            data = replace(data, genes=data.genes.rename_species(old, new))
-        pins = tuple(
-            Pin(pin.name, rename_species(pin.network, old, new))
-            if pin in scene.comparable_pins
-            else pin
-            for pin in scene.pins
+            data = data.renamed(old, new)
+            if tree and old not in data.genes.species_of:
+                tree = relabel(tree, {leaf: new if leaf == old else leaf for leaf in leaves(tree)})
+        elif {old, new}.intersection(data.genes.species):
+            tree = None
+
+        def renamed(other: Network) -> Network:
+            return other if new in other.species else with_renames(other, ((old, new),))
+
+        self.update(
+            network=network,
+            data=data,
+            pins=tuple(Pin(name, renamed(pinned)) for name, pinned in scene.pins),
+            gene_tree=tree,
+            second=scene.second and renamed(scene.second),
+            individuals=tuple(sorted((new if s == old else s, n) for s, n in scene.individuals)),
         )
-        self.update(network=network, data=data, pins=pins)
 
     def pin(self, networks: Iterable[Network]) -> None:
         """Keep some networks among the candidates, under the first free names."""
@@ -108,6 +180,11 @@ class State:
                 pins.append(Pin(name, network))
         self.update(pins=tuple(pins))
 
+    def edit(self, network: Network) -> None:
+        """Open a network from a list. The one that is open already keeps its lengths and γ."""
+        if network != self.scene.network:
+            self.update(network=network)
+
     @property
     def can_undo(self) -> bool:
         return bool(self._past)
@@ -117,30 +194,32 @@ class State:
         return bool(self._future)
 
     def undo(self) -> None:
-        if self._past:
-            self._future.append(replace(self.scene, ranking=None))
-            self._return_to(self._past.pop())
+        self._step(self._past, self._future)
 
     def redo(self) -> None:
-        if self._future:
-            self._past.append(replace(self.scene, ranking=None))
-            self._return_to(self._future.pop())
+        self._step(self._future, self._past)
 
-    def _return_to(self, old: Scene) -> None:
-        if old.data is self.scene.data:
-            kept = ("tau", "reticulations", "gene_tree")
-            old = replace(old, **{name: getattr(self.scene, name) for name in kept})
-        self._show(replace(old, view=self.scene.view, ranking=self.scene.ranking))
+    def forget_past(self) -> None:
+        self._past.clear()
+        self.announce("undo")
+
+    def _step(self, source: deque[_Step], opposite: deque[_Step]) -> None:
+        if source:
+            step = source.pop()
+            opposite.append({name: getattr(self.scene, name) for name in step})
+            self._show(replace(self.scene, **step))
 
     def _show(self, scene: Scene) -> None:
-        changed = scene.changes_from(self.scene)
-        if changed & {"genes", "reticulations"}:
-            scene = replace(scene, ranking=None)
+        changed, ranking = scene.changes_from(self.scene), self.ranking
         if "genes" in changed:
             self.previous = None
         elif scene.network != self.scene.network:
             self.previous = self.scene.network
-        changed, self.scene = scene.changes_from(self.scene), scene
-        for fields, callback in list(self._watchers):
-            if fields & changed:
-                callback(self.scene)
+        self.scene = scene
+        self.ranker.follow(scene)
+        self.announce(*changed, *["ranking"] * (self.ranking is not ranking))
+
+
+def default_limit(network: Network) -> int:
+    """The limit on reticulations that makes a network one of the candidates."""
+    return min(max(len(network.reticulations), 1), MAX_RETICULATIONS)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,9 +11,11 @@ import numpy as np
 from ncmviz.errors import InputError
 from ncmviz.formats.networks import read_network
 from ncmviz.formats.workspace.file import EXAMPLE_NAMES, Workspace
+from ncmviz.formats.workspace.settings import SETTING_FIELDS
 from ncmviz.phylo.trees import leaves
-from ncmviz.state.examples import EXAMPLES, example, first_network, starting_network
-from ncmviz.state.scene import MAX_RETICULATIONS, DataSet, Pin, Scene
+from ncmviz.state.examples import EXAMPLES, example_data, first_network, starting_network
+from ncmviz.state.scene import MAX_RETICULATIONS, DataSet, Scene
+from ncmviz.state.state import State
 from ncmviz.state.views import VIEWS
 
 if TYPE_CHECKING:
@@ -21,20 +23,55 @@ if TYPE_CHECKING:
     from ncmviz.formats.networks import NetworkLike
     from ncmviz.phylo.gene_trees import GeneTrees
     from ncmviz.phylo.network import Network
-    from ncmviz.state.state import State
 
-KEPT_FIELDS = (
-    "network",
-    "data",
-    "tau",
-    "pins",
-    "reticulations",
-    "view",
-    "gene_tree",
-    "second",
-    "individuals",
-)
+KEPT_FIELDS = (*SETTING_FIELDS, "data")
 """The fields of the scene that a workspace holds."""
+
+
+class WorkspaceLoader:
+    """Takes the work off the screen as a workspace, and puts one there."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+
+    @property
+    def workspace(self) -> Workspace:
+        state, lessons = self.state, self.state.lessons
+        return replace(
+            workspace_of(state.scene),
+            searches=state.ranker.searches.of(state.scene.data),
+            lesson=lessons.stored if lessons else None,
+            before_lesson=lessons.before if lessons else None,
+        )
+
+    @property
+    def shared_workspace(self) -> Workspace:
+        """What Share hands out: what is on screen, or else the open lesson from its start."""
+        state, lesson = self.state, self.state.lessons and self.state.lessons.stored
+        if lesson:
+            source = {key: value for key, value in lesson.items() if key in ("name", "text")}
+            return replace(starting_workspace(None, None), lesson=source)
+        return replace(workspace_of(state.scene), searches=state.ranker.searches.about(state.scene))
+
+    def watch(self, callback: Callable[[], None]) -> None:
+        """Call back whenever `workspace` changes."""
+        self.state.watch([*KEPT_FIELDS, "searches", "lesson"], lambda _: callback())
+
+    def prepare(self, workspace: Workspace) -> Callable[[], None]:
+        """In a job, do all that may be slow or refused. The result shows it, as one undo step."""
+        state, lessons = self.state, self.state.lessons
+        if workspace.lesson and lessons:
+            return lessons.prepare(workspace)
+        scene = scene_of(workspace)
+
+        def show() -> None:
+            if lessons:
+                lessons.close()
+            state.ranker.searches.add(scene.data, workspace.searches)
+            state.update(**scene.settings, data=scene.data)
+            state.announce("searches")
+
+        return show
 
 
 def starting_workspace(network: NetworkLike | None, genes: GenesLike | None) -> Workspace:
@@ -67,27 +104,29 @@ def _good_start(genes: GeneTrees) -> Network:
 
 def workspace_of(scene: Scene) -> Workspace:
     """The scene as a workspace that holds its gene trees."""
+    data = scene.data
     return Workspace(
-        scene.network,
-        scene.data.genes,
-        label=scene.data.label,
-        credit=scene.data.credit,
-        tau=scene.tau,
-        pins=tuple((pin.name, pin.network) for pin in scene.pins),
-        reticulations=scene.reticulations,
-        view=scene.view,
-        gene_tree=scene.gene_tree,
-        second=scene.second,
-        individuals=scene.individuals,
+        **scene.settings,
+        genes=data.genes,
+        label=data.label,
+        credit=data.credit,
+        reading=data.options,
     )
 
 
 def shortened(workspace: Workspace) -> Workspace:
     """The workspace with built-in data named rather than held. Call it in a job."""
+    if before := workspace.before_lesson:
+        workspace = replace(workspace, before_lesson=shortened(before))
     genes = workspace.genes
     for name in EXAMPLE_NAMES:
         # The title spares building every example; the trees decide.
-        if genes and workspace.label and EXAMPLES[name].startswith(workspace.label):
+        if (
+            genes
+            and not workspace.reading
+            and workspace.label
+            and EXAMPLES[name].startswith(workspace.label)
+        ):
             built_in = example_data(name)
             if (
                 (workspace.label, workspace.credit) == (built_in.label, built_in.credit)
@@ -107,7 +146,9 @@ def scene_of(workspace: Workspace) -> Scene:
     if workspace.genes is None:
         data = example_data(workspace.example)
     else:
-        data = DataSet(workspace.genes, workspace.label, workspace.credit)
+        data = DataSet(
+            workspace.genes, workspace.label, workspace.credit, options=workspace.reading
+        )
     species_of, tree = data.genes.species_of, workspace.gene_tree
     if tree and not {species_of.get(leaf) for leaf in leaves(tree)} <= {*workspace.network.species}:
         tree = None
@@ -116,23 +157,9 @@ def scene_of(workspace: Workspace) -> Scene:
 
 def scene_without_data(workspace: Workspace) -> Scene:
     """As much of a workspace as the first paint can show."""
-    return Scene(
-        workspace.network,
-        tau=workspace.tau,
-        pins=tuple(Pin(name, network) for name, network in workspace.pins),
+    return replace(
+        Scene(**workspace.settings),
+        gene_tree=None,
         reticulations=min(workspace.reticulations, MAX_RETICULATIONS),
         view=workspace.view if workspace.view in VIEWS else Scene.view,
-        second=workspace.second,
-        individuals=workspace.individuals,
     )
-
-
-def show_scene(state: State, scene: Scene) -> None:
-    """Put a scene on screen, as one step for undo."""
-    state.update(**{name: getattr(scene, name) for name in KEPT_FIELDS})
-
-
-@cache
-def example_data(name: str) -> DataSet:
-    """The same object each time, so that steps within one example keep their ranking."""
-    return example(name).data

@@ -28,7 +28,7 @@ def test_a_file_opens_and_survives_bad_input_and_a_reload(app):
     app.page.wait_for_selector(".ncm-view-histories")
     assert save(app) == whole
 
-    open_file(app, whole.replace(b'"version": 1', b'"version": 2'), "new.json")
+    open_file(app, whole.replace(b'"version": 2', b'"version": 3'), "new.json")
     assert "new.json cannot be opened" in app.page.inner_text(PROBLEM)
     assert "Update ncmviz" in app.page.inner_text(PROBLEM)
     app.page.evaluate("link => { location.hash = link; }", LINK[:-20])

@@ -26,9 +26,9 @@ from ncmviz.formats.workspace.link import read_link
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import join, newick
-from ncmviz.state.examples import example
+from ncmviz.state.examples import example, example_data
 from ncmviz.state.scene import Scene
-from ncmviz.state.workspace import example_data, scene_of, shortened, workspace_of
+from ncmviz.state.workspace import scene_of, shortened, workspace_of
 from tests.support.generated import random_network, random_tree
 from tests.support.hostile import hostile_workspace
 
@@ -161,7 +161,7 @@ def test_what_is_not_to_be_had_falls_back():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (changed(version=2, novelty=1), "version 2, and this ncmviz reads up to version 1"),
+        (changed(version=3, novelty=1), "version 3, and this ncmviz reads up to version 2"),
         (changed(version=True), "version must be a whole number"),
         ('{"cells": []}', "not an ncmviz workspace"),
         (changed()[:-9], "not well-formed JSON"),

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import ncmviz
-from ncmviz.app.shell.desk import WorkspaceLoader
+from ncmviz.app.lesson.slot import Lessons
 from ncmviz.coalescent.distribution import ncm_expected_gene_trees
 from ncmviz.formats.workspace.file import parse_workspace, workspace_bytes
 from ncmviz.lessons import game
@@ -26,7 +26,7 @@ from ncmviz.phylo.network import Network
 from ncmviz.progress import silent
 from ncmviz.state.scene import Pin
 from ncmviz.state.state import State
-from ncmviz.state.workspace import scene_of, starting_workspace
+from ncmviz.state.workspace import WorkspaceLoader, scene_of, starting_workspace
 from ncmviz.studies.contributions import gene_tree_pulls
 from ncmviz.studies.reticulations import reticulation_test
 from ncmviz.studies.tau_curves import tau_curves
@@ -54,7 +54,7 @@ def commonest(genes, count):
 
 
 def best(facts, criterion):
-    return {facts.board[index].network for index in facts.board.optima(criterion)}
+    return {facts.table[index].network for index in facts.table.optima(criterion)}
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -252,14 +252,14 @@ class Classroom:
 
     def __init__(self):
         self.state = State(scene_of(starting_workspace(None, None)))
-        self.desk = WorkspaceLoader(self.state)
+        self.loader, self.lessons = WorkspaceLoader(self.state), Lessons(self.state)
 
     async def settle(self):
         while self.state.activity.running:
             await asyncio.sleep(0.005)
 
     async def open(self, workspace):
-        self.desk.prepare(workspace)()
+        self.loader.prepare(workspace)()
         await self.settle()
 
     async def press(self, action, value=""):
@@ -268,7 +268,7 @@ class Classroom:
 
     @property
     def card(self):
-        return self.desk.lessons.widget.children[0]
+        return self.lessons.widget.children[0]
 
 
 def test_undo_brings_back_the_work_from_any_step():
@@ -295,18 +295,18 @@ def test_saved_work_keeps_the_place_in_a_lesson():
         await first.open(ncmviz.read_lesson("counting"))
         await first.press("choose", 0)
         assert "Not quite" in first.card.html
-        await second.open(parse_workspace(workspace_bytes(first.desk.workspace).decode()))
+        await second.open(parse_workspace(workspace_bytes(first.loader.workspace).decode()))
         assert second.card.html == first.card.html
 
         await second.open(ncmviz.read_workspace(DATA / "lesson_workspace_version_1.json"))
-        assert second.desk.workspace.lesson == {"name": "gene_trees", "step": 5}
+        assert second.loader.workspace.lesson == {"name": "gene_trees", "step": 5}
         assert "Done." not in second.card.html
         second.state.update(network=read("((A,B),C);"))
         await second.settle()
         assert "Done." in second.card.html
 
         await second.open(starting_workspace(None, None))
-        assert second.desk.workspace.lesson is None and not second.desk.lessons.widget.children
+        assert second.loader.workspace.lesson is None and not second.lessons.widget.children
 
     in_own_loop(run())
 
@@ -314,4 +314,4 @@ def test_saved_work_keeps_the_place_in_a_lesson():
 @pytest.mark.parametrize("stored", [{"name": "../tau"}, {"name": "tau", "step": 0}, {"text": 3}])
 def test_a_bad_place_in_a_lesson_is_refused(stored):
     with pytest.raises(ncmviz.InputError, match=r"In the workspace, lesson\."):
-        Classroom().desk.prepare(replace(starting_workspace(None, None), lesson=stored))
+        Classroom().loader.prepare(replace(starting_workspace(None, None), lesson=stored))

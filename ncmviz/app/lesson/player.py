@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
@@ -11,19 +11,19 @@ from ncmviz.app.lesson import card as lesson_card
 from ncmviz.app.widgets.html_view import HtmlView
 from ncmviz.app.widgets.job_bar import JobBar
 from ncmviz.figures.layout.place import lay_out
+from ncmviz.formats.workspace.file import Workspace
 from ncmviz.lessons import game
 from ncmviz.lessons.fields import located
 from ncmviz.lessons.format import Question, Round, Task
 from ncmviz.lessons.script import Outcome, Page, Script
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
-from ncmviz.state.scene import NO_DATA, Scene
+from ncmviz.state.jobs import Job
+from ncmviz.state.scene import Scene
+from ncmviz.state.state import State
 from ncmviz.state.workspace import KEPT_FIELDS
 
-if TYPE_CHECKING:
-    from ncmviz.app.lesson.slot import Lessons
-
-_SET_FIELDS = tuple(dict.fromkeys((*KEPT_FIELDS, "second", "individuals", "lab")))
+_SET_FIELDS = (*KEPT_FIELDS, "lab")
 _PEAK = "No single edit helps from here. Try a worse one first."
 
 
@@ -88,21 +88,32 @@ def resumed(position: Position, stored: Scene) -> Scene:
     )
 
 
+class LessonSlot(Protocol):
+    """What a player asks of the lessons' place in the app."""
+
+    state: State
+    before: Workspace | None
+
+    @property
+    def following(self) -> tuple[str, str] | None: ...
+    def start(self, name: str, job: Job) -> None: ...
+    def note(self, index: int, chosen: int | None) -> None: ...
+    def close(self) -> None: ...
+    def go_back(self) -> None: ...
+
+
 class Player:
-    def __init__(self, lessons: Lessons) -> None:
+    def __init__(self, lessons: LessonSlot) -> None:
         self._lessons, self._state = lessons, lessons.state
         self._turning, self._judging = self._state.new_job(), self._state.new_job()
         self._card = HtmlView(on_action=self._act)
         self.widgets = (self._card, JobBar(self._turning), JobBar(self._judging))
         self._position: Position | None = None
-        self._own_work = self._state.scene
         self._moves, self._helped = 0, False
         self._network: Network | None = None
         self._state.watch(_SET_FIELDS, self._follow)
 
     def begin(self, position: Position, scene: Scene) -> None:
-        if self._position is None:
-            self._own_work = self._state.scene
         self._turning.cancel()
         self._arrive(position, scene)
 
@@ -119,8 +130,8 @@ class Player:
                 # Or the editor would keep the order of the species from whatever was open before.
                 self._state.layouts[scene.network] = lay_out(scene.network)
             self._put(scene)
-            ranking = self._state.scene.ranking
-            if _wants_proof(position) and not (ranking and ranking.proved):
+            ranking = self._state.ranking
+            if _wants_proof(position) and not (ranking and ranking.kind == "all"):
                 self._state.ranker.find_best()
         self._position, self._network = position, self._state.scene.network
         self._moves, self._helped = 0, False
@@ -149,7 +160,7 @@ class Player:
         self._position, page, outcome = position, position.page, position.outcome
         if page is None:
             body = lesson_card.ending(
-                self._lessons.following, had_work=self._own_work.data is not NO_DATA
+                self._lessons.following, had_work=self._lessons.before is not None
             )
         elif isinstance(position.ask, Question):
             body = lesson_card.question(page, position.chosen, outcome)
@@ -170,10 +181,10 @@ class Player:
     def _act(self, action: str, value: str) -> None:
         if not (position := self._position):
             return
-        if action in ("close", "return"):
+        if action == "close":
             self._lessons.close()
-            if action == "return":
-                self._put(self._own_work)
+        elif action == "return":
+            self._lessons.go_back()
         elif action in ("back", "again", "next"):
             if value.isdigit():
                 self._turn(position.script, int(value), None)

@@ -9,10 +9,11 @@ import ipywidgets
 from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.app.widgets.job_bar import JobBar
 from ncmviz.errors import InputError
+from ncmviz.markup import html
 from ncmviz.state.jobs import Job
 from ncmviz.state.scene import NothingToScore, Scene
 from ncmviz.state.slot import ResultSlot
-from ncmviz.state.state import State
+from ncmviz.state.state import WATCHABLE, State
 
 
 class Panel(ABC):
@@ -23,7 +24,7 @@ class Panel(ABC):
     """
 
     depends_on: tuple[str, ...] = ("network", "genes", "tau")
-    """The fields of the scene whose change calls for `refresh`."""
+    """The fields of the scene, or "ranking", whose change calls for `refresh`."""
 
     def __init__(self, state: State) -> None:
         self.state = state
@@ -32,6 +33,8 @@ class Panel(ABC):
         self.jobs: list[Job] = []
         self._slots: list[ResultSlot] = []
         self._presented: Scene | None = None
+        self._ranking: object = None
+        assert WATCHABLE.issuperset(self.depends_on)
         self.sentence = HtmlView(classes="ncm-sentence")
         """One sentence that says what the panel shows now."""
         self.results = box(classes="ncm-column")
@@ -72,6 +75,12 @@ class Panel(ABC):
         self._slots.append(slot)
         return slot
 
+    def show_nothing(self, why: str) -> None:
+        """There is no result to ask for. The old one fades, and the sentence says why."""
+        self.slot.clear()
+        self.sentence.html = html(why)
+        self.sentence.remove_class("ncm-stale")
+
     def view(self, classes: str = "") -> HtmlView:
         """A piece of HTML whose controls call `actions`."""
         return HtmlView(on_action=self.act, classes=classes)
@@ -88,7 +97,10 @@ class Panel(ABC):
         """Put the view on screen, or follow a change while it is there."""
         before, self._presented = self._presented, scene
         self.widget.layout.display = None
-        if before is None or scene.changes_from(before).intersection(self.depends_on):
+        changed = WATCHABLE if before is None else scene.changes_from(before)
+        if self.state.ranking is not self._ranking:
+            changed, self._ranking = changed | {"ranking"}, self.state.ranking
+        if before is None or changed.intersection(self.depends_on):
             self.widget.remove_class("ncm-refused")
             try:
                 self.refresh(scene)
@@ -103,7 +115,7 @@ class Panel(ABC):
         """Take the view off the screen."""
         self.widget.layout.display = "none"
         if self._presented is not None:
-            self._presented = None
+            self._presented = self._ranking = None
             for slot in self._slots:
                 slot.leave()
             self.release()

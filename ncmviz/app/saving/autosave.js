@@ -21,6 +21,14 @@ function noticeBoard(el) {
   return { show, clear };
 }
 
+// Asks for a file that does not exist, since the page's own address would start a kernel.
+async function isServerUp() {
+  const { baseUrl = "/" } = JSON.parse(document.getElementById("jupyter-config-data")?.text ?? "{}");
+  const request = { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(3000) };
+  const answer = await fetch(`${baseUrl}voila/static/none`, request).catch(() => null);
+  return Boolean(answer) && ![424, 502, 503].includes(answer.status);
+}
+
 function start(model, el, app, signal) {
   const facts = model.get("facts");
   const store = new Store(facts);
@@ -51,27 +59,59 @@ function start(model, el, app, signal) {
     );
   }
 
-  function reportDeadKernel() {
+  const save = async () => download("ncmviz.json", await workspaceFile(work));
+  let isDead = false;
+
+  async function reportDeadKernel() {
     const isApp = Boolean(document.body.dataset.voila);
+    const isGone = isApp && !(await isServerUp());
+    if (!isDead) return;
     const reload = () => queue.then(() => location.reload());
-    const save = async () => download("ncmviz.json", await workspaceFile(work));
+    const afresh = () => queue.then(() => store.setAside()).then(reload);
+    const isFinal = isGone && facts.launch; // A new Binder session has another address and storage.
+    const launch = { href: facts.launch, target: "_blank", className: "ncm-button" };
     const buttons = [
-      isApp && makeButton("Reload", reload, "ncm-primary"),
-      work && makeButton("Save my work", save),
-      isApp && work && makeButton("Start afresh", () => { store.forget(); reload(); }),
+      isApp && !isGone && makeButton("Reload", reload, "ncm-primary"),
+      work && makeButton("Save my work", save, isGone ? "ncm-primary" : ""),
+      isFinal ? make("a", launch, "Start a new session") : isGone && makeButton("Reload", reload),
+      isApp && work && !isGone && makeButton("Start afresh", afresh),
     ];
-    const remedy = isApp ? "Reload the page" : "Unless it is busy, restart it and run the cell again";
-    const text = `The kernel has stopped answering. ${remedy}${work ? ": your work is kept" : ""}.`;
+    const kept = work ? ": your work up to then is kept" : "";
+    let text = `The kernel has stopped answering. Reload the page${kept}.`;
+    if (!isApp) {
+      text = `The kernel has stopped answering. Unless it is busy, restart it and run the cell again${kept}.`;
+    } else if (isFinal) {
+      text = `This session has ended.${work ? " Save your work, and open the file in a new session." : ""}`;
+    } else if (isGone) {
+      text = `The server has stopped. Start ncmviz again, then Reload${kept}.`;
+    }
     notices.show(text, buttons.filter(Boolean), { lasting: true });
   }
 
-  const heard = watchHeartbeat(model, app, signal, (isAlive) => (isAlive ? notices.clear() : reportDeadKernel()));
+  // The header's Save needs the kernel, so the stored work answers for it.
+  app.addEventListener("click", (event) => {
+    const isSave = event.target.closest(".ncm-export-menu button")?.textContent === "Save";
+    if (!(isDead && isSave && work)) return;
+    event.stopPropagation();
+    save();
+  }, { signal, capture: true });
+
+  const heard = watchHeartbeat(model, app, signal, (isAlive) => {
+    isDead = !isAlive;
+    if (isAlive) notices.clear();
+    else reportDeadKernel();
+  });
 
   function receive({ kind, settings }, buffers) {
     heard();
     if (kind === "keep") keep(settings, buffers[0]);
     if (kind === "linked") isLinkOpen = true;
     if (kind === "refused") dropLink();
+    if (kind === "offered") {
+      const restore = () => { model.send({ kind: "restore" }); notices.clear(); };
+      const text = "This is what the notebook's code asked for and has read. Your earlier work is set aside.";
+      notices.show(text, [makeButton("Bring it back", restore)], { lasting: true });
+    }
     if (kind === "restored") {
       const afresh = () => { model.send({ kind: "afresh" }); notices.clear(); };
       notices.show("Your work is as you left it.", [makeButton("Start afresh", afresh)]);
@@ -93,7 +133,8 @@ function start(model, el, app, signal) {
       for (let at = 0; at < (stored?.data.byteLength ?? 0); at += CHUNK_BYTES) {
         model.send({ kind: "data" }, undefined, [stored.data.slice(at, at + CHUNK_BYTES)]);
       }
-      model.send({ kind: "found", link: currentLink(), settings: stored?.settings ?? "" });
+      const { settings = "", afresh = false } = stored ?? {};
+      model.send({ kind: "found", link: currentLink(), settings, afresh });
     });
 }
 

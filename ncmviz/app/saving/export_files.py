@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import ncmviz
 from ncmviz.errors import InputError
 from ncmviz.progress import Progress
 from ncmviz.state.scene import Scene
+from ncmviz.state.state import State
 
 
 @dataclass(frozen=True)
@@ -14,19 +16,28 @@ class Export:
     group: str
     title: str
     extension: str
-    write: Callable[[Scene, Progress], str]
-    """Runs in a job. The package's public names load on first use, so none slows the start."""
+    prepare: Callable[[State], Callable[[Progress], str]]
+    """Takes what is on screen now, and gives the work for a job.
+
+    The package's public names load on first use, so none slows the start.
+    """
 
 
-def _pins(scene: Scene) -> list[tuple[str, ncmviz.Network]]:
-    return [(pin.name, pin.network) for pin in scene.comparable_pins]
+def _of_scene(
+    write: Callable[[Scene, Progress], str],
+) -> Callable[[State], Callable[[Progress], str]]:
+    return lambda state: partial(write, state.scene)
 
 
-def _ranking(scene: Scene, progress: Progress) -> str:
-    ranking = scene.ranking
-    if ranking is None or ranking.kind == "leaders" or ranking.board.tau != scene.tau:
-        raise InputError("The candidates are not ranked yet. Export them once they are.")
-    return ncmviz.ranking_csv(ranking.board, progress=progress)
+def _ranking(state: State) -> Callable[[Progress], str]:
+    ranking, tau = state.ranking, state.scene.tau
+
+    def write(progress: Progress) -> str:
+        if ranking is None or ranking.kind == "leaders" or ranking.table.tau != tau:
+            raise InputError("The candidates are not ranked yet. Export them once they are.")
+        return ncmviz.ranking_csv(ranking.table, progress=progress)
+
+    return write
 
 
 def _histories(scene: Scene, progress: Progress) -> str:
@@ -39,7 +50,7 @@ def _histories(scene: Scene, progress: Progress) -> str:
 
 def _loci(scene: Scene, progress: Progress) -> str:
     return ncmviz.locus_scores_csv(
-        scene.network, scene.genes, tau=scene.tau, pins=_pins(scene), progress=progress
+        scene.network, scene.genes, tau=scene.tau, pins=scene.comparable_pins, progress=progress
     )
 
 
@@ -49,26 +60,32 @@ def _phylonet(scene: Scene, progress: Progress) -> str:
 
 
 def _script(scene: Scene, progress: Progress) -> str:
-    return ncmviz.python_script(scene.network, scene.genes, tau=scene.tau, pins=_pins(scene))
+    return ncmviz.python_script(
+        scene.network, scene.genes, tau=scene.tau, pins=scene.comparable_pins
+    )
 
 
 EXPORTS = {
     "ranking": Export("Tables (CSV)", "Ranking of the candidates", "csv", _ranking),
-    "histories": Export("Tables (CSV)", "Histories of the open gene tree", "csv", _histories),
-    "loci": Export("Tables (CSV)", "Scores of each locus", "csv", _loci),
+    "histories": Export(
+        "Tables (CSV)", "Histories of the open gene tree", "csv", _of_scene(_histories)
+    ),
+    "loci": Export("Tables (CSV)", "Scores of each locus", "csv", _of_scene(_loci)),
     "network": Export(
         "The network",
         "Extended Newick with γ, for PhyloNet",
         "nwk",
-        lambda scene, _: f"{scene.network}\n",
+        _of_scene(lambda scene, _: f"{scene.network}\n"),
     ),
     "network without gamma": Export(
         "The network",
         "Without γ, for IcyTree and Dendroscope",
         "nwk",
-        lambda scene, _: scene.network.newick(gammas=False) + "\n",
+        _of_scene(lambda scene, _: scene.network.newick(gammas=False) + "\n"),
     ),
-    "phylonet": Export("The whole problem", "NEXUS file for PhyloNet", "nex", _phylonet),
-    "scores": Export("The whole problem", "Python script that gives these scores", "py", _script),
+    "phylonet": Export("The whole problem", "NEXUS file for PhyloNet", "nex", _of_scene(_phylonet)),
+    "scores": Export(
+        "The whole problem", "Python script that gives these scores", "py", _of_scene(_script)
+    ),
 }
 """By the words that go in the file's name."""

@@ -12,14 +12,13 @@ import traitlets
 
 from ncmviz.app.saving.export_files import EXPORTS
 from ncmviz.app.saving.sharing import destination
-from ncmviz.app.shell.desk import WorkspaceLoader
 from ncmviz.app.widgets.es_module import es_module
 from ncmviz.formats.workspace.file import workspace_bytes
 from ncmviz.formats.workspace.link import share_link
 from ncmviz.progress import Progress
 from ncmviz.state.jobs import Job
 from ncmviz.state.scene import NO_DATA
-from ncmviz.state.workspace import shortened
+from ncmviz.state.workspace import WorkspaceLoader, shortened
 
 _NOT_YET = "The gene trees are still loading. Try again in a moment."
 _OPENS_SCREEN = "This link opens what you see now: network, gene trees, τ, pins and view."
@@ -51,13 +50,14 @@ class ExportMenu(anywidget.AnyWidget):
             self._send_file(message["file"], message)
 
     def _send_file(self, word: str, request: dict[str, Any]) -> None:
-        scene, workspace = self._desk.state.scene, self._desk.workspace
+        workspace = self._desk.workspace
         export = EXPORTS.get(word)
+        text = export.prepare(self._desk.state) if export else None
 
         def write(progress: Progress) -> bytes:
-            if export is None:
+            if text is None:
                 return workspace_bytes(workspace, progress=progress)
-            return export.write(scene, progress).encode(errors="replace")
+            return text(progress).encode(errors="replace")
 
         name = {
             "title": f"{workspace.label[:40]} {word}",

@@ -10,8 +10,10 @@ const finished = (request) => new Promise((resolve, reject) => {
 });
 
 export class Store {
-  constructor({ start, kernel }) {
-    this.name = `ncmviz:${start}`;
+  constructor({ start, kernel, notebook }) {
+    // JupyterLab shows many notebooks in one tab. Voilà shows one, at its own address.
+    const place = document.body.dataset.voila ? location.pathname : notebook;
+    this.name = `ncmviz:${place}:${start}`;
     this.kernel = kernel;
     this.ownKey = null;
     this.touched = 0;
@@ -37,7 +39,7 @@ export class Store {
     if (record.kernel === this.kernel) return null;
     const entry = await finished((await this.objectStore("readonly")).get(record.key));
     if (!entry) throw new Error("the browser has dropped its gene trees");
-    return { settings: record.settings, data: entry.data };
+    return { settings: record.settings, data: entry.data, afresh: Boolean(record.afresh) };
   }
 
   /** The settings are written last, so that they never name data that is not there. */
@@ -62,8 +64,10 @@ export class Store {
     for (const key of await finished(objectStore.index("used").getAllKeys(old))) objectStore.delete(key);
   }
 
-  forget() {
-    sessionStorage.removeItem(this.name);
+  /** The next page opens with what the app was started with, and has this work under Undo. */
+  setAside() {
+    const record = JSON.parse(sessionStorage.getItem(this.name));
+    if (record) sessionStorage.setItem(this.name, JSON.stringify({ ...record, afresh: true }));
   }
 }
 

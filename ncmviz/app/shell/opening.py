@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-from ncmviz.app.shell.desk import WorkspaceLoader
-from ncmviz.app.shell.inbox import deliver
 from ncmviz.app.widgets.upload import Uploads
 from ncmviz.errors import InputError
 from ncmviz.formats.workspace.file import is_workspace, parse_workspace
@@ -12,6 +10,7 @@ from ncmviz.lessons.catalog import is_lesson_name, lesson_workspace
 from ncmviz.progress import Progress
 from ncmviz.state.jobs import Job
 from ncmviz.state.state import State
+from ncmviz.state.workspace import WorkspaceLoader
 
 
 def open_files(state: State, job: Job, files: Uploads) -> None:
@@ -20,7 +19,8 @@ def open_files(state: State, job: Job, files: Uploads) -> None:
     beginning = content[: 2 * LONGEST_LINK].decode(errors="replace")
     if len(files) != 1 or not (is_lesson_name(name) or is_workspace(content) or is_link(beginning)):
         job.cancel()
-        deliver(state, files)
+        state.update(view="data")
+        state.uploads.deliver(files)
         return
 
     def prepare(progress: Progress) -> Callable[[], None]:
@@ -31,7 +31,7 @@ def open_files(state: State, job: Job, files: Uploads) -> None:
                 workspace = parse_workspace(content.decode("utf-8-sig"), progress=progress)
             else:
                 workspace = read_link(beginning)
-            return WorkspaceLoader.of(state).prepare(workspace)
+            return WorkspaceLoader(state).prepare(workspace)
         except (InputError, UnicodeDecodeError) as error:
             raise InputError(f"{name[:200]} cannot be opened. {error}") from None
 

@@ -56,7 +56,7 @@ class Views:
         )
         self._show_tabs(state.scene)
         state.watch(["view"], self._show_tabs)
-        state.watch([*Scene.__dataclass_fields__, "genes"], self.refresh)
+        state.watch([*Scene.__dataclass_fields__, "genes", "ranking"], self.refresh)
 
     def refresh(self, scene: Scene) -> None:
         for view, panel in self.panels.items():

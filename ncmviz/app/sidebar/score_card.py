@@ -2,129 +2,145 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+import asyncio
+from dataclasses import dataclass, field
+from typing import Any
 
 from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.errors import InputError
-from ncmviz.figures.page import term
-from ncmviz.figures.svg import plain
-from ncmviz.phylo.network import Network
+from ncmviz.coalescent.criteria import MDC, NCM, Criterion
+from ncmviz.figures.glossary import term
+from ncmviz.markup import Content, Markup, html, tag
 from ncmviz.phylo.rooting import looks_unrooted
-from ncmviz.progress import Progress
+from ncmviz.progress import Progress, nth_part
 from ncmviz.state.scene import NO_DATA, Scene
+from ncmviz.state.scores import setting_for
 from ncmviz.state.state import State
 from ncmviz.text import decimals, number, score_text
 from ncmviz.ties import tie_margin
 
-if TYPE_CHECKING:
-    from ncmviz.coalescent.criteria import CriterionName
+_TITLES = {NCM: "NCM log L", MDC: "MDC cost"}
+_QUICKEST_FIRST = (MDC, NCM)
+_GRACE_SECONDS = 0.25
+"""How long the scores from before an edit stay, so that quick work makes one repaint."""
 
-_TITLES: dict[CriterionName, str] = {"ncm": "NCM log L", "mdc": "MDC cost"}
 
-
-@dataclass(frozen=True)
+@dataclass
 class _Scores:
-    scene: Scene
-    now: dict[CriterionName, float]
-    before: dict[CriterionName, float] | None
+    """What is known so far."""
+
+    now: dict[Criterion, float] = field(default_factory=dict)
+    before: dict[Criterion, float] = field(default_factory=dict)
 
 
 class ScoreCard:
     def __init__(self, state: State) -> None:
-        self._state = state
-        self._job = state.new_job()
-        self._scores: _Scores | None = None
+        self._state, self._job = state, state.new_job()
+        self._scores = _Scores()
+        self._timer: asyncio.TimerHandle | None = None
         self._markup = HtmlView()
-        self._fading = box(self._markup, classes="ncm-column")
-        self.widget = box(self._fading, JobBar(self._job), classes="ncm-column ncm-scores")
-        self._draw(state.scene)
+        self.widget = box(self._markup, JobBar(self._job), classes="ncm-column ncm-scores")
+        self._draw()
         state.watch(["network", "genes", "tau"], self._rescore)
-        state.watch(["ranking"], self._rerank)
+        state.watch(["genes"], self._draw)
+        state.watch(["ranking", "reticulations"], self._redraw)
+        state.ranker.following.observe(self._redraw, ["stopped", "problem"])
+        self._job.observe(lambda change: None if change.new else self._draw(), "running")
 
     def _rescore(self, scene: Scene) -> None:
         if scene.data is NO_DATA:
             return
-        previous = self._state.previous
+        state, scores = self._state, _Scores()
+        stages = [
+            (known, network, criterion)
+            for known, network in ((scores.now, scene.network), (scores.before, state.previous))
+            for criterion in _QUICKEST_FIRST
+            if network
+        ]
 
-        def work(progress: Progress) -> _Scores:
-            from ncmviz.state.cache import scored
+        def note(known: dict[Criterion, float], criterion: Criterion, score: float) -> None:
+            known[criterion] = score
+            self._redraw()
 
-            def both(network: Network) -> dict[CriterionName, float]:
-                scores = scored(network, scene.genes, scene.tau, progress)
-                return {"ncm": scores.log_likelihood, "mdc": scores.mdc_cost}
+        def work(progress: Progress) -> None:
+            for done, (known, network, criterion) in enumerate(stages):
+                stage = nth_part(progress, done, len(stages))
+                score = state.scores.one(criterion.key, network, scene.genes, scene.tau, stage)
+                self._job.post(note, known, criterion, score)
 
-            return _Scores(scene, both(scene.network), both(previous) if previous else None)
-
-        self._fading.add_class("ncm-stale")
-        self._job.start(work, self._show, label="Scoring", failed=self._refuse)
-
-    def _rerank(self, scene: Scene) -> None:
-        if not self._job.running:
-            self._draw(scene)
-
-    def _show(self, scores: _Scores | None) -> None:
         self._scores = scores
-        self._draw(self._state.scene)
-        self._fading.remove_class("ncm-stale")
+        self._timer = self._timer or asyncio.get_running_loop().call_later(
+            _GRACE_SECONDS, self._draw
+        )
+        self._job.start(work, lambda _: None, label="Scoring")
 
-    def _refuse(self, error: InputError) -> None:
-        self._show(None)
-        self._job.problem = str(error)
+    def _redraw(self, _: Any = None) -> None:
+        if self._timer is None:
+            self._draw()
 
-    def _draw(self, scene: Scene) -> None:
-        cards = "".join(self._card(criterion, scene) for criterion in _TITLES)
-        self._markup.html = f'<div class="ncm-score-pair">{cards}</div>{_notes(scene)}'
+    def _draw(self, _: Any = None) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        cards = tag("div", map(self._card, _TITLES), class_="ncm-score-pair")
+        self._markup.html = html(cards, _notes(self._state.scene))
 
-    def _card(self, criterion: CriterionName, scene: Scene) -> str:
-        value, change, rank = "–", "", ""
-        if scores := self._scores:
-            score = scores.now[criterion]
-            value = score_text(score)
-            if scores.before:
-                change = _change(criterion, score, scores.before[criterion])
-            rank = _rank(criterion, score, scores.scene, scene)
-        return (
-            f'<div class="ncm-score ncm-{criterion}">'
-            f"<div>{term(_TITLES[criterion])}{change}</div>"
-            f'<div><span class="ncm-score-value">{value}</span></div>'
-            f'<div class="ncm-note ncm-score-rank">{rank}</div></div>'
+    def _card(self, criterion: Criterion) -> Markup:
+        score, before = self._scores.now.get(criterion), self._scores.before.get(criterion)
+        change: Content = None
+        if score is None:
+            value = "–"
+            rank: Content = "scoring…" if self._job.running else "stopped" * self._job.stopped
+        else:
+            value, rank = score_text(score), self._rank(criterion, score)
+            change = None if before is None else _change(criterion, score, before)
+        return tag(
+            "div",
+            tag("div", term(_TITLES[criterion]), change),
+            tag("div", tag("span", value, class_="ncm-score-value")),
+            tag("div", rank, class_="ncm-note ncm-score-rank"),
+            class_=f"ncm-score ncm-{criterion.key}",
         )
 
+    def _rank(self, criterion: Criterion, score: float) -> Content:
+        scene, ranking, key = self._state.scene, self._state.ranking, criterion.key
+        if ranking is None or ranking.kind == "few":
+            return None
+        is_behind = setting_for(key, ranking.table.tau) != setting_for(key, scene.tau)
+        if ranking.kind == "leaders" or is_behind:
+            job = self._state.ranker.following
+            return "ranking stopped" if job.stopped or job.problem else "ranking…"
+        place, count = ranking.table.rank(key, score), ranking.candidates
+        known = ranking.known_ranks(key)
+        ordinal = f"{place:,}" if place <= known else f"below {known}"
+        if not ranking.proved:
+            return term("rank"), f" {ordinal} of {count:,} nearby"
+        if scene.is_candidate:
+            return term("rank"), f" {ordinal} of {count:,}"
+        why = "The candidates are binary, and have no more reticulations than is set under Compare."
+        return term("would rank", why), f" {ordinal} beside {count:,}"
 
-def _change(criterion: CriterionName, score: float, before: float) -> str:
+
+def _change(criterion: Criterion, score: float, before: float) -> Markup:
     difference = score - before
     if abs(difference) <= tie_margin(score):
         text = "no change"
     else:
-        verdict = "better" if (difference > 0) == (criterion == "ncm") else "worse"
+        verdict = "better" if criterion.loss(difference) < 0 else "worse"
         places = max(decimals(score), decimals(before), 2 * (abs(difference) < 0.1))
-        text = f"{number(difference, places, signed=True)} {verdict}"
-    return f'<span class="ncm-note ncm-score-change" title="Since the last edit">{text}</span>'
+        # A large change has no room for decimals.
+        text = f"{number(difference, places * (abs(difference) < 100), signed=True)} {verdict}"
+    return tag(
+        "span", text, class_="ncm-note ncm-score-change", title=f"{text} since the last edit"
+    )
 
 
-def _rank(criterion: CriterionName, score: float, scored: Scene, scene: Scene) -> str:
-    ranking = scene.ranking
-    if ranking is None or ranking.kind == "few":
-        return ""
-    if ranking.kind == "leaders" or (criterion == "ncm" and ranking.board.tau != scored.tau):
-        return "ranking…"
-    place, count = ranking.board.rank(criterion, score), len(ranking.board)
-    if not ranking.proved:
-        return f"{term('rank')} {place:,} of {count:,} nearby"
-    if replace(scene, network=scored.network).is_candidate:
-        return f"{term('rank')} {place:,} of {count:,}"
-    why = "The candidates are binary, and have no more reticulations than is set under Compare."
-    return f"{term('would rank', why)} {place:,} beside {count:,}"
-
-
-def _notes(scene: Scene) -> str:
+def _notes(scene: Scene) -> Content:
     if scene.data is NO_DATA:
-        return ""
+        return None
     in_data, in_network = set(scene.data.genes.species), set(scene.network.species)
     notes = [
-        f"{wording}: {plain(', '.join(sorted(names)))}."
+        f"{wording}: {', '.join(sorted(names))}."
         for wording, names in (
             ("Left out of the gene trees, as the network lacks them", in_data - in_network),
             ("In no gene tree", in_network - in_data),
@@ -135,4 +151,4 @@ def _notes(scene: Scene) -> str:
         notes.append(
             "The root is scored as a polytomy. To root SNaQ's output, paste it under Data."
         )
-    return f'<div class="ncm-note">{" ".join(notes)}</div>' if notes else ""
+    return tag("div", " ".join(notes), class_="ncm-note") if notes else None

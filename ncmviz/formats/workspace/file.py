@@ -7,75 +7,116 @@ version, with the reader of the old one kept and a sample of each in tests/data.
 from __future__ import annotations
 
 import json
-import math
 import os
 import re
 from dataclasses import KW_ONLY, dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from ncmviz.errors import InputError
+from ncmviz.errors import InputError, check_count
+from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.formats.limits import ON_DISK, UPLOADED, Limits
-from ncmviz.formats.networks import parse_network
+from ncmviz.formats.networks import read_network
+from ncmviz.formats.replace_file import replace_file
 from ncmviz.formats.schema import Field, load_json
 from ncmviz.formats.sources import Files, is_path, not_text_error
-from ncmviz.formats.workspace.genes import (
-    GENE_KEYS,
-    genes_from_json,
-    genes_to_json,
-    parse_topology,
+from ncmviz.formats.workspace.genes import GENE_KEYS, genes_from_json, genes_to_json
+from ncmviz.formats.workspace.reading import options_from_json, options_to_json
+from ncmviz.formats.workspace.searches import (
+    MAX_SEARCHES,
+    SearchRecord,
+    search_from_json,
+    search_to_json,
+)
+from ncmviz.formats.workspace.settings import (
+    MAX_PINS,
+    SETTING_KEYS,
+    Pin,
+    Settings,
+    choices_from_json,
+    choices_to_json,
 )
 from ncmviz.phylo.gene_trees import GeneTrees
-from ncmviz.phylo.network import MAX_RETICULATIONS, Network
-from ncmviz.phylo.trees import Tree, newick
+from ncmviz.phylo.network import MAX_RETICULATIONS
 from ncmviz.progress import Progress, silent
 
-FORMAT, VERSION = "ncmviz workspace", 1
+FORMAT, VERSION = "ncmviz workspace", 2
+"""Version 2 only adds fields, so one reader serves both."""
 EXAMPLE_NAMES = ("I", "II", "III", "IV", "figure_7", "mosquitoes", "yeasts")
 """The data that a workspace may name instead of holding. What each name means never changes."""
-MAX_PINS = 1000
 
-_KEYS = ("network", "tau", "reticulations", "pins", "lesson", "data")
-_VIEW_KEYS = ("view", "gene_tree", "rival", "individuals")
-_MAX_SAMPLED = 32
-_INFINITY = "infinity"
+_WORK_KEYS = (*SETTING_KEYS, "searches", "data")
 _LONGEST_LABEL, _LONGEST_CREDIT = 1000, 5000
 _OPENING = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 
 
 @dataclass(frozen=True, eq=False)
-class Workspace:
-    """A problem and how it is being looked at. It has either `genes` or an `example`."""
+class Workspace(Settings):
+    """A problem and how it is being looked at. It has either `genes` or an `example`.
 
-    network: Network
+    Args:
+        network: The network in the editor, in any form that `read_network` takes.
+        genes: The gene trees, in any form that `read_gene_trees` takes.
+        tau: Where the prior on lengths is cut off.
+        pins: Pairs of a name and a network that is kept for comparison.
+        reticulations: The most that a candidate has.
+        view: The key of the open view.
+        gene_tree: The gene tree whose histories are open.
+        second: The network that the Direction tab compares with.
+        individuals: Pairs of a species and how many the Direction tab samples from it.
+        example: The name of built-in data, which brings its own label and credit.
+        label: The data's name.
+        credit: A sentence on where the data comes from.
+        reading: The options with which the gene trees were read.
+        searches: What searches of this data have found.
+        lesson: The open lesson and the place in it, as JSON that the lesson's reader checks.
+        before_lesson: The work that was open when the lesson began.
+
+    >>> Workspace("((A,B),C);", "((A,B),C); ((A,C),B);", tau=2).network
+    <Network ((A,B),C);>
+    """
+
     genes: GeneTrees | None = None
     _: KW_ONLY
     example: str | None = None
-    """The name of built-in data, which brings its own label and credit."""
     label: str = "Your gene trees"
     credit: str = ""
-    tau: float = math.inf
-    pins: tuple[tuple[str, Network], ...] = ()
-    """Networks kept for comparison, each with its name."""
-    reticulations: int = 1
-    """Candidates have at most this many."""
-    view: str = "compare"
-    gene_tree: Tree | None = None
-    """The gene tree whose histories are open."""
-    second: Network | None = None
-    """The network that the Direction tab compares with."""
-    individuals: tuple[tuple[str, int], ...] = ()
-    """How many the Direction tab samples from a species, where that is not 1."""
+    reading: ReadOptions | None = None
+    searches: tuple[SearchRecord, ...] = ()
     lesson: dict[str, Any] | None = None
-    """The steps of a lesson, as JSON that the lesson's reader checks."""
+    before_lesson: Workspace | None = None
 
     def __post_init__(self) -> None:
+        # What is checked here could otherwise be written, and never read again.
         if (self.genes is None) == (self.example is None):
             raise InputError("A workspace needs either gene trees or the name of an example.")
+        if self.example is not None:
+            Field(self.example, "example").word(*EXAMPLE_NAMES)
+        if not (isinstance(self.tau, Real) and self.tau > 0):
+            raise InputError(f"τ must be a number above 0, or math.inf; not {self.tau!r}.")
+        check_count(self.reticulations, "reticulations", least=0, most=MAX_RETICULATIONS)
+        check_count(len(self.pins), "The number of pins", least=0, most=MAX_PINS)
+        read: dict[str, Any] = {
+            "network": read_network(self.network),
+            "second": None if self.second is None else read_network(self.second),
+            "pins": tuple(Pin(name, read_network(network)) for name, network in self.pins),
+        }
+        if not isinstance(self.genes, GeneTrees | None):
+            from ncmviz.formats.gene_trees.read import read_gene_trees
+
+            read["genes"] = read_gene_trees(self.genes)
+        vars(self).update(read)
 
 
 def read_workspace(source: Workspace | str | os.PathLike[str]) -> Workspace:
     """A workspace from a file, which may be gzipped, or from JSON text.
+
+    Args:
+        source: A path, JSON text, or a workspace, which is returned as it is.
+
+    Returns:
+        The workspace, for `explore` or for its `network` and `genes`.
 
     >>> text = '''{"format": "ncmviz workspace", "version": 1, "network": "((A,B),C);",
     ...            "tau": 2, "data": {"trees": ["((A,B),C);", "((A,C),B);"], "loci": [0, 0, 1]}}'''
@@ -97,12 +138,13 @@ def read_workspace(source: Workspace | str | os.PathLike[str]) -> Workspace:
 
 
 def write_workspace(workspace: Workspace, path: str | os.PathLike[str]) -> None:
-    """Write a file that the app's Open… and `ncmviz FILE` take."""
-    content = workspace_bytes(workspace)
-    try:
-        Path(path).expanduser().write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Cannot write {str(path)!r}: {error.strerror}.") from None
+    """Write a file that the app's Open… and `ncmviz FILE` take.
+
+    Args:
+        workspace: What to write.
+        path: Where to. A file that is there is replaced only once the new one is complete.
+    """
+    replace_file(path, workspace_bytes(workspace))
 
 
 def is_workspace(content: bytes) -> bool:
@@ -131,58 +173,54 @@ def workspace_from_json(
 ) -> Workspace:
     top = Field(stored)
     _check_version(top)
-    top.allow_only("format", "version", *_KEYS, *_VIEW_KEYS)
+    top.allow_only("format", "version", "lesson", "before_lesson", *_WORK_KEYS)
     if top["lesson"].given and not isinstance(top["lesson"].value, dict):
         raise top["lesson"].refusal("an object in braces")
+    before = None
+    if top["before_lesson"].given:
+        top["before_lesson"].allow_only(*_WORK_KEYS)
+        before = Workspace(**_work(top["before_lesson"], limits, progress))
     return Workspace(
-        network=top["network"].parsed(parse_network),
-        tau=_tau(top["tau"].otherwise(_INFINITY)),
-        pins=tuple(map(_pin, top["pins"].otherwise([]).items(most=MAX_PINS))),
-        reticulations=top["reticulations"].otherwise(1).whole(least=0, most=MAX_RETICULATIONS),
-        view=top["view"].otherwise("compare").text(),
-        gene_tree=top["gene_tree"].parsed(parse_topology) if top["gene_tree"].given else None,
-        second=top["rival"].parsed(parse_network) if top["rival"].given else None,
-        individuals=tuple(
-            (species, count.whole(least=0, most=_MAX_SAMPLED))
-            for species, count in top["individuals"].otherwise({}).members()
-        ),
-        lesson=top["lesson"].value,
-        **_data(top["data"], limits, progress),
+        **_work(top, limits, progress), lesson=top["lesson"].value, before_lesson=before
     )
 
 
 def workspace_bytes(workspace: Workspace, *, progress: Progress = silent) -> bytes:
     """The content of a workspace file: a line for each field, with the bulk at the end."""
-    stored = settings_to_json(workspace) | {"data": data_to_json(workspace, progress)}
+    stored = settings_to_json(workspace) | bulk_to_json(workspace, progress)
     # A file's name, and so a locus's, need not be Unicode.
     return (_laid_out(stored, "") + "\n").encode(errors="replace")
 
 
 def settings_to_json(workspace: Workspace) -> dict[str, Any]:
-    """Every field but the data."""
-    stored = {
-        "format": FORMAT,
-        "version": VERSION,
-        "network": str(workspace.network),
-        "tau": _INFINITY if math.isinf(workspace.tau) else float(workspace.tau),
-        "reticulations": int(workspace.reticulations),
-        "pins": [{"name": name, "network": str(network)} for name, network in workspace.pins],
-        "view": workspace.view,
-        "gene_tree": workspace.gene_tree and newick(workspace.gene_tree),
-        "rival": workspace.second and str(workspace.second),
-        "individuals": dict(workspace.individuals),
-        "lesson": workspace.lesson,
-    }
+    """The fields that are small and change often."""
+    lesson = {"lesson": workspace.lesson} if workspace.lesson else {}
+    return {"format": FORMAT, "version": VERSION} | _small_fields(workspace) | lesson
+
+
+def bulk_to_json(workspace: Workspace, progress: Progress = silent) -> dict[str, Any]:
+    """The other fields, which hold gene trees."""
+    stored = {"data": _data_to_json(workspace, progress)}
+    if before := workspace.before_lesson:
+        stored["before_lesson"] = _small_fields(before) | {"data": _data_to_json(before, progress)}
+    return stored
+
+
+def _small_fields(workspace: Workspace) -> dict[str, Any]:
+    searches = list(map(search_to_json, workspace.searches[-MAX_SEARCHES:]))
+    stored = choices_to_json(workspace) | {"searches": searches}
     return {key: value for key, value in stored.items() if value not in (None, [], {})}
 
 
-def data_to_json(workspace: Workspace, progress: Progress = silent) -> dict[str, Any]:
+def _data_to_json(workspace: Workspace, progress: Progress) -> dict[str, Any]:
     if workspace.genes is None:
         return {"example": workspace.example}
-    about = {
+    about: dict[str, Any] = {
         "label": workspace.label[:_LONGEST_LABEL],
         "credit": workspace.credit[:_LONGEST_CREDIT],
     }
+    if workspace.reading:
+        about["reading"] = options_to_json(workspace.reading)
     return about | genes_to_json(workspace.genes, progress)
 
 
@@ -200,29 +238,21 @@ def _check_version(top: Field) -> None:
         )
 
 
-def _tau(field: Field) -> float:
-    if field.value == _INFINITY:
-        return math.inf
-    if isinstance(field.value, str):
-        raise field.refusal(f'a number above 0, or "{_INFINITY}"')
-    return field.positive(most=math.nextafter(math.inf, 0))
-
-
-def _pin(field: Field) -> tuple[str, Network]:
-    field.allow_only("name", "network")
-    return field["name"].text(), field["network"].parsed(parse_network)
+def _work(top: Field, limits: Limits, progress: Progress) -> dict[str, Any]:
+    searches = tuple(map(search_from_json, top["searches"].otherwise([]).items(most=MAX_SEARCHES)))
+    settings = choices_from_json(top).settings
+    return settings | {"searches": searches} | _data(top["data"], limits, progress)
 
 
 def _data(data: Field, limits: Limits, progress: Progress) -> dict[str, Any]:
     if data["example"].given:
         data.allow_only("example")
-        if data["example"].value not in EXAMPLE_NAMES:
-            raise data["example"].refusal(f"one of {', '.join(EXAMPLE_NAMES)}")
-        return {"example": data["example"].value}
-    data.allow_only("example", "label", "credit", *GENE_KEYS)
+        return {"example": data["example"].word(*EXAMPLE_NAMES)}
+    data.allow_only("example", "label", "credit", "reading", *GENE_KEYS)
     return {
         "label": data["label"].otherwise(Workspace.label).text(most=_LONGEST_LABEL),
         "credit": data["credit"].otherwise("").text(most=_LONGEST_CREDIT),
+        "reading": options_from_json(data["reading"]) if data["reading"].given else None,
         "genes": genes_from_json(data, limits, progress),
     }
 
@@ -231,7 +261,7 @@ def _laid_out(value: Any, indent: str, key: str = "") -> str:
     inner = indent + "  "
     if isinstance(value, dict) and value:
         lines = (f"{_laid_out(k, '')}: {_laid_out(v, inner, k)}" for k, v in value.items())
-    elif isinstance(value, list) and value and key in ("pins", "notes", "trees", "steps"):
+    elif isinstance(value, list) and value and key in ("pins", "notes", "trees", "searches"):
         lines = (_laid_out(item, inner) for item in value)
     else:
         return json.dumps(value, ensure_ascii=False)

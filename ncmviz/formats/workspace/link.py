@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from urllib.parse import quote, unquote, urlsplit
 
 from ncmviz.errors import InputError
-from ncmviz.formats.workspace.file import Workspace, data_to_json, parse_workspace, settings_to_json
+from ncmviz.formats.workspace.file import Workspace, bulk_to_json, parse_workspace, settings_to_json
 from ncmviz.progress import Progress, silent
 
 MARK = "#ncmviz="
@@ -31,12 +31,18 @@ class LinkTooLongError(InputError):
 def share_link(workspace: Workspace, *, app: str = LOCAL_APP, progress: Progress = silent) -> str:
     """A link that opens a workspace in the app at the address `app`.
 
-    >>> from ncmviz.formats.networks import parse_network
-    >>> link = share_link(Workspace(parse_network("((A,B),(C,D));"), example="figure_7", tau=2))
+    Args:
+        workspace: What the link shows.
+        app: The address of a running app.
+
+    Returns:
+        The link. Work that is too large for one raises `InputError`.
+
+    >>> link = share_link(Workspace("((A,B),(C,D));", example="figure_7", tau=2))
     >>> link[:30], read_link(link).tau
     ('http://127.0.0.1:8866/#ncmviz=', 2.0)
     """
-    stored = settings_to_json(workspace) | {"data": data_to_json(workspace, progress)}
+    stored = settings_to_json(workspace) | bulk_to_json(workspace, progress)
     text = json.dumps(stored, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
     if len(text) > MAX_INFLATED:
         raise LinkTooLongError(
@@ -59,7 +65,14 @@ def is_link(text: str) -> bool:
 
 
 def read_link(link: str) -> Workspace:
-    """The workspace in a link from Share, whichever server it names. Nothing is fetched."""
+    """The workspace in a link from Share, whichever server it names. Nothing is fetched.
+
+    Args:
+        link: The whole link, or its part from "#" on.
+
+    Returns:
+        The workspace.
+    """
     found = _LINK.fullmatch(link.strip()) if len(link) <= 2 * LONGEST_LINK else None
     if not found:
         raise InputError(
@@ -107,12 +120,18 @@ def public_address(page: str, base_url: str, environment: Mapping[str, str]) -> 
     else:
         return origin + parts.path
     # A session on Binder or a hub is one person's, so the link asks for the reader's own.
-    if launch := environment.get("BINDER_PERSISTENT_REQUEST"):
-        binder = environment.get("BINDER_LAUNCH_HOST", "https://mybinder.org/").rstrip("/")
-        return f"{binder}/{launch}?urlpath={quote(path, safe='')}"
+    if launch := binder_launch(environment, path):
+        return launch
     if environment.get("JUPYTERHUB_SERVICE_PREFIX") == base_url:
         return f"{origin}{environment.get('JUPYTERHUB_BASE_URL', '/')}hub/user-redirect/{path}"
     return origin + base_url + path
+
+
+def binder_launch(environment: Mapping[str, str], path: str = "voila/render/app.ipynb") -> str:
+    """On Binder, the address that starts a new session of the same commit; elsewhere nothing."""
+    request = environment.get("BINDER_PERSISTENT_REQUEST")
+    host = environment.get("BINDER_LAUNCH_HOST", "https://mybinder.org/").rstrip("/")
+    return f"{host}/{request}?urlpath={quote(path, safe='')}" if request else ""
 
 
 def _damaged() -> InputError:

@@ -1,6 +1,4 @@
-"""Which two networks the pulls compare."""
-
-from functools import lru_cache
+"""Which two networks "Why A beats B" compares."""
 
 import numpy as np
 
@@ -13,13 +11,15 @@ _NCM_BEST, _MDC_BEST, _RUNNER_UP = "NCM's best", "MDC's best", "NCM's second"
 _TIES_SEARCHED = 50
 
 
-def contenders(scene: Scene) -> dict[str, Network]:
-    leaders = _leaders(scene.ranking, scene.network) if scene.ranking else {}
-    return (
-        {pin.name: pin.network for pin in scene.comparable_pins}
-        | {CURRENT: scene.network}
-        | leaders
-    )
+def contenders(scene: Scene, ranking: CandidateRanking | None) -> dict[str, Network]:
+    leaders = _leaders(ranking, scene.network) if ranking else {}
+    return dict(scene.comparable_pins) | {CURRENT: scene.network} | leaders
+
+
+def title_of(name: str, ranking: CandidateRanking | None) -> str:
+    """A leader is the best only if all candidates were scored."""
+    is_leader = name in (_NCM_BEST, _MDC_BEST, _RUNNER_UP)
+    return f"{name} found" if is_leader and not (ranking and ranking.proved) else name
 
 
 def pair_of(
@@ -38,16 +38,15 @@ def pair_of(
     return next(((a, b) for a, b in known if networks[a] != networks[b]), None)
 
 
-@lru_cache(maxsize=1)
 def _leaders(ranking: CandidateRanking, current: Network) -> dict[str, Network]:
     """Among tied optima, one that both criteria share goes first, and then the current one."""
-    board = ranking.board
-    ncm, mdc = board.optima("ncm"), board.optima("mdc")
+    table = ranking.table
+    ncm, mdc = table.optima("ncm"), table.optima("mdc")
     shared = np.intersect1d(ncm, mdc)
     leaders = {}
     for name, optima in ((_NCM_BEST, ncm), (_MDC_BEST, mdc)):
-        tied = [board[i].network for i in (shared if len(shared) else optima)[:_TIES_SEARCHED]]
+        tied = [table[i].network for i in (shared if len(shared) else optima)[:_TIES_SEARCHED]]
         leaders[name] = current if current in tied else tied[0]
-    if len(ncm) < len(board):
-        leaders[_RUNNER_UP] = board[board.top("ncm", len(ncm) + 1)[-1]].network
+    if len(ncm) < min(len(table), ranking.known_ranks("ncm")):
+        leaders[_RUNNER_UP] = table[table.top("ncm", len(ncm) + 1)[-1]].network
     return leaders

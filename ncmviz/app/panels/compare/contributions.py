@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.panels.compare.contenders import CURRENT, contenders, pair_of
-from ncmviz.app.panels.compare.leader_table import thumbnail
-from ncmviz.app.widgets.html_view import HtmlView, box, button, select, table
+from ncmviz.app.panels.compare.contenders import CURRENT, contenders, pair_of, title_of
+from ncmviz.app.panels.compare.leader_table import candidate_drawing
+from ncmviz.app.widgets.controls import button, note, select, table
+from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.figures.drawings.tree import draw_tree
-from ncmviz.figures.glossary import TABLE_RESAMPLING
-from ncmviz.figures.page import MDC, NCM, tag, term
+from ncmviz.figures.glossary import MDC, NCM, TABLE_RESAMPLING, term
 from ncmviz.figures.plots.contributions import PullsFigure, plotted
-from ncmviz.figures.svg import plain
 from ncmviz.figures.tubes.history import species_colours
+from ncmviz.markup import Content, Markup, html, joined, tag
 from ncmviz.phylo.trees import leaves
 from ncmviz.progress import Progress
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
-from ncmviz.studies.contributions import FEWEST_LOCI, Lead, Pulls, gene_tree_pulls
+from ncmviz.studies.contributions import Pulls, gene_tree_pulls
+from ncmviz.studies.lead import FEWEST_LOCI, NESTED_NOTE, REPLICATES, Lead
 from ncmviz.text import amount, percent
 
 _REACH_PIXELS = 14
@@ -29,8 +31,8 @@ _TELLING_HEIGHT = 300
 
 
 @dataclass(frozen=True)
-class _Shown:
-    options: list[str]
+class _Contest:
+    options: list[tuple[str, str]]
     names: tuple[str, str]
     pulls: Pulls
 
@@ -41,131 +43,146 @@ class ContributionsPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._wanted: tuple[str, str] | None = None
-        self._shown: _Shown | None = None
         self._picked: list[int] = []
-        self._drawing_trees = state.new_job()
+        self._genes: object = None
+        self.actions = {
+            "A": partial(self._choose, 0),
+            "B": partial(self._choose, 1),
+            "open in A": partial(self._open, 0),
+            "open in B": partial(self._open, 1),
+            "test": lambda _: state.update(view="reticulations"),
+        }
         self._figure = PullsFigure(height=430)
-        self._pair = HtmlView(on_action=self._act, classes="ncm-pair")
-        self._noise = HtmlView(classes="ncm-noise")
-        self._telling = HtmlView(on_action=self._act, classes="ncm-telling")
+        self._pair, self._noise = self.view("ncm-pair"), self.view("ncm-noise")
+        self._telling = self.view("ncm-telling")
+        self._trees = self.new_slot(self._telling)
         plot = Plot(self._figure.figure, description="Each gene tree's pulls", click=self._click)
-        left = box(plot, self._noise, classes="ncm-column")
-        right = box(self._pair, self._telling, classes="ncm-column")
-        self._results = box(left, right, classes="ncm-beside")
-        self.body.children = (self._results,)
+        self.results.remove_class("ncm-column").add_class("ncm-beside")
+        self.results.children = (
+            box(plot, self._noise, classes="ncm-column"),
+            box(self._pair, self._telling, classes="ncm-column"),
+        )
+        self.body.children = (self.results,)
 
     def refresh(self, scene: Scene) -> None:
-        if scene.ranking and scene.ranking.instant and scene.ranking.board.tau != scene.tau:
-            return  # The ranking for this τ is a moment away, and will call again.
-        if self._shown and self._shown.pulls.genes is not scene.genes:
-            self._shown, self._wanted, self._picked = None, None, []
-        wanted = self._wanted
+        if scene.genes is not self._genes:
+            self._genes = scene.genes
+            self._wanted, self._picked = None, []
+        ranking, wanted = self.state.ranking, self._wanted
+        if ranking and ranking.instant and ranking.table.tau != scene.tau:
+            if self.state.ranker.following.running:
+                return  # The ranking for this τ is a moment away, and will call again.
+            ranking = None
 
-        def work(progress: Progress) -> _Shown | None:
-            networks = contenders(scene)
+        def work(progress: Progress) -> _Contest | None:
+            networks = contenders(scene, ranking)
             if not (names := pair_of(networks, scene, wanted)):
                 return None
             first, second = (networks[name] for name in names)
-            pulls = gene_tree_pulls(first, second, scene.genes, tau=scene.tau, progress=progress)
-            return _Shown(list(networks), names, pulls)
+            pulls = self.state.results.fetch(
+                ("contributions", first.key, second.key, scene.genes, scene.tau),
+                lambda: gene_tree_pulls(
+                    first, second, scene.genes, tau=scene.tau, progress=progress
+                ),
+            )
+            is_current = ranking and ranking.table.tau == scene.tau
+            options = [(name, title_of(name, ranking if is_current else None)) for name in networks]
+            return _Contest(options, names, pulls)
 
-        self.job.start(work, self._show, label="Resampling")
+        self.run(None, work, self._show, label="Resampling")
 
-    def _show(self, shown: _Shown | None) -> None:
-        self._shown = shown
-        self._results.layout.display = None if shown else "none"
-        if shown is None:
+    def _show(self, contest: _Contest | None) -> None:
+        self.results.layout.display = None if contest else "none"
+        if contest is None:
             self.sentence.html = (
                 "There is no second network yet. Pin this one under Candidates, and then edit it."
             )
             return
-        pulls, options = shown.pulls, [(name, name) for name in shown.options]
+        pulls = contest.pulls
         self._figure.show(pulls)
-        self.sentence.html = _sentence(pulls)
-        self._noise.html = _noise(pulls)
-        self._pair.html = "".join(
-            tag("div", select(tag("b", side), side, options, name), thumbnail(network, 160, 100))
-            for side, name, network in zip(
-                "AB", shown.names, (pulls.first, pulls.second), strict=True
+        self.sentence.html, self._noise.html = _sentence(pulls), _noise(pulls)
+        sides = zip("AB", contest.names, (pulls.first, pulls.second), strict=True)
+        self._pair.html = html(
+            tag(
+                "div",
+                select(tag("b", side), side, contest.options, name),
+                candidate_drawing(network, 160, 100),
             )
+            for side, name, network in sides
         )
         self._show_trees(pulls)
 
     def _show_trees(self, pulls: Pulls) -> None:
         picked = self._picked
-        self._drawing_trees.start(
-            lambda _: _telling(pulls, picked), lambda html: setattr(self._telling, "html", html)
+        self._trees.run(
+            None, lambda _: _telling(pulls, picked), partial(setattr, self._telling, "html")
         )
 
-    def _act(self, action: str, value: str) -> None:
-        if self._shown is None:
+    def _choose(self, side: int, name: str) -> None:
+        if contest := self.result:
+            self._wanted = (contest.names[0], name) if side else (name, contest.names[1])
+            self.refresh(self.state.scene)
+
+    def _open(self, side: int, topology: str) -> None:
+        if not (contest := self.result):
             return
-        scene, pulls, (first, second) = self.state.scene, self._shown.pulls, self._shown.names
-        if action in ("A", "B"):
-            self._wanted = (value, second) if action == "A" else (first, value)
-            self.refresh(scene)
-            return
-        network = pulls.first if action == "open in A" else pulls.second
+        state, pulls, own = self.state, contest.pulls, self.state.scene.network
+        network, (first, second) = (pulls.first, pulls.second)[side], contest.names
         self._wanted = first, second
-        if network != scene.network and CURRENT in self._wanted:
+        if network != own and CURRENT in contest.names:
             # The editor is about to show the other network, so this one needs a name of its own.
-            self.state.pin([scene.network])
-            name = next(
-                p.name for p in self.state.scene.comparable_pins if p.network == scene.network
-            )
+            state.pin([own])
+            name = next(pin.name for pin in state.scene.pins if pin.network == own)
             self._wanted = (name, second) if first == CURRENT else (first, name)
-        self.state.update(
-            network=scene.network if network == scene.network else network,
+        state.update(
+            network=own if network == own else network,
             view="histories",
-            gene_tree=pulls.genes.topologies[int(value)],
+            gene_tree=pulls.genes.topologies[int(topology)],
         )
 
     def _click(self, pointer: Pointer) -> None:
-        if self._shown is None:
+        if not (contest := self.result):
             return
-        pulls, points = self._shown.pulls, np.array(plotted(self._shown.pulls), np.intp)
+        pulls, points = contest.pulls, np.array(plotted(contest.pulls), np.intp)
         pixels = pointer.pixels_to(pulls.mdc.pulls[points], pulls.ncm.pulls[points])
         nearest = pixels.min(initial=_REACH_PIXELS)
         self._picked = points[pixels <= nearest + 1e-6].tolist()
         self._show_trees(pulls)
 
 
-def _sentence(pulls: Pulls) -> str:
-    def verdict(criterion: str, lead: Lead) -> str:
+def _sentence(pulls: Pulls) -> Markup:
+    def verdict(lead: Lead) -> Content:
         if not lead.total:
-            return f"{criterion} ties them"
-        winner = "AB"[lead.total < 0]
-        return f"{criterion} prefers network <b>{winner}</b> by {amount(abs(lead.total))}"
+            return " ties them"
+        winner = tag("b", "AB"[lead.total < 0])
+        return " prefers network ", winner, f" by {amount(abs(lead.total))}"
 
-    opposed, one_sided = int(pulls.opposed.sum()), int(pulls.one_sided.sum())
-    return (
-        f"{verdict(NCM, pulls.ncm)}, and {verdict(MDC, pulls.mdc)}. Of the {len(pulls.opposed):,} "
-        f"{term('gene trees')}, {f'{opposed:,}' if opposed else 'none'} "
-        f"pull{'s' * (opposed < 2)} the scores opposite ways"
-        + f", and {one_sided:,} move{'s' * (one_sided == 1)} only one score" * (one_sided > 0)
-        + "."
+    count, opposed, one_sided = len(pulls.opposed), pulls.opposed.sum(), pulls.one_sided.sum()
+    return html(
+        (NCM, verdict(pulls.ncm), ", and ", MDC, verdict(pulls.mdc)),
+        (f". Of the {count:,} ", term("gene tree" if count == 1 else "gene trees"), ", "),
+        f"{opposed:,}" if opposed else "none",
+        f" pull{'' if opposed > 1 else 's'} the scores opposite ways",
+        f", and {one_sided:,} move{'' if one_sided > 1 else 's'} only one score"
+        if one_sided
+        else "",
+        ".",
     )
 
 
-def _noise(pulls: Pulls) -> str:
-    def row(criterion: str, lead: Lead) -> list[str]:
+def _noise(pulls: Pulls) -> Markup:
+    def row(criterion: Markup, lead: Lead) -> list[Content]:
         interval = " to ".join(amount(end, signed=True) for end in lead.interval)
-        verdict = "<b>more than noise</b>" if lead.clear else "could be noise"
-        if not lead.pulls.any():
-            verdict = "always tied"
-        return [
-            criterion,
-            amount(lead.total, signed=True),
-            interval,
-            plain(percent(lead.wins)),
-            verdict,
-        ]
+        verdict = tag("b", lead.verdict) if lead.clear else lead.verdict
+        return [criterion, amount(lead.total, signed=True), interval, percent(lead.wins), verdict]
 
-    note = "Whole loci are resampled, 1,000 times."
+    remarks: list[Content] = [f"Whole loci are resampled, {REPLICATES:,} times."]
     if pulls.genes.by_locus is None:
-        note = TABLE_RESAMPLING
+        remarks = [TABLE_RESAMPLING]
     if pulls.genes.loci < FEWEST_LOCI:
-        note += f" Fewer than {FEWEST_LOCI} loci cannot show more than noise."
+        remarks.append(f"Fewer than {FEWEST_LOCI} loci cannot show more than noise.")
+    if pulls.ncm.nested:
+        remarks = [NESTED_NOTE, button("How many reticulations?", "test", classes="ncm-quiet")]
     header = [
         "",
         term("A's lead", "The sum of the pulls. Above 0 favours A under either criterion."),
@@ -175,15 +192,15 @@ def _noise(pulls: Pulls) -> str:
         "",
     ]  # fmt: skip
     rows = [row(NCM, pulls.ncm), row(MDC, pulls.mdc)]
-    return f'{table(header, rows)}<div class="ncm-note">{note}</div>'
+    return html(table(header, rows), tag("div", joined(" ", remarks), class_="ncm-note"))
 
 
-def _telling(pulls: Pulls, picked: list[int]) -> str:
+def _telling(pulls: Pulls, picked: list[int]) -> Markup:
     genes = pulls.genes
     colours = species_colours(pulls.first, genes.species_of)
     row_height = 14 * len(genes.individuals) + 4
     count = max(_TELLING_HEIGHT // row_height, 2)
-    rows = []
+    rows: list[list[Content]] = []
     for topology in picked[:count] or pulls.telling(count):
         tree = genes.topologies[topology]
         height = 14 * len(list(leaves(tree))) + 4
@@ -196,8 +213,12 @@ def _telling(pulls: Pulls, picked: list[int]) -> str:
                 draw_tree(tree, width=88, height=height, colours=colours),
                 _pull(pulls.ncm.pulls[topology], "ncm"),
                 _pull(pulls.mdc.pulls[topology], "mdc"),
-                " ".join(opening)
-                + '<div class="ncm-opposed">◆ disagree</div>' * bool(pulls.opposed[topology]),
+                (
+                    joined(" ", opening),
+                    tag("div", "◆ disagree", class_="ncm-opposed")
+                    if pulls.opposed[topology]
+                    else None,
+                ),
             ]
         )
     meaning = "Click a point for its gene trees, or the background for the most telling ones."
@@ -208,7 +229,7 @@ def _telling(pulls: Pulls, picked: list[int]) -> str:
     )
 
 
-def _pull(pull: float, criterion: str) -> str:
+def _pull(pull: float, criterion: str) -> Markup:
     if not pull:
-        return '<span class="ncm-note">neither</span>'
-    return f'<span class="ncm-{criterion}">{amount(abs(pull))} for {"AB"[bool(pull < 0)]}</span>'
+        return note("neither", inline=True)
+    return tag("span", f"{amount(abs(pull))} for {'AB'[bool(pull < 0)]}", class_=f"ncm-{criterion}")

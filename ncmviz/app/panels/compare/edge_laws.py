@@ -1,13 +1,14 @@
 """What τ does to the selected edge: p_uv against τ, beside the prior."""
 
-from ncmviz.app.widgets.html_view import HtmlView, box, select
+from ncmviz.app.widgets.controls import select
+from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.app.widgets.plot import Plot
 from ncmviz.coalescent.edge_laws import ncm_law
 from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
 from ncmviz.figures.drawings.prior import draw_prior
-from ncmviz.figures.page import term
+from ncmviz.figures.glossary import term
 from ncmviz.figures.plots.tau_curves import EdgeLawFigure
-from ncmviz.figures.svg import plain
+from ncmviz.markup import Content, html, tag
 from ncmviz.phylo.edge_names import edge_name
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
@@ -41,18 +42,21 @@ class EdgeLaw:
             self._drawn = lineages
             self._figure.show(lineages)
         self._figure.move_cursor(scene.tau)
-        where = "any edge (select one in the editor)"
+        where: Content = "any edge (select one in the editor)"
         if edge:
-            where = f"the edge <b>{plain(edge_name(network, edge))}</b>"
+            where = "the edge ", tag("b", edge_name(network, edge))
         counts = ((count, str(count)) for count in range(1, most + 1))
-        self._heading.html = f"{term('p', _MEANING)}<sub>uv</sub> on {where}, " + (
-            select("u =", "lineages", counts, lineages) if most > 1 else "which one lineage reaches"
+        self._heading.html = html(
+            (term("p", _MEANING), tag("sub", "uv"), " on ", where, ", "),
+            select("u =", "lineages", counts, lineages)
+            if most > 1
+            else "which one lineage reaches",
         )
         joined = ncm_law(lineages, scene.tau)[lineages, 1]
-        self._prior.html = (
-            f'<div class="ncm-note">The {term("prior")} on its length</div>'
-            + draw_prior(tau=scene.tau, width=112, height=70)
-            + f'<div class="ncm-note">{lineages} → 1 now: <b>{joined:.3g}</b></div>'
+        self._prior.html = html(
+            tag("div", "The ", term("prior"), " on its length", class_="ncm-note"),
+            draw_prior(tau=scene.tau, width=112, height=70),
+            tag("div", f"{lineages} → 1 now: ", tag("b", f"{joined:.3g}"), class_="ncm-note"),
         )
 
     def _choose(self, _: str, value: str) -> None:

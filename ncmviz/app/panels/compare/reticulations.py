@@ -6,19 +6,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bokeh.models import Row
-
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.panels.compare.leader_table import thumbnail
-from ncmviz.app.panels.labs.parts import picture_button
-from ncmviz.app.widgets.html_view import HtmlView, box, button, select, table
+from ncmviz.app.panels.compare.leader_table import candidate_drawing
+from ncmviz.app.widgets.controls import button, picture_button, select, table
 from ncmviz.app.widgets.plot import Plot
 from ncmviz.coalescent.criteria import CRITERIA
 from ncmviz.errors import InputError
-from ncmviz.figures.page import CRITERION_NAMES, MDC, NCM, term
+from ncmviz.figures.glossary import CRITERION_NAMES, MDC, NCM, term
 from ncmviz.figures.plots.reticulations import reticulation_plot
 from ncmviz.formats.networks import parse_network
 from ncmviz.inference.effort import search_effort
+from ncmviz.markup import Content, Markup, html, tag
+from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, nth_part, part
 from ncmviz.state.scene import MAX_RETICULATIONS, Scene
 from ncmviz.state.state import State
@@ -44,7 +43,6 @@ _NOTHING = (
 
 @dataclass(frozen=True)
 class _Found:
-    scene: Scene
     curves: Curves
     tests: Mapping[int, ReticulationTest]
     refusals: Mapping[int, str]
@@ -61,89 +59,87 @@ class ReticulationsPanel(Panel):
         super().__init__(state)
         self._most: int | None = None
         self._replicates = 200
-        self._found: _Found | None = None
+        self._asked: frozenset[tuple[int, float]] = frozenset()
+        """The slow tests that the user asked for, by number of reticulations and τ."""
         self._genes: object = None
-        self._controls = HtmlView(on_action=self._act, classes="ncm-row")
+        self.actions = {
+            "load": lambda text: state.edit(parse_network(text)),
+            "test": self._ask,
+            "most": partial(self._set, "_most"),
+            "replicates": partial(self._set, "_replicates"),
+        }
+        self._controls, self._table = self.view("ncm-row"), self.view("ncm-levels")
         self._plot = Plot(description="Best score against the number of reticulations")
-        self._table = HtmlView(on_action=self._act, classes="ncm-levels")
-        self._results = box(self._plot, self._table, classes="ncm-column")
-        self.body.children = (self._controls, self._results)
+        self.results.children = (self._plot, self._table)
+        self.body.children = (self._controls, self.results)
 
-    def refresh(self, scene: Scene) -> None:
-        self._found, self.sentence.html = None, _sentence(None)
-        self._results.add_class("ncm-stale")
+    def refresh(self, scene: Scene, *, asked: bool = False) -> None:
         if scene.genes is not self._genes:
-            self._genes, self._most = scene.genes, None
+            self._genes = scene.genes
+            self._most, self._asked = None, frozenset()
+        genes, tau, results = scene.genes, scene.tau, self.state.results
         chosen, replicates = self._most, self._replicates
+        wanted = frozenset(count for count, at in self._asked if at == tau)
 
-        def work(progress: Progress) -> None:
-            genes = scene.genes
-            most = chosen or _quick_most(scene)
+        def work(progress: Progress) -> _Found:
+            most = chosen or results.fetch(("quick limit", genes), lambda: _quick_most(scene))
             self.job.post(self._show_controls, most)
-            curves = reticulation_curves(
-                genes, reticulations=most, tau=scene.tau, progress=part(progress, 0, 0.4)
+            curves = results.fetch(
+                ("reticulation curves", genes, tau, most),
+                lambda: reticulation_curves(
+                    genes, reticulations=most, tau=tau, progress=part(progress, 0, 0.4)
+                ),
             )
-            refusals = {}
+            counts, refusals = [], {}
             for count in range(1, most + 1):
                 try:
                     check_testable(genes, count, replicates)
                 except InputError as error:
                     refusals[count] = str(error)
-            quick = [
-                count
-                for count in range(1, most + 1)
-                if count not in refusals
-                and seconds_to_test(genes, count, replicates) <= _UNASKED_SECONDS
-            ]
-            found = _Found(scene, curves, {}, refusals)
-            self._post(found)
-            self._test(found, quick, replicates, part(progress, 0.4, 1))
+                    continue
+                if count in wanted or seconds_to_test(genes, count, replicates) <= _UNASKED_SECONDS:
+                    counts.append(count)
+            found = _Found(curves, {}, refusals)
+            for done, count in enumerate(counts):
+                key = ("reticulation test", genes, tau, count, replicates)
+                if (test := results.get(key)) is None:
+                    self.report(found)
+                    stage = nth_part(part(progress, 0.4, 1), done, len(counts))
+                    test = reticulation_test(
+                        genes, reticulations=count, replicates=replicates, tau=tau, progress=stage
+                    )
+                    results.put(key, test)
+                found = replace(found, tests={**found.tests, count: test})
+            return found
 
-        self.job.start(work, lambda _: None, label="Searching")
+        self.sentence.html = _sentence(None)
+        label = "Testing" if wanted else "Searching"
+        self.run(
+            (genes, tau, chosen, replicates, wanted), work, self._show, label=label, asked=asked
+        )
 
-    def _test(self, found: _Found, counts: list[int], replicates: int, progress: Progress) -> None:
-        for done, count in enumerate(counts):
-            test = reticulation_test(
-                found.scene.genes,
-                reticulations=count,
-                replicates=replicates,
-                tau=found.scene.tau,
-                progress=nth_part(progress, done, len(counts)),
-            )
-            found = replace(found, tests={**found.tests, count: test})
-            self._post(found)
-
-    def _post(self, found: _Found) -> None:
-        figure = reticulation_plot(found.curves, found.tests.values(), height=275)
-        self.job.post(self._show, found, figure, _table(found))
-
-    def _show(self, found: _Found, figure: Row, html: str) -> None:
-        self._found, self.sentence.html, self._table.html = found, _sentence(found), html
-        self._plot.show(figure)
-        self._results.remove_class("ncm-stale")
+    def _show(self, found: _Found) -> None:
+        self.sentence.html, self._table.html = _sentence(found), _table(found)
+        self._plot.show(reticulation_plot(found.curves, found.tests.values(), height=275))
+        self._show_controls(found.most)
 
     def _show_controls(self, most: int) -> None:
         counts = ((count, str(count)) for count in range(1, MAX_RETICULATIONS + 1))
         sizes = ((count, f"{count:,}") for count in (40, 200, 1000))
-        self._controls.html = (
-            f"<span>{select('Search up to', 'most', counts, most)} {term('reticulations')}</span>"
-            f"<span>{select('Simulate', 'replicates', sizes, self._replicates)} data sets for the "
-            f"{term('gain from nothing', _NOTHING)}</span>"
+        simulate = select("Simulate", "replicates", sizes, self._replicates)
+        self._controls.html = html(
+            tag("span", select("Search up to", "most", counts, most), " ", term("reticulations")),
+            tag("span", simulate, " data sets for the ", term("gain from nothing", _NOTHING)),
         )
 
-    def _act(self, action: str, value: str) -> None:
-        if action == "load":
-            self.state.update(network=parse_network(value))
-        elif action == "test":
-            if found := self._found:
-                test = partial(self._test, found, [int(value)], self._replicates)
-                self.job.start(test, lambda _: None, label="Testing")
-        else:
-            if action == "most":
-                self._most = int(value)
-            else:
-                self._replicates = int(value)
-            self.refresh(self.state.scene)
+    def _ask(self, count: str) -> None:
+        self._asked |= {(int(count), self.state.scene.tau)}
+        self.refresh(self.state.scene, asked=True)
+
+    def _set(self, name: str, value: str) -> None:
+        setattr(self, name, int(value))
+        self._asked = frozenset()
+        self.refresh(self.state.scene, asked=True)
 
 
 def _quick_most(scene: Scene) -> int:
@@ -154,10 +150,10 @@ def _quick_most(scene: Scene) -> int:
     return 1
 
 
-def _sentence(found: _Found | None) -> str:
-    warning = (
-        f"Neither {NCM} nor {MDC} can choose the number of reticulations: both "
-        "reward them even on data from a tree."
+def _sentence(found: _Found | None) -> Markup:
+    warning = html(
+        ("Neither ", NCM, " nor ", MDC, " can choose the number of reticulations: "),
+        "both reward them even on data from a tree.",
     )
     if found is None or 1 not in found.tests:
         return warning
@@ -165,31 +161,31 @@ def _sentence(found: _Found | None) -> str:
     while (test := found.tests.get(real + 1)) and test.p_value("ncm") <= LEVEL:
         real += 1
     if real == 0:
-        return f"{warning} Here even the first gains no more under NCM than a tree's data would."
+        return warning + " Here even the first gains no more under NCM than a tree's data would."
     first = "the first gains" if real == 1 else f"the first {real} gain"
     rest = ", and the next does not" if test else ", and the next is untested"
-    return f"{warning} Here {first} more under NCM than expected from nothing{rest}."
+    return warning + f" Here {first} more under NCM than expected from nothing{rest}."
 
 
-def _table(found: _Found) -> str:
+def _table(found: _Found) -> Markup:
     counts = range(found.most + 1)
     width = min(160, 700 // len(counts) - 14)
-    rows = [
-        [CRITERION_NAMES[criterion]]
-        + [
-            picture_button(thumbnail(s.network, width, 76), "load", s.network, f"Edit {s.network}")
-            for s in best_up_to(found.curves[criterion])
-        ]
-        for criterion in CRITERIA
+
+    def picture(network: Network) -> Markup:
+        drawing = candidate_drawing(network, width, 76)
+        return picture_button(drawing, "load", network, hint=f"Edit {network}")
+
+    rows: list[list[Content]] = [
+        [CRITERION_NAMES[name], *(picture(s.network) for s in best_up_to(found.curves[name]))]
+        for name in CRITERIA
     ]
     rows.append(["Real?", "", *(_verdict(found, count) for count in counts[1:])])
     notes = dict.fromkeys(caveat for test in found.tests.values() for caveat in test.caveats)
-    return table(["Best with", "a tree", *(f"up to {count}" for count in counts[1:])], rows) + (
-        f'<div class="ncm-note">{" ".join(notes)}</div>'
-    )
+    header = ["Best with", "a tree", *(f"up to {count}" for count in counts[1:])]
+    return html(table(header, rows), tag("div", " ".join(notes), class_="ncm-note"))
 
 
-def _verdict(found: _Found, count: int) -> str:
+def _verdict(found: _Found, count: int) -> Markup:
     if count in found.refusals:
         return term("cannot be tested", found.refusals[count])
     if not (test := found.tests.get(count)):

@@ -9,7 +9,6 @@ from ncmviz.app.panels.data.controls import changed, controls, map_editor, quest
 from ncmviz.app.panels.data.networks import NetworkCard
 from ncmviz.app.panels.data.reading import Found, Reading, network_for, read, unpack
 from ncmviz.app.panels.data.summary import summary
-from ncmviz.app.shell.inbox import collect
 from ncmviz.app.shell.opening import open_files
 from ncmviz.app.widgets.html_view import HtmlView, button
 from ncmviz.app.widgets.job_bar import JobBar
@@ -73,7 +72,7 @@ class DataPanel(Panel):
         )
         state.watch(["data"], self._abandon)
         self.job.observe(self._settle, "running")
-        collect(state, self._open)
+        state.uploads.collect(self._open)
 
     def refresh(self, scene: Scene) -> None:
         def show(parts: tuple[str, str]) -> None:

@@ -32,7 +32,6 @@ from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.resolutions import count_resolutions
 from ncmviz.phylo.trees import Tree, newick
 from ncmviz.progress import Progress, part
-from ncmviz.state.cache import scored
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
 from ncmviz.text import amount, chance, is_short, percent
@@ -115,7 +114,7 @@ class HistoriesPanel(Panel):
         layout, subject = self.state.layout_of(network), (network, genes, tree)
 
         def average(progress: Progress) -> tuple[Markup, Content]:
-            cost = scored(network, genes, tau, part(progress, 0, 0.3)).mdc_cost
+            cost = self.state.scores.one("mdc", network, genes, tau, part(progress, 0, 0.3))
             stage = part(progress, 0.3, 1)
             extra = expected_extra_lineages(network, genes, tau=tau, progress=stage)
             figure = crowded_edges(network, genes, extra, layout)

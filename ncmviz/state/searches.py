@@ -1,0 +1,42 @@
+"""What searches have found. It is kept for as long as its data is open or within reach of Undo."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+from ncmviz.formats.workspace.searches import SearchRecord
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.state.scene import DataSet, Renames, Scene, with_renames
+
+_Problem = tuple[tuple[str, ...], int, str]
+"""The species, the limit on reticulations and the criterion."""
+
+
+class SearchLog:
+    """The latest record of each problem. Networks come and go in the names of the given data."""
+
+    def __init__(self) -> None:
+        self._records = WeakKeyDictionary[GeneTrees, dict[_Problem, SearchRecord]]()
+
+    def of(self, data: DataSet) -> tuple[SearchRecord, ...]:
+        records = self._records.get((data.unrenamed or data).genes, {})
+        return tuple(_renamed(record, data.renames) for record in records.values())
+
+    def about(self, scene: Scene) -> tuple[SearchRecord, ...]:
+        """The records of searches among this scene's candidates."""
+        problem = scene.network.species, scene.reticulations
+        return tuple(r for r in self.of(scene.data) if (r.species, r.reticulations) == problem)
+
+    def add(self, data: DataSet, records: Iterable[SearchRecord]) -> None:
+        """A proof gives way only to another proof, never to a search that is under way."""
+        kept = self._records.setdefault((data.unrenamed or data).genes, {})
+        for record in (_renamed(record, data.renames[::-1]) for record in records):
+            problem = record.species, record.reticulations, record.criterion
+            if record.proved or not (problem in kept and kept[problem].proved):
+                kept[problem] = record
+
+
+def _renamed(record: SearchRecord, renames: Renames) -> SearchRecord:
+    return replace(record, networks=tuple(with_renames(n, renames) for n in record.networks))
