@@ -3,12 +3,22 @@
 import asyncio
 import html
 import re
+from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
+
+from ncmviz.app.explorer import explore
 
 
 def on_loop(test):
     """Runs an `async def` test on an event loop, which jobs need."""
-    return wraps(test)(lambda *args, **kwargs: asyncio.run(test(*args, **kwargs)))
+
+    @wraps(test)
+    def run(*args, **kwargs):
+        # Playwright holds the main thread's loop once a browser test has run.
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(asyncio.run, test(*args, **kwargs)).result()
+
+    return run
 
 
 async def settle(state):
@@ -41,3 +51,53 @@ def click(widget, action, value=""):
         w for w in descendants(widget) if f'data-action="{action}"' in getattr(w, "html", "")
     )
     view._receive(view, {"action": action, "value": str(value)}, [])
+
+
+class Screen:
+    """The whole app, with a stand-in for the page that holds no stored work."""
+
+    def __init__(self, *start):
+        self.explorer = explore(*start)
+        self.state = self.explorer._state
+        self.sent = []
+        self.explorer._autosave.send = lambda message, buffers=(): self.sent.append(
+            (message, buffers)
+        )
+
+    async def open(self, stored=None, **found):
+        """Load the page, which may have the storage of an earlier screen."""
+        self.explorer._begin()
+        settings, data = stored or ("", None)
+        if data:
+            self.tell({"kind": "data"}, [data])
+        self.tell({"kind": "found", "link": "", "settings": settings, **found})
+        return await self.settle()
+
+    def tell(self, message, buffers=()):
+        self.explorer._autosave._receive(None, message, buffers)
+
+    async def settle(self):
+        await settle(self.state)
+        return self
+
+    async def click(self, action, value=""):
+        click(self.explorer, action, value)
+        return await self.settle()
+
+    async def change(self, **fields):
+        self.state.update(**fields)
+        return await self.settle()
+
+    async def stored(self):
+        """What the browser holds once the latest change has been sent."""
+        while self.explorer._autosave._timer or self.state.activity.running:
+            await asyncio.sleep(0.01)
+        kept = [(message, buffers) for message, buffers in self.sent if message["kind"] == "keep"]
+        return kept[-1][0]["settings"], [buffers[0] for _, buffers in kept if buffers][-1]
+
+    def part(self, name):
+        """The widget with the class `ncm-NAME`."""
+        return next(w for w in descendants(self.explorer) if f"ncm-{name}" in w._dom_classes)
+
+    def text(self, name):
+        return text_of(self.part(name))

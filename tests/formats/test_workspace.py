@@ -264,3 +264,28 @@ def test_files_that_cannot_be_used(tmp_path):
         read_workspace(tmp_path)
     with pytest.raises(InputError, match="Cannot write"):
         write_workspace(parse_workspace(changed()), tmp_path / "absent" / "work.json")
+
+
+def test_a_workspace_takes_text_and_refuses_what_could_not_be_read_back():
+    workspace = Workspace("((A,B),C);", "((A,C),B);", pins=(("Other", "((B,C),A);"),))
+    again = parse_workspace(workspace_bytes(workspace).decode())
+    assert (again.network, again.pins) == (workspace.network, workspace.pins)
+    for bad in ({"tau": -1}, {"tau": None}, {"reticulations": -1}, {"genes": None, "example": "V"}):
+        with pytest.raises(InputError):
+            replace(workspace, **bad)
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    path, link = tmp_path / "work.json", tmp_path / "link.json"
+    path.write_text("old")
+    link.symlink_to(path)
+    workspace = Workspace("((A,B),C);", example="I")
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="No space left"):
+        patch.setattr("os.fsync", full)
+        write_workspace(workspace, link)
+    assert path.read_text() == "old" and {*tmp_path.iterdir()} == {path, link}
+    write_workspace(workspace, link)
+    assert link.is_symlink() and read_workspace(path).example == "I"

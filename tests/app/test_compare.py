@@ -1,0 +1,120 @@
+import asyncio
+import threading
+
+import pytest
+
+import ncmviz
+from ncmviz.coalescent import scores
+from ncmviz.phylo import moves
+from ncmviz.state import ranking
+from ncmviz.state.scene import DataSet
+from tests.app.headless import Screen, click, markup_of, on_loop
+
+TREE = ncmviz.read_network("((A,(B,C)),D);")
+
+
+async def until(holds):
+    while not holds():
+        await asyncio.sleep(0.005)
+
+
+@on_loop
+async def test_mdc_shows_while_ncm_is_pending_and_no_old_score_stands(monkeypatch):
+    screen = await Screen(TREE).open()
+    old, total_scores, release = screen.text("scores"), scores.total_scores, threading.Event()
+
+    def slow(networks, genes, criterion, prior, progress):
+        while criterion == "ncm" and not release.wait(0.005):
+            progress(0)
+        return total_scores(networks, genes, criterion, prior)
+
+    monkeypatch.setattr(scores, "total_scores", slow)
+    screen.state.update(data=DataSet(ncmviz.read_gene_trees("((A,B),(C,D));"), "New"))
+    assert "1,030.2" in old and "1,030.2" not in screen.text("scores")
+    cost = ncmviz.mdc_cost(TREE, "((A,B),(C,D));")
+    await until(lambda: f"MDC cost {cost:g}" in screen.text("scores"))
+    assert "NCM log L – scoring…" in screen.text("scores")
+    release.set()
+    assert "scoring" not in (await screen.settle()).text("scores")
+
+
+@on_loop
+async def test_a_stopped_ranking_does_not_claim_to_be_catching_up(monkeypatch):
+    monkeypatch.setattr(ranking, "_INSTANT", 0)
+    monkeypatch.setattr(ranking, "_PAUSE_SECONDS", 5)
+    screen = await Screen().open()
+    screen.state.update(tau=1.0)
+    await until(lambda: "catching up" in screen.text("sentence"))
+    screen.state.ranker.following.stop()
+    await screen.settle()
+    assert "was stopped" in screen.text("sentence") and "ranking…" not in screen.text("scores")
+
+
+@on_loop
+async def test_fits_belong_to_their_data_and_outlast_a_rename():
+    screen = await Screen("((A,B),C);", "((A,B),C); ((A,C),B);").open()
+
+    def is_fit_on_offer():
+        return 'data-action="fit"' in markup_of(screen.explorer)
+
+    await (await screen.change(reticulations=0)).click("fit")
+    screen.state.rename("A", "Z")
+    await screen.settle()
+    assert not is_fit_on_offer()
+    await screen.change(view="data")
+    await screen.change(data=DataSet(ncmviz.read_gene_trees("((B,C),Z);"), ""))
+    await screen.change(view="compare")
+    assert is_fit_on_offer()
+
+
+@on_loop
+async def test_clicking_your_own_row_keeps_lengths_and_other_pins_can_be_removed():
+    screen = await Screen(ncmviz.scenario("I")).open()
+    own = screen.state.scene.network
+    await screen.click("load", own.topology())
+    assert screen.state.scene.network is own
+    await screen.click("pin-own")
+    await screen.change(network=moves.remove_species(own, "D"))
+    assert "Pinned on other species: Pin 1" in screen.text("leaders")
+    assert (await screen.click("unpin", "Pin 1")).state.scene.pins == ()
+
+
+@on_loop
+async def test_a_tree_against_a_network_that_holds_it_gets_no_verdict():
+    screen = await (await Screen(TREE).open()).change(view="pulls")
+    assert "no verdict" in screen.text("noise") and "more than noise" not in screen.text("noise")
+    assert "best found" not in screen.text("pair")
+
+
+@on_loop
+async def test_what_was_not_searched_is_not_called_best(monkeypatch):
+    monkeypatch.setattr(ranking, "_UNASKED", 0)
+    screen = await Screen(TREE).open()
+    click(screen.explorer, "search")
+    assert "%" not in screen.text("leaders")
+    screen.state.ranker.searching.stop()
+    assert "MDC's best found" in (await screen.change(view="pulls")).text("pair")
+
+
+@pytest.mark.parametrize("limit", [0, 1])
+@on_loop
+async def test_your_network_is_in_the_contest_as_tau_moves(limit):
+    screen = await (await Screen().open()).change(view="tau", reticulations=limit)
+    traced = screen.explorer._views.panels["tau"].result
+    assert screen.state.scene.network in traced.curves.networks[traced.curves.winner(float("inf"))]
+
+
+@on_loop
+async def test_what_the_user_started_stays_in_sight_when_its_view_is_hidden():
+    def endless(progress):
+        while not threading.Event().wait(0.005):
+            progress(0.5)
+
+    screen = await Screen().open()
+    panel = screen.explorer._views.panels["compare"]
+    panel.run("study", endless, id, label="Studying", asked=True)
+    screen.state.update(view="data")
+    assert "Candidates: Studying…" in screen.text("elsewhere")
+    click(screen.part("elsewhere"), "cancel")
+    await screen.settle()
+    assert "Stopped" in screen.text("elsewhere")
