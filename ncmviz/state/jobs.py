@@ -170,31 +170,3 @@ class Job(traitlets.HasTraits):
     def _set_running(self, running: bool) -> None:
         change, self.running = running - self.running, running
         self._activity.running += change
-
-
-class Follower:
-    """Keeps up with a slider. Cancelling at every step would draw nothing until the drag ended."""
-
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._subject: object = None
-        self._next: Callable[[], None] | None = None
-
-    def start(
-        self, subject: object, work: Callable[[Progress], Result], done: Callable[[Result], None]
-    ) -> None:
-        """Wait for work on the same subject, and cancel work on another."""
-        if self._job.running and subject == self._subject:
-            self._next = lambda: self._start(work, done)
-        else:
-            self._subject = subject
-            self._start(work, done)
-
-    def _start(self, work: Callable[[Progress], Result], done: Callable[[Result], None]) -> None:
-        def finish(result: Result) -> None:
-            done(result)
-            if self._next:
-                self._next()
-
-        self._next = None
-        self._job.start(work, finish, label="Computing")

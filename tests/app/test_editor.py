@@ -144,3 +144,17 @@ def test_every_target_that_a_scene_lights_up_can_be_used():
             owner.deliver(message | {"revision": scene["revision"]})
     assert len(owner.history) > 150
     assert all("dissolved" in text or "same network" in text for text in owner.notices)
+
+
+def test_a_double_click_makes_one_edit_and_no_complaint():
+    owner = Owner(scenario("I"))
+    message = owner.gesture("remove", "Edge to A")
+    owner.deliver(message)
+    owner.deliver(dict(message))
+    assert (len(owner.history), owner.notices) == (2, [])
+
+
+def test_an_empty_field_clears_a_length():
+    owner = Owner(parse_network("((A:1,B:2),C);"))
+    owner.do("length", "Edge to A", text=" ")
+    assert str(owner.history[-1]) == "((A,B:2),C);"

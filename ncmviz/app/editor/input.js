@@ -83,6 +83,22 @@ export function listenToPointer(editor) {
   stage.addEventListener("touchstart", holdStill, { passive: false });
 }
 
+function historyCommand({ key, shiftKey }) {
+  return { z: shiftKey ? "redo" : "undo", y: "redo" }[key.toLowerCase()];
+}
+
+/** Undo works from anywhere in the app, but for text fields, which have their own. */
+export function listenToUndo(editor, root, signal) {
+  document.addEventListener("keydown", (event) => {
+    const { target } = event;
+    const command = (event.ctrlKey || event.metaKey) && !event.altKey && historyCommand(event);
+    const isInApp = root.closest(".ncm-app")?.contains(target) || target.matches("body[data-voila]");
+    if (!command || !isInApp || target.matches("textarea, input:not([type=range], [type=checkbox])")) return;
+    event.preventDefault();
+    editor.run(command);
+  }, { signal });
+}
+
 export function listenToKeys(editor, root) {
   root.addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
@@ -94,7 +110,7 @@ export function listenToKeys(editor, root) {
       else if (key === "enter") command = field === "name" ? "confirm" : "leave";
       else return;
     } else if (event.ctrlKey || event.metaKey) {
-      command = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[key];
+      command = historyCommand(event);
     } else if (key === "enter" && event.target.matches("button")) return;
     if (!command) return;
     event.preventDefault();
@@ -106,6 +122,8 @@ export function listenToKeys(editor, root) {
 export function listenToControls(editor, root) {
   root.addEventListener("click", (event) => {
     const command = event.target.closest("[data-command]")?.dataset.command;
+    // The second half of a double click would reverse the arrow again, or hit the next button.
+    if (event.detail > 1 && ["reverse", "delete", "remove"].includes(command)) return;
     if (command) editor.run(command);
   });
   for (const name of ["length", "gamma"]) {

@@ -1,13 +1,14 @@
 // Tie an editor to its widget's model.
 
 import { Editor } from "./editor.js";
-import { listenToControls, listenToKeys, listenToPointer } from "./input.js";
+import { listenToControls, listenToKeys, listenToPointer, listenToUndo } from "./input.js";
 
 function render({ model, el }) {
   const root = el.appendChild(document.createElement("div"));
   root.className = "ncm-editor";
   root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take the keys
   el.style.width = "100%";
+  const life = new AbortController();
   let editor = null;
 
   // The widget can reach the page before its first network does.
@@ -17,6 +18,7 @@ function render({ model, el }) {
       editor = new Editor(model, root);
       listenToPointer(editor);
       listenToKeys(editor, root);
+      listenToUndo(editor, root, life.signal);
       listenToControls(editor, root);
     }
     editor.load(model.get("scene"));
@@ -32,7 +34,10 @@ function render({ model, el }) {
     editor?.refresh();
   });
   load();
-  return () => editor?.canvas.stopSliding();
+  return () => {
+    life.abort();
+    editor?.canvas.stopSliding();
+  };
 }
 
 export default { render };

@@ -13,7 +13,7 @@ from ncmviz.app.widgets.es_module import es_module
 from ncmviz.errors import InputError
 from ncmviz.figures.layout.place import Layout, lay_out
 from ncmviz.phylo import moves
-from ncmviz.phylo.move_rules import all_edges, reverse_refusal, stem
+from ncmviz.phylo.move_rules import all_edges, stem
 from ncmviz.phylo.network import Edge, Network
 
 _LAYOUTS_KEPT = 200
@@ -52,6 +52,7 @@ class NetworkEditor(anywidget.AnyWidget):
         self._on_undo, self._on_redo = on_undo, on_redo
         self._network: Network | None = None
         self._selected: Edge | None = None
+        self._done: dict[str, Any] | None = None
         self._revision = 0
         """Counts changes of topology, after which edge numbers mean other edges."""
         self._layouts = {} if layouts is None else layouts
@@ -119,12 +120,14 @@ class NetworkEditor(anywidget.AnyWidget):
             elif message["action"] == "redo":
                 self._on_redo()
             elif self._network is None or message["revision"] != self._revision:
-                if message["action"] != "select":
+                # A double click asks twice for the edit that has just been made.
+                if message["action"] != "select" and message != self._done:
                     raise InputError("The network changed meanwhile, so nothing was done.")
             elif message["action"] == "select":
                 self._select(self._network, message["edge"])
             else:
                 self._carry_out(self._network, message)
+                self._done = message
         except InputError as error:
             self.send({"text": str(error), "refused": True})
 
@@ -150,7 +153,7 @@ class NetworkEditor(anywidget.AnyWidget):
         if action in ("length", "gamma") and self._selected is None:
             self._on_select(edge)
         elif action == "reverse":
-            self._on_select(_turned_edge(edited, network))
+            self._on_select(moves.reverse_tracking_edges(network, edge)[1][edge])
         elif action in ("tail", "head") and len(edited.reticulations) < len(network.reticulations):
             emptied = action == "tail" and edge[0] in network.reticulations
             why = "nothing was left below it" if emptied else "both its arrows came from one node"
@@ -169,6 +172,8 @@ def _edited(network: Network, action: str, edge: Edge, target: Edge, text: str) 
         "length": lambda: moves.set_parameters(network, edge, length=_number(text)),
         "gamma": lambda: moves.set_parameters(network, edge, gamma=_number(text)),
     }
+    if action in ("length", "gamma") and not text:
+        return _cleared(network, action, edge)
     return edits[action]()
 
 
@@ -179,7 +184,11 @@ def _number(text: str) -> float:
         raise InputError(f"Type a number such as 0.25, not {text!r}.") from None
 
 
-def _turned_edge(network: Network, original: Network) -> Edge | None:
-    """The edge whose reversal gives the original back."""
-    reversible = (edge for edge in network.edges if not reverse_refusal(network, edge))
-    return next((edge for edge in reversible if moves.reverse(network, edge) == original), None)
+def _cleared(network: Network, parameter: str, edge: Edge) -> Network:
+    """Without an edge's length, or without the γ of both edges into its reticulation."""
+    lengths, gammas = network.lengths, network.gammas
+    if parameter == "length":
+        lengths = {other: length for other, length in lengths.items() if other != edge}
+    else:
+        gammas = {other: gamma for other, gamma in gammas.items() if other[1] != edge[1]}
+    return network.with_parameters(lengths=lengths, gammas=gammas)

@@ -76,7 +76,7 @@ function start(model, el, app, signal) {
       isFinal ? make("a", launch, "Start a new session") : isGone && makeButton("Reload", reload),
       isApp && work && !isGone && makeButton("Start afresh", afresh),
     ];
-    const kept = work ? ": your work up to then is kept" : "";
+    const kept = work ? ": your work is kept" : "";
     let text = `The kernel has stopped answering. Reload the page${kept}.`;
     if (!isApp) {
       text = `The kernel has stopped answering. Unless it is busy, restart it and run the cell again${kept}.`;

@@ -7,6 +7,7 @@ from typing import Any
 import anywidget
 import traitlets
 
+from ncmviz.figures.theme import css_variables
 from ncmviz.state.jobs import Activity
 
 _STYLES = (
@@ -29,7 +30,7 @@ class PageFrame(anywidget.AnyWidget):
     """Calls `on_ready` once the page listens. Widgets changed before that could lose updates."""
 
     _esm = Path(__file__).with_name("frame.js")
-    _css = "\n".join(
+    _css = css_variables(".ncm-app") + "\n".join(
         (Path(__file__).parents[1] / name).read_text(encoding="utf-8") for name in _STYLES
     )
     busy = traitlets.Bool(True).tag(sync=True)

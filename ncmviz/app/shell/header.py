@@ -2,7 +2,7 @@
 
 from ncmviz.app.lesson.slot import Lessons
 from ncmviz.app.saving.export_menu import ExportMenu
-from ncmviz.app.shell.opening import open_files
+from ncmviz.app.saving.opening import open_files
 from ncmviz.app.widgets.controls import menu
 from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.app.widgets.job_bar import JobBar

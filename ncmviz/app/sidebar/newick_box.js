@@ -1,5 +1,7 @@
 // Sends the text once typing pauses, and shows the text of networks made in any other way.
 
+import { keepDraft } from "./draft.js";
+
 const PAUSE_MS = 250;
 
 function render({ model, el }) {
@@ -15,6 +17,7 @@ function render({ model, el }) {
     model.send({ text: area.value });
   }
 
+  const dropDraft = keepDraft(area, "newick", send);
   area.value = model.get("text");
   area.addEventListener("input", ({ inputType }) => {
     clearTimeout(timer);
@@ -23,11 +26,19 @@ function render({ model, el }) {
   });
   area.addEventListener("blur", () => timer && send());
   area.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") {
+      clearTimeout(timer);
+      timer = null;
+      model.send({});
+    }
     if (event.key !== "Enter") return;
     event.preventDefault();
     send();
   });
-  model.on("msg:custom", ({ text }) => { area.value = text; });
+  model.on("msg:custom", ({ text, accepted }) => {
+    if (!accepted) area.value = text;
+    if (area.value === text) dropDraft();
+  });
   model.on("change:problem", () => {
     problem.textContent = model.get("problem");
     area.setAttribute("aria-invalid", Boolean(problem.textContent));

@@ -6,6 +6,7 @@ from typing import Any
 import anywidget
 import traitlets
 
+from ncmviz.app.widgets.es_module import es_module
 from ncmviz.errors import InputError
 from ncmviz.formats.networks import parse_network
 from ncmviz.phylo.network import Network
@@ -14,7 +15,7 @@ from ncmviz.state.state import State
 
 
 class NewickBox(anywidget.AnyWidget):
-    _esm = Path(__file__).with_name("newick_box.js")
+    _esm = es_module(Path(__file__).with_name("newick_box.js"))
     text = traitlets.Unicode().tag(sync=True)
     problem = traitlets.Unicode().tag(sync=True)
 
@@ -33,6 +34,10 @@ class NewickBox(anywidget.AnyWidget):
         self._typed = None
 
     def _receive(self, _: Any, message: dict[str, str], buffers: Any) -> None:
+        if "text" not in message:  # Esc gives up what was typed.
+            self._typed = None
+            self._show(self._state.scene)
+            return
         try:
             self._typed = parse_network(message["text"])
         except InputError as error:
@@ -40,3 +45,4 @@ class NewickBox(anywidget.AnyWidget):
             return
         self.problem = ""
         self._state.update(network=self._typed)
+        self.send({"text": message["text"], "accepted": True})

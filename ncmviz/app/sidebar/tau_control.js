@@ -1,5 +1,7 @@
 // The τ slider. While the app repaints, further moves wait, and only the latest is sent.
 
+import { keepDraft } from "./draft.js";
+
 const PATIENCE_MS = 120;
 
 function render({ model, el }) {
@@ -43,7 +45,10 @@ function render({ model, el }) {
       slider.value = Math.min(slider.valueAsNumber, model.get("fixed").last + 1);
     }
   });
-  field.addEventListener("change", () => model.send({ text: field.value }));
+  const send = () => model.send({ text: field.value });
+  field.addEventListener("change", send);
+  const dropDraft = keepDraft(field, "tau", send);
+  model.on("change:shown", dropDraft);
   model.on("change:shown", show);
   show();
 }

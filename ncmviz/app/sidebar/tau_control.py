@@ -7,8 +7,9 @@ from typing import Any
 import anywidget
 import traitlets
 
+from ncmviz.app.widgets.es_module import es_module
 from ncmviz.figures.drawings.prior import draw_prior
-from ncmviz.figures.page import term
+from ncmviz.figures.glossary import term
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
 from ncmviz.text import tau_text
@@ -33,7 +34,7 @@ def _tau_at(position: int) -> float:
 
 
 class TauControl(anywidget.AnyWidget):
-    _esm = Path(__file__).with_name("tau_control.js")
+    _esm = es_module(Path(__file__).with_name("tau_control.js"))
     fixed = traitlets.Dict().tag(sync=True)
     shown = traitlets.Dict().tag(sync=True)
 

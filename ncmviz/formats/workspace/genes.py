@@ -10,15 +10,16 @@ from ncmviz.formats.gene_trees.taxon_maps import taxon_map_of
 from ncmviz.formats.limits import MAX_INDIVIDUALS, Limits
 from ncmviz.formats.schema import Field
 from ncmviz.formats.syntax.newick import Node, parse_newick
-from ncmviz.phylo.gene_trees import GeneTrees, Loci
+from ncmviz.phylo.gene_trees import GeneTrees, Loci, Window
 from ncmviz.phylo.names import require_known
 from ncmviz.phylo.read_report import ReadReport
 from ncmviz.phylo.trees import Tree, join, newick
 from ncmviz.progress import Progress, part, silent
 
-GENE_KEYS = ("trees", "weights", "loci", "locus_names", "map", "notes")
+GENE_KEYS = ("trees", "weights", "loci", "locus_names", "windows", "map", "notes")
 
 _HEAVIEST = 1e15
+_FARTHEST = 2**63
 _MAX_NOTES, _LONGEST_NOTE = 200, 5000
 _BETWEEN_REPORTS = 500
 
@@ -43,6 +44,8 @@ def genes_to_json(genes: GeneTrees, progress: Progress = silent) -> dict[str, An
     stored["loci"] = _loci_to_json(loci)
     if list(loci.names) != _numerals(len(loci.names)):
         stored["locus_names"] = list(loci.names)
+    if loci.windows:
+        stored["windows"] = [window and list(window) for window in loci.windows]
     return stored
 
 
@@ -161,9 +164,21 @@ def _loci(data: Field, trees: int, limits: Limits, progress: Progress) -> Loci:
             locus.append(index)
             topology.append(numbers[key])
             weight.append(share.positive(most=_HEAVIEST))
-    return Loci(
-        names.value, np.array(locus, np.int32), np.array(topology, np.int32), np.array(weight)
-    )
+    arrays = np.array(locus, np.int32), np.array(topology, np.int32), np.array(weight)
+    return Loci(names.value, *arrays, windows=_windows(data["windows"], len(stored)))
+
+
+def _windows(field: Field, loci: int) -> tuple[Window | None, ...]:
+    def window(entry: Field) -> Window:
+        if len(parts := entry.items(most=3)) != 3:
+            raise entry.refusal("a chromosome, a start and an end")
+        start, end = (position.whole(least=0, most=_FARTHEST) for position in parts[1:])
+        return Window(parts[0].text(most=10_000), start, end)
+
+    entries = field.otherwise([]).items(most=loci)
+    if field.given and len(entries) != loci:
+        raise field.refusal(f"a list of {loci:,}, one for each locus")
+    return tuple(window(entry) if entry.given else None for entry in entries)
 
 
 def _numerals(count: int) -> list[str]:

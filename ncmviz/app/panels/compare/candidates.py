@@ -165,9 +165,9 @@ class CandidatesPanel(Panel):
         found = table[points[here[0]]] if here[0] < len(points) else own[here[0] - len(points)]
         return found, int(np.count_nonzero(here < len(points)))
 
-    def _hover(self, pointer: Pointer) -> str:
+    def _hover(self, pointer: Pointer) -> Content:
         if not (nearest := self._nearest(pointer)):
-            return ""
+            return None
         found, count = nearest
         scores = (
             (tag("b", criterion_named(c).label, class_=f"ncm-{c}"), " ", score_text(found.score(c)))

@@ -1,4 +1,4 @@
-"""Why A beats B: each gene tree's pull on the two scores, and whether the lead is noise."""
+"""Why A beats B: each gene tree's contribution to the two scores, and whether the lead is noise."""
 
 from __future__ import annotations
 
@@ -56,7 +56,9 @@ class ContributionsPanel(Panel):
         self._pair, self._noise = self.view("ncm-pair"), self.view("ncm-noise")
         self._telling = self.view("ncm-telling")
         self._trees = self.new_slot(self._telling)
-        plot = Plot(self._figure.figure, description="Each gene tree's pulls", click=self._click)
+        plot = Plot(
+            self._figure.figure, description="Each gene tree's contribution", click=self._click
+        )
         self.results.remove_class("ncm-column").add_class("ncm-beside")
         self.results.children = (
             box(plot, self._noise, classes="ncm-column"),
@@ -185,7 +187,7 @@ def _noise(pulls: Pulls) -> Markup:
         remarks = [NESTED_NOTE, button("How many reticulations?", "test", classes="ncm-quiet")]
     header = [
         "",
-        term("A's lead", "The sum of the pulls. Above 0 favours A under either criterion."),
+        term("A's lead", "The sum of the contributions. Above 0 favours A under either criterion."),
         term("95% range", "The middle 95% of the leads when the loci are drawn again. It does "
              "not allow for having chosen A and B by looking at these same loci."),
         term("A wins", "How often A is ahead when the loci are drawn again. Ties count a half."),

@@ -9,7 +9,7 @@ from ncmviz.app.panels.data.controls import changed, controls, map_editor, quest
 from ncmviz.app.panels.data.networks import NetworkCard
 from ncmviz.app.panels.data.reading import Found, Reading, network_for, read, unpack
 from ncmviz.app.panels.data.summary import summary
-from ncmviz.app.shell.opening import open_files
+from ncmviz.app.saving.opening import open_files
 from ncmviz.app.widgets.html_view import HtmlView, button
 from ncmviz.app.widgets.job_bar import JobBar
 from ncmviz.app.widgets.upload import Upload, Uploads
