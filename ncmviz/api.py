@@ -2,7 +2,6 @@
 
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo import displayed, properties
-from ncmviz.phylo import distance as nakhleh
 from ncmviz.phylo.network import Network
 
 
@@ -34,7 +33,7 @@ def distance(first: NetworkLike, second: NetworkLike) -> float:
     >>> distance("((A,B),C);", "((A,C),B);")
     2.0
     """
-    return nakhleh.distance(read_network(first), read_network(second))
+    return properties.distance(read_network(first), read_network(second))
 
 
 def describe(network: NetworkLike) -> str:

@@ -12,8 +12,8 @@ import ncmviz
 from ncmviz.errors import InputError
 from ncmviz.phylo.canonical import canonical_numbers
 from ncmviz.phylo.draft import Draft
-from ncmviz.phylo.read_report import listed
 from ncmviz.phylo.trees import Tree, quote
+from ncmviz.text import listed
 
 MAX_SPECIES = 200
 MAX_RETICULATIONS = 12

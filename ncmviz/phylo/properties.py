@@ -1,6 +1,10 @@
-"""The classes that the literature sorts networks into."""
+"""The classes that the literature sorts networks into, and the distance between two."""
 
-from ncmviz.phylo.network import Edge, Network
+from collections import Counter
+from collections.abc import Hashable
+
+from ncmviz.phylo.canonical import Children, NestedLabel, nested_labels
+from ncmviz.phylo.network import Edge, Network, check_same_species
 
 
 def describe(network: Network) -> str:
@@ -57,3 +61,23 @@ def is_stack_free(network: Network) -> bool:
     """Whether no reticulation is the parent of another."""
     reticulations = network.reticulations
     return not any(network.children[node][0] in reticulations for node in reticulations)
+
+
+def distance(first: Network, second: Network) -> float:
+    """Nakhleh's (2010) distance: half the nodes that have no equivalent in the other network.
+
+    Two leaves are equivalent if they are the same species, and two other nodes if their children
+    are. It is not normalised. Different networks can be at distance 0, but not tree-child ones.
+
+    >>> distance(Network.from_tree((("A", "B"), "C")), Network.from_tree(("A", ("B", "C"))))
+    2.0
+    """
+    check_same_species(first, second, purpose="A distance")
+    ours, theirs = _label_counts(first), _label_counts(second)
+    return ((ours - theirs).total() + (theirs - ours).total()) / 2
+
+
+def _label_counts(network: Network) -> Counter[NestedLabel]:
+    children: Children = dict(enumerate(network.children))
+    names: dict[Hashable, str] = dict(enumerate(network.names))
+    return Counter(nested_labels(children, network.root, names).values())

@@ -18,12 +18,12 @@ from ncmviz.inference.exhaustive.batch_scorer import BatchScorer
 from ncmviz.inference.exhaustive.candidates import Candidates, candidates
 from ncmviz.inference.exhaustive.search import Optima
 from ncmviz.phylo.gene_trees import GeneTrees
-from ncmviz.phylo.read_report import counted
 from ncmviz.phylo.resolutions import tree_count
 from ncmviz.phylo.trees import newick
 from ncmviz.progress import Progress, part, silent
 from ncmviz.studies.limits.data_sets import both_optima, optima_columns
 from ncmviz.tabular import Columns, Tabular
+from ncmviz.text import counted
 from ncmviz.ties import is_best
 
 MAX_SETS = 1_000_000

@@ -24,10 +24,10 @@ from ncmviz.inference.results import Scored, SearchResult
 from ncmviz.inference.search import search
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import MAX_RETICULATIONS, Network
-from ncmviz.phylo.read_report import counted
 from ncmviz.phylo.trees import is_binary, leaves
 from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.tabular import Columns, Tabular
+from ncmviz.text import counted
 from ncmviz.ties import tie_margin
 
 MAX_REPLICATES = 10_000

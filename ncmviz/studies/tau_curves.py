@@ -21,9 +21,9 @@ from ncmviz.inference.effort import search_effort
 from ncmviz.inference.landscape import Landscape, landscape
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.read_report import counted
 from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.tabular import Columns, Tabular
+from ncmviz.text import counted
 from ncmviz.ties import is_best, tie_margin
 
 TAUS = np.append(np.geomspace(0.01, 10, 37), math.inf)

@@ -19,10 +19,10 @@ from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.read_report import counted
 from ncmviz.phylo.trees import Tree, is_binary, leaves, newick
 from ncmviz.progress import Progress, silent
 from ncmviz.tabular import Columns, LazyColumn, Tabular
+from ncmviz.text import counted
 
 ORDERS = {
     "count": "number of loci",

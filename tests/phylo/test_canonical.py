@@ -4,9 +4,9 @@ from itertools import combinations
 from phylozoo.core.network.dnetwork.isomorphism import is_isomorphic
 
 from ncmviz.formats.networks import parse_network
-from ncmviz.phylo.distance import distance
 from ncmviz.phylo.draft import Draft
 from ncmviz.phylo.network import Network
+from ncmviz.phylo.properties import distance
 from tests.support.generated import random_network
 from tests.support.graphs import to_phylozoo
 

@@ -6,7 +6,7 @@ import pytest
 
 from ncmviz.errors import InputError
 from ncmviz.formats.networks import parse_network
-from ncmviz.phylo.distance import distance
+from ncmviz.phylo.properties import distance
 from tests.support.generated import random_network
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "data/distances.json").read_text())

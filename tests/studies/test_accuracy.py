@@ -20,7 +20,7 @@ from ncmviz.exports.tables import accuracy_csv
 from ncmviz.figures.plots.accuracy import accuracy_columns
 from ncmviz.formats.networks import parse_network
 from ncmviz.inference.exhaustive.candidates import candidates
-from ncmviz.phylo.distance import distance
+from ncmviz.phylo.properties import distance
 from ncmviz.progress import Cancelled
 from ncmviz.studies.accuracy.designs import paper_experiments
 from ncmviz.studies.accuracy.run import accuracy, run_experiments

@@ -33,7 +33,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ncmviz.studies.direction.compare import DEFAULTS_NOTE, compare
+    from ncmviz.phylo.defaults import DEFAULTS_NOTE
+    from ncmviz.studies.direction.compare import compare
 
     with progress_bar("Comparing") as progress:
         comparison = compare(

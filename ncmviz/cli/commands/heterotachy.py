@@ -120,9 +120,7 @@ def _save_plot(results: list[HeterotachyAccuracy], path: Path) -> None:
     from bokeh.embed import file_html
 
     from ncmviz.figures.plots.heterotachy import heterotachy_plot
+    from ncmviz.formats.replace_file import replace_file
 
     page = file_html(heterotachy_plot(results, height=560), "inline", "Heterotachy")
-    try:
-        path.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another file.") from error
+    replace_file(path, page.encode())

@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from ncmviz.coalescent.simulation.simulate import simulate
     from ncmviz.formats.gene_trees.taxon_maps import taxon_map_of, write_taxon_map
+    from ncmviz.formats.replace_file import replace_file
     from ncmviz.phylo.trees import newick
 
     if arguments.mechanism != "prior" and (arguments.tau is not None or arguments.prior_mean != 1):
@@ -59,11 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
             progress=progress,
         )
     if arguments.write_map:
-        text = write_taxon_map(taxon_map_of(genes)) + "\n"
-        try:
-            arguments.write_map.write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"Cannot write {arguments.write_map}: {error.strerror}.") from error
+        replace_file(arguments.write_map, f"{write_taxon_map(taxon_map_of(genes))}\n".encode())
     if arguments.seed is None:
         print(f"To draw these trees again, add --seed {seed}.", file=sys.stderr)
     assert genes.by_locus is not None

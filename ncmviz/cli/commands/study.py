@@ -152,13 +152,11 @@ def _write(results: Sequence[Accuracy], folder: Path) -> None:
 
     from ncmviz.exports.tables import accuracy_csv
     from ncmviz.figures.plots.accuracy import accuracy_plot
+    from ncmviz.formats.replace_file import replace_file
 
     table, page = folder / "accuracy.csv", folder / "accuracy.html"
+    replace_file(table, accuracy_csv(results).encode())
     html = file_html(accuracy_plot(results), "inline", "Accuracy of the criteria", template=_PAGE)
-    try:
-        table.write_text(accuracy_csv(results), encoding="utf-8")
-        page.write_text(html, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {error.filename}: {error.strerror}.") from error
+    replace_file(page, html.encode())
     data_sets = sum(len(result.replicates) * len(result.experiment.loci) for result in results)
     print(f"Wrote {table} and {page}, from {data_sets:,} data sets.", file=sys.stderr)

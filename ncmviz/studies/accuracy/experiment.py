@@ -19,13 +19,13 @@ from ncmviz.errors import check_count, check_seed
 from ncmviz.inference.exhaustive.search import Optima, search_many
 from ncmviz.inference.results import SearchResult
 from ncmviz.inference.search import search
-from ncmviz.phylo.distance import distance
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.read_report import counted
+from ncmviz.phylo.properties import distance
 from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.studies.limits.data_sets import stack_counts
 from ncmviz.tabular import Columns, Tabular, one_row
+from ncmviz.text import counted
 
 StudyCriterion = Literal["ncm", "mdc", "ncm-fit", "ml"]
 STUDY_CRITERIA: dict[StudyCriterion, str] = {

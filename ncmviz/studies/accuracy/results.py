@@ -10,9 +10,8 @@ from ncmviz.arrays import Floats, Ints
 from ncmviz.errors import InputError
 from ncmviz.inference.exhaustive.candidates import candidates
 from ncmviz.phylo.displayed import displayed_trees
-from ncmviz.phylo.distance import distance
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.read_report import counted
+from ncmviz.phylo.properties import distance
 from ncmviz.phylo.reversals import turned_arrows
 from ncmviz.studies.accuracy.experiment import (
     STUDY_CRITERIA,
@@ -22,6 +21,7 @@ from ncmviz.studies.accuracy.experiment import (
     Trial,
 )
 from ncmviz.tabular import Columns, Tabular, one_row
+from ncmviz.text import counted
 
 _MAX_DIAGNOSED = 100
 

@@ -1,7 +1,6 @@
 """Can gene trees tell two networks apart, such as a network and its reversal?"""
 
 import math
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,10 +20,10 @@ from ncmviz.coalescent.scores import common_probabilities, ncm_probabilities
 from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.errors import check_count, check_seed
 from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.phylo.defaults import DEFAULTS_NOTE as DEFAULTS_NOTE
+from ncmviz.phylo.defaults import with_defaults as with_defaults
 from ncmviz.phylo.displayed import displayed_trees
-from ncmviz.phylo.move_rules import is_reticulation_edge
 from ncmviz.phylo.network import Network, check_same_species
-from ncmviz.phylo.reversals import arrows
 from ncmviz.phylo.trees import Tree
 from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.studies.direction.verdicts import (
@@ -35,7 +34,6 @@ from ncmviz.studies.direction.verdicts import (
 )
 from ncmviz.tabular import Columns, Tabular
 
-DEFAULTS_NOTE = "Missing lengths are taken as 1 (0 on reticulation edges), and missing γ as 0.5."
 SIMULATED_LOCI, MAX_SIMULATED_LOCI = 1000, 100_000
 _QUESTIONS = (
     "Same displayed trees?",
@@ -241,19 +239,6 @@ def read_pair(first: NetworkLike, second: NetworkLike) -> tuple[Network, Network
     first, second = read_network(first), read_network(second)
     check_same_species(first, second, purpose="A comparison")
     return first, second
-
-
-def with_defaults(network: Network, sampled: Collection[str]) -> Network:
-    """The network with the paper's values for the lengths and γ that it needs and lacks."""
-    lengths = {
-        edge: 0.0 if is_reticulation_edge(network, edge) else 1.0
-        for edge in network.edges
-        if sum(species in network.clusters[edge[1]] for species in sampled) > 1
-    }
-    return network.with_parameters(
-        lengths=lengths | dict(network.lengths),
-        gammas=dict.fromkeys(arrows(network), 0.5) | dict(network.gammas),
-    )
 
 
 def _check_sample(loci: int, seed: int) -> None:

@@ -14,13 +14,14 @@ from ncmviz.coalescent.distribution import Individuals, expected_gene_trees
 from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import InputError, check_count, shown
 from ncmviz.formats.networks import NetworkLike
+from ncmviz.phylo.defaults import with_defaults
 from ncmviz.phylo.edge_names import edge_name
 from ncmviz.phylo.move_rules import is_reticulation_edge
 from ncmviz.phylo.moves import set_parameters
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.reversals import arrows, turned_arrows
 from ncmviz.progress import Progress, part, silent
-from ncmviz.studies.direction.compare import read_pair, with_defaults
+from ncmviz.studies.direction.compare import read_pair
 from ncmviz.studies.direction.preference import Preference, preferences
 from ncmviz.studies.limits.winner_map import Axis, TruthGrid, WinnerMap, truth_grid, winner_map
 from ncmviz.tabular import Columns, Tabular

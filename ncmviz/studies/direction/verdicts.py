@@ -8,10 +8,10 @@ import numpy as np
 from ncmviz.arrays import Floats
 from ncmviz.coalescent.fitting.fit import Fit
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.read_report import counted
 from ncmviz.phylo.trees import Tree
 from ncmviz.studies.topologies import newick_column
 from ncmviz.tabular import Columns, Tabular, one_row
+from ncmviz.text import counted
 
 NEGLIGIBLE = 1e-9
 """A total variation or KL divergence below this is rounding error."""

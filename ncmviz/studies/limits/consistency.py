@@ -12,13 +12,13 @@ from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.networks import NetworkLike, read_network
+from ncmviz.phylo.defaults import with_defaults
 from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Edge, Network
-from ncmviz.phylo.read_report import listed
 from ncmviz.progress import Progress, part, silent
-from ncmviz.studies.direction.compare import with_defaults
 from ncmviz.studies.limits.winner_map import Axis, TruthGrid, WinnerMap, truth_grid, winner_map
 from ncmviz.tabular import Columns, Tabular
+from ncmviz.text import listed
 from ncmviz.ties import near_least
 
 CATERPILLAR = "(((A,B),C),D);"
