@@ -23,10 +23,10 @@ async def test_mdc_shows_while_ncm_is_pending_and_no_old_score_stands(monkeypatc
     screen = await Screen(TREE).open()
     old, total_scores, release = screen.text("scores"), scores.total_scores, threading.Event()
 
-    def slow(networks, genes, criterion, prior, progress):
+    def slow(networks, genes, criterion, *prior, progress):
         while criterion == "ncm" and not release.wait(0.005):
             progress(0)
-        return total_scores(networks, genes, criterion, prior)
+        return total_scores(networks, genes, criterion, *prior)
 
     monkeypatch.setattr(scores, "total_scores", slow)
     screen.state.update(data=DataSet(ncmviz.read_gene_trees("((A,B),(C,D));"), "New"))
@@ -116,5 +116,4 @@ async def test_what_the_user_started_stays_in_sight_when_its_view_is_hidden():
     screen.state.update(view="data")
     assert "Candidates: Studying…" in screen.text("elsewhere")
     click(screen.part("elsewhere"), "cancel")
-    await screen.settle()
-    assert "Stopped" in screen.text("elsewhere")
+    assert panel.job.stopped and "Stopped" in screen.text("elsewhere")
