@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -30,7 +31,46 @@ def load_json(content: str, limits: Limits) -> Any:
 
 
 @dataclass(frozen=True)
-class Field:
+class Checked(ABC):
+    """A value from a file, which is None if it is absent. A subclass words the complaints."""
+
+    value: Any
+
+    @abstractmethod
+    def refusal(self, rule: str) -> InputError:
+        """The error for a value that breaks a rule."""
+
+    @property
+    def given(self) -> bool:
+        return self.value is not None
+
+    def flag(self) -> bool:
+        if not isinstance(self.value, bool):
+            raise self.refusal("true or false")
+        return self.value
+
+    def whole(self, *, least: int, most: int) -> int:
+        if type(self.value) is not int or not least <= self.value <= most:
+            raise self.refusal(f"a whole number from {least} to {most:,}")
+        return self.value
+
+    def word(self, *words: str) -> str:
+        if self.value not in words:
+            raise self.refusal(f"one of {', '.join(words)}")
+        return self.value
+
+    def found(self, mapping: str, spell: Callable[[Any], str]) -> str:
+        """What stands there instead, in the format's own word for a mapping and its spelling."""
+        if not self.given:
+            return "and is missing"
+        if isinstance(self.value, list | dict):
+            return f"not {'a list' if isinstance(self.value, list) else mapping} of {len(self.value):,}"
+        text = spell(self.value)
+        return f"not {text if len(text) <= 60 else text[:59] + '…'}"
+
+
+@dataclass(frozen=True)
+class Field(Checked):
     """A value, and the way to it.
 
     >>> Field({"pins": [{"name": 3}]})["pins"].items(most=9)[0]["name"].text()
@@ -39,16 +79,11 @@ class Field:
 characters, not 3.
     """
 
-    value: Any
     place: str = ""
 
     def __getitem__(self, key: str) -> Field:
         """A member of this object; one that is absent has the value None."""
         return Field(self._members().get(key), f"{self.place}.{key[:80]}".removeprefix("."))
-
-    @property
-    def given(self) -> bool:
-        return self.value is not None
 
     def otherwise(self, default: Any) -> Field:
         return self if self.given else Field(default, self.place)
@@ -78,25 +113,10 @@ characters, not 3.
                 Field(value, f"{self.place}[{index}]").text(most=longest)
         return self.value
 
-    def whole(self, *, least: int, most: int) -> int:
-        if type(self.value) is not int or not least <= self.value <= most:
-            raise self.refusal(f"a whole number from {least} to {most:,}")
-        return self.value
-
     def positive(self, *, most: float) -> float:
         if type(self.value) not in (int, float) or not 0 < self.value <= most:
             raise self.refusal(f"a number above 0 and at most {most:g}")
         return float(self.value)
-
-    def flag(self) -> bool:
-        if not isinstance(self.value, bool):
-            raise self.refusal("true or false")
-        return self.value
-
-    def word(self, *words: str) -> str:
-        if self.value not in words:
-            raise self.refusal(f"one of {', '.join(words)}")
-        return self.value
 
     def parsed(self, parse: Callable[[str], Parsed]) -> Parsed:
         text = self.text(most=1_000_000)
@@ -106,7 +126,7 @@ characters, not 3.
             raise InputError(f"In the workspace, {self.place} cannot be read. {error}") from None
 
     def refusal(self, rule: str) -> InputError:
-        found = f"not {_sketch(self.value)}" if self.given else "and is missing"
+        found = self.found("an object", json.dumps)
         return InputError(f"In the workspace, {self.place or 'the whole'} must be {rule}, {found}.")
 
     def _members(self) -> dict[str, Any]:
@@ -117,10 +137,3 @@ characters, not 3.
 
 def _is_text(value: Any, most: int) -> bool:
     return isinstance(value, str) and len(value) <= most and not _NOT_TEXT.search(value)
-
-
-def _sketch(value: Any) -> str:
-    if isinstance(value, list | dict):
-        return f"{'a list' if isinstance(value, list) else 'an object'} of {len(value):,}"
-    text = json.dumps(value)
-    return text if len(text) <= 60 else text[:59] + "…"

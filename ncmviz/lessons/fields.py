@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ncmviz.errors import InputError
+from ncmviz.formats.schema import Checked
 from ncmviz.phylo.names import require_known
 
 Parsed = TypeVar("Parsed")
@@ -32,7 +33,7 @@ def located(place: str) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Entry(Checked):
     """A TOML value, which is None if it is absent.
 
     >>> Entry({"then": {"tau": "low"}}, "Step 2")["then"]["tau"].number()
@@ -40,17 +41,12 @@ class Entry:
     ncmviz.lessons.fields.LessonError: Step 2, then.tau: It must be a number, not 'low'.
     """
 
-    value: Any
     owner: str
     path: str = ""
 
     @property
     def place(self) -> str:
         return f"{self.owner}, {self.path}" if self.path else self.owner
-
-    @property
-    def given(self) -> bool:
-        return self.value is not None
 
     def __getitem__(self, key: str) -> Entry:
         path = f"{self.path}.{key[:60]}".removeprefix(".")
@@ -75,21 +71,6 @@ class Entry:
             raise self.refusal(f"a text in quotes, of 1 to {most:,} characters")
         return self.value.strip()
 
-    def word(self, *options: str) -> str:
-        if self.value not in options:
-            raise self.refusal(f"one of {', '.join(map(repr, options))}")
-        return self.value
-
-    def flag(self) -> bool:
-        if not isinstance(self.value, bool):
-            raise self.refusal("true or false")
-        return self.value
-
-    def whole(self, *, least: int, most: int) -> int:
-        if type(self.value) is not int or not least <= self.value <= most:
-            raise self.refusal(f"a whole number from {least} to {most:,}")
-        return self.value
-
     def number(self) -> float:
         is_whole = type(self.value) is int and abs(self.value) < 2**63
         if not (is_whole or (type(self.value) is float and self.value == self.value)):
@@ -101,7 +82,7 @@ class Entry:
             return parse(self.text(most=LONGEST_FILE))
 
     def refusal(self, rule: str) -> LessonError:
-        found = f"not {_sketch(self.value)}" if self.given else "and is missing"
+        found = self.found("a table", _spelled)
         return self.fault(f"It must be {rule}, {found}.")
 
     def fault(self, sentence: str) -> LessonError:
@@ -113,8 +94,5 @@ class Entry:
         return self.value or {}
 
 
-def _sketch(value: Any) -> str:
-    if isinstance(value, list | dict):
-        return f"{'a list' if isinstance(value, list) else 'a table'} of {len(value):,}"
-    text = repr(value) if isinstance(value, str) else str(value).lower()
-    return text if len(text) <= 60 else text[:59] + "…"
+def _spelled(value: Any) -> str:
+    return repr(value) if isinstance(value, str) else str(value).lower()

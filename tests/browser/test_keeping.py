@@ -3,6 +3,7 @@ import random
 from pathlib import Path
 
 import numpy as np
+from playwright.sync_api import expect
 
 from ncmviz.formats.networks import parse_network
 from ncmviz.formats.workspace.file import (
@@ -42,6 +43,21 @@ def test_a_file_opens_and_survives_bad_input_and_a_reload(app):
 
     open_file(app, b"((X,Y),Z);", "genes.tre")
     app.page.wait_for_selector(".ncm-data-label:has-text('genes.tre')")
+
+
+def test_half_a_network_outlasts_a_reload_until_esc_and_undo_works_from_the_table(app):
+    page, half = app.page, "((A,B),(C"
+    kept(app.type_tau(2), tau=2).type_network(half)
+    reload(app)
+    expect(page.locator(".ncm-newick textarea")).to_have_value(half)
+    expect(page.locator("[data-command=undo]")).to_have_attribute("aria-disabled", "true")
+    page.press(".ncm-newick textarea", "Escape")
+    assert app.settle().newick == FIRST and not page.inner_text(".ncm-newick [role=alert]")
+
+    page.click(".ncm-leaders [data-action=load] >> nth=5")
+    assert app.settle().newick != FIRST
+    page.keyboard.press("Control+z")
+    assert app.settle().newick == FIRST
 
 
 def test_a_link_wins_when_opened_afresh_and_edits_win_after_a_reload(app, browser):

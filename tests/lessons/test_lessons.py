@@ -4,7 +4,6 @@ import asyncio
 import json
 import math
 import re
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -30,6 +29,7 @@ from ncmviz.state.workspace import WorkspaceLoader, scene_of, starting_workspace
 from ncmviz.studies.contributions import gene_tree_pulls
 from ncmviz.studies.reticulations import reticulation_test
 from ncmviz.studies.tau_curves import tau_curves
+from tests.app.headless import on_loop
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests" / "data"
@@ -241,12 +241,6 @@ def test_the_games_rules():
     assert standing(network=read("((Scer,Spar),Smik);")).score is None
 
 
-def in_own_loop(coroutine):
-    # Playwright holds the main thread's loop once a browser test has run.
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(asyncio.run, coroutine).result()
-
-
 class Classroom:
     """The lesson's player and the app's state, without a browser."""
 
@@ -271,44 +265,40 @@ class Classroom:
         return self.lessons.widget.children[0]
 
 
-def test_undo_brings_back_the_work_from_any_step():
-    async def run():
-        room = Classroom()
-        mine = read("(((A,D),B),C);")
-        room.state.update(network=mine, tau=0.7, pins=(Pin("Mine", mine),))
-        own = room.state.scene
-        await room.open(ncmviz.read_lesson("gene_trees"))
-        for step in range(1, 5):
-            await room.press("next", step)
-        while room.state.scene.data is not own.data:
-            room.state.undo()
-        await room.settle()
-        assert not room.state.scene.changes_from(own) - {"view", "ranking"}
-        assert "Other data is open" in room.card.html
-
-    in_own_loop(run())
+@on_loop
+async def test_undo_brings_back_the_work_from_any_step():
+    room = Classroom()
+    mine = read("(((A,D),B),C);")
+    room.state.update(network=mine, tau=0.7, pins=(Pin("Mine", mine),))
+    own = room.state.scene
+    await room.open(ncmviz.read_lesson("gene_trees"))
+    for step in range(1, 5):
+        await room.press("next", step)
+    while room.state.scene.data is not own.data:
+        room.state.undo()
+    await room.settle()
+    assert not room.state.scene.changes_from(own) - {"view"}
+    assert "Other data is open" in room.card.html
 
 
-def test_saved_work_keeps_the_place_in_a_lesson():
-    async def run():
-        first, second = Classroom(), Classroom()
-        await first.open(ncmviz.read_lesson("counting"))
-        await first.press("choose", 0)
-        assert "Not quite" in first.card.html
-        await second.open(parse_workspace(workspace_bytes(first.loader.workspace).decode()))
-        assert second.card.html == first.card.html
+@on_loop
+async def test_saved_work_keeps_the_place_in_a_lesson():
+    first, second = Classroom(), Classroom()
+    await first.open(ncmviz.read_lesson("counting"))
+    await first.press("choose", 0)
+    assert "Not quite" in first.card.html
+    await second.open(parse_workspace(workspace_bytes(first.loader.workspace).decode()))
+    assert second.card.html == first.card.html
 
-        await second.open(ncmviz.read_workspace(DATA / "lesson_workspace_version_1.json"))
-        assert second.loader.workspace.lesson == {"name": "gene_trees", "step": 5}
-        assert "Done." not in second.card.html
-        second.state.update(network=read("((A,B),C);"))
-        await second.settle()
-        assert "Done." in second.card.html
+    await second.open(ncmviz.read_workspace(DATA / "lesson_workspace_version_1.json"))
+    assert second.loader.workspace.lesson == {"name": "gene_trees", "step": 5}
+    assert "Done." not in second.card.html
+    second.state.update(network=read("((A,B),C);"))
+    await second.settle()
+    assert "Done." in second.card.html
 
-        await second.open(starting_workspace(None, None))
-        assert second.loader.workspace.lesson is None and not second.lessons.widget.children
-
-    in_own_loop(run())
+    await second.open(starting_workspace(None, None))
+    assert second.loader.workspace.lesson is None and not second.lessons.widget.children
 
 
 @pytest.mark.parametrize("stored", [{"name": "../tau"}, {"name": "tau", "step": 0}, {"text": 3}])

@@ -1,12 +1,17 @@
 // Page-wide behaviour: explanations on hover, closing menus, and knowing when the app is at rest.
 
 function explainTerms(app, tip) {
-  function show({ target }) {
+  function show({ target, clientX, clientY }) {
     const term = target.closest?.("[data-tip]");
     tip.hidden = !term;
     if (!term) return;
     tip.textContent = term.dataset.tip;
-    const [box, bounds] = [term.getBoundingClientRect(), app.getBoundingClientRect()];
+    const bounds = app.getBoundingClientRect();
+    let box = term.getBoundingClientRect();
+    // Older WebKit misreports where a zoomed element is, but not where the pointer is.
+    if (Math.abs(clientX - (box.left + box.right) / 2) > box.width / 2 + 2) {
+      box = { left: clientX, top: clientY - 12, bottom: clientY + 12 };
+    }
     const left = Math.min(box.left, bounds.right - tip.offsetWidth - 8);
     const above = box.bottom + tip.offsetHeight + 12 > Math.min(bounds.bottom, innerHeight);
     const top = above ? box.top - tip.offsetHeight - 6 : box.bottom + 6;

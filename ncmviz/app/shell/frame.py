@@ -7,6 +7,7 @@ from typing import Any
 import anywidget
 import traitlets
 
+from ncmviz.app.widgets.es_module import es_module
 from ncmviz.figures.theme import css_variables
 from ncmviz.state.jobs import Activity
 
@@ -29,7 +30,7 @@ _STYLES = (
 class PageFrame(anywidget.AnyWidget):
     """Calls `on_ready` once the page listens. Widgets changed before that could lose updates."""
 
-    _esm = Path(__file__).with_name("frame.js")
+    _esm = es_module(Path(__file__).with_name("frame.js"))
     _css = css_variables(".ncm-app") + "\n".join(
         (Path(__file__).parents[1] / name).read_text(encoding="utf-8") for name in _STYLES
     )
