@@ -64,7 +64,8 @@ class Checked(ABC):
         if not self.given:
             return "and is missing"
         if isinstance(self.value, list | dict):
-            return f"not {'a list' if isinstance(self.value, list) else mapping} of {len(self.value):,}"
+            kind = "a list" if isinstance(self.value, list) else mapping
+            return f"not {kind} of {len(self.value):,}"
         text = spell(self.value)
         return f"not {text if len(text) <= 60 else text[:59] + '…'}"
 

@@ -3,10 +3,14 @@
 import asyncio
 import html
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
 
 from ncmviz.app.explorer import explore
+
+PATIENCE_SECONDS = 300
+"""Generous, since the first job may compile the kernels."""
 
 
 def on_loop(test):
@@ -22,7 +26,9 @@ def on_loop(test):
 
 
 async def settle(state):
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while state.activity.running:
+        assert time.monotonic() < deadline, [job.label for job in state._jobs if job.running]
         await asyncio.sleep(0.001)
 
 
