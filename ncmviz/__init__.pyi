@@ -31,8 +31,9 @@ from .exports.tables import accuracy_csv as accuracy_csv
 from .exports.tables import histories_csv as histories_csv
 from .exports.tables import locus_scores_csv as locus_scores_csv
 from .exports.tables import ranking_csv as ranking_csv
+from .formats.gene_trees.name_rules import propose_taxon_map as propose_taxon_map
 from .formats.gene_trees.read import read_gene_trees as read_gene_trees
-from .formats.gene_trees.taxon_maps import propose_taxon_map as propose_taxon_map
+from .formats.networks import network_summary as network_summary
 from .formats.networks import read_network as read_network
 from .formats.networks import read_networks as read_networks
 from .formats.workspace.file import Workspace as Workspace

@@ -26,6 +26,9 @@ FIGURE_7_CREDIT = "The three gene trees of Fig. 7 in Tidwell & Nakhleh (2020)."
 def mosquitoes() -> GeneTrees:
     """X-chromosome loci of six Anopheles species, named as in Fig. 6. See `MOSQUITO_CREDIT`.
 
+    Returns:
+        228 loci of 100 bootstrap trees each.
+
     >>> mosquitoes().species
     ('ara', 'col', 'gam', 'mel', 'mer', 'qua')
     """
@@ -34,13 +37,21 @@ def mosquitoes() -> GeneTrees:
 
 @cache
 def yeasts() -> GeneTrees:
-    """Gene trees of five Saccharomyces species, some with polytomies. See `YEAST_CREDIT`."""
+    """Gene trees of five Saccharomyces species, some with polytomies. See `YEAST_CREDIT`.
+
+    Returns:
+        106 loci of one tree each.
+    """
     return _from_table("yeasts.tsv")
 
 
 @cache
 def figure_7() -> GeneTrees:
-    """Three gene trees for which NCM and MDC prefer different species trees."""
+    """Three gene trees for which NCM and MDC prefer different species trees.
+
+    Returns:
+        The three loci of Fig. 7, on the species A to D.
+    """
     return read_gene_trees("((A,B),(C,D)); (A,(D,(B,C))); (B,(D,(A,C)));")
 
 

@@ -30,7 +30,14 @@ _FIGURES = {
 
 
 def scenario(name: str, *, times: Sequence[float] = (1, 1, 1, 1)) -> Network:
-    """Scenario I, II, III or IV of Fig. 2, with the given t1..t4 and every γ = 0.5.
+    """Scenario I, II, III or IV of Tidwell & Nakhleh's Fig. 2.
+
+    Args:
+        name: "I", "II", "III" or "IV".
+        times: The intervals t1 to t4, in coalescent units.
+
+    Returns:
+        The network with those lengths, and every γ = 0.5.
 
     >>> print(scenario("I", times=(1, 2, 3, 4)))
     ((A:3,((B:1,C:1):2)#H1:0::0.5):3,(#H1:0::0.5,D:3):3);
@@ -47,7 +54,17 @@ def scenario(name: str, *, times: Sequence[float] = (1, 1, 1, 1)) -> Network:
 
 
 def paper_network(figure: str) -> Network:
-    """The network of Fig. 4a, 4b, 4c, 6a, 6b or 6c."""
+    """A network that Tidwell & Nakhleh inferred.
+
+    Args:
+        figure: "4a", "4b", "4c", "6a", "6b" or "6c".
+
+    Returns:
+        The network, without lengths or γ.
+
+    >>> paper_network("4a").species
+    ('A', 'B', 'C', 'D')
+    """
     if figure not in _FIGURES:
         raise InputError(f"The figures are {', '.join(_FIGURES)}, not {figure!r}.")
     return parse_network(_FIGURES[figure])

@@ -1,17 +1,19 @@
 """From paths, folders, archives and uploaded bytes to named texts. Nothing is written to disk."""
 
+import bz2
 import gzip
 import io
 import json
+import lzma
 import os
 import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from ncmviz.errors import InputError
 from ncmviz.formats.limits import ON_DISK, Limits, check_file_count
@@ -20,14 +22,20 @@ from ncmviz.progress import Progress, silent
 _MAX_WRAPPINGS = 3
 _LONGEST_NAME = 500
 _CHUNK = 1 << 22
-_DAMAGED = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError)
+_DAMAGED = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
+_ZIP = b"PK\x03\x04"
+_COMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ\0": lzma.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
+}
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _RAXML_TREES = re.compile(r"(^|/)RAxML_(?!info|log)[^/]*$")
 _NEVER_TREES = re.compile(
     r"(^|/)(\.[^/]*|RAxML_(info|log)\.[^/]*|(LICEN[CS]E|README)[^/]*)$"
     r"|\.(log|err|iqtree|ckp|mldist|model|bestModel|rba|splits\.nex|p|mcmc|reduced|xml|json|html"
     r"|fa|fas|fasta|fna|faa|fastq|aln|phylip|vcf|bam|md|pdf|png|jpe?g|svg|docx|xlsx"
-    r"|py|ipynb|r|jl|pl|sh)(\.gz)?$",
+    r"|py|ipynb|r|jl|pl|sh)(\.(gz|bz2|xz))?$",
     re.IGNORECASE,
 )
 
@@ -77,7 +85,7 @@ class Files:
             ) from None
 
     def add_stream(self, name: str, stream: IO[bytes], wrappings: int = 0) -> None:
-        """Add a file that may be gzipped, or a zip or tar archive."""
+        """Add a file that may be compressed, or a zip or tar archive."""
         name, data = name[-_LONGEST_NAME:], io.BytesIO()
         while chunk := stream.read(_CHUNK):
             self._bytes += data.write(chunk)
@@ -86,7 +94,7 @@ class Files:
         data.seek(0)
         head = data.read(262)
         data.seek(0)
-        if not (head.startswith((b"\x1f\x8b", b"PK\x03\x04")) or head[257:] == b"ustar"):
+        if not (head.startswith((_ZIP, *_COMPRESSORS)) or head[257:] == b"ustar"):
             try:
                 self.add_text(str(data.getbuffer(), json.detect_encoding(head)), name)
             except UnicodeDecodeError:
@@ -101,7 +109,7 @@ class Files:
                 self.add_stream(inner_name, inner, wrappings + 1)
         except InputError:
             raise
-        except (*_DAMAGED, ValueError) as error:
+        except (*_DAMAGED, RuntimeError, ValueError, MemoryError) as error:
             raise InputError(f"{name} cannot be unpacked ({error}). Pack it again.") from None
 
     def _add_file(self, path: Path, name: str) -> None:
@@ -110,10 +118,13 @@ class Files:
             self.add_stream(name, stream)
 
     def _members(self, name: str, head: bytes, data: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
-        if head.startswith(b"\x1f\x8b"):
-            yield name.removesuffix(".gz"), io.BufferedReader(gzip.GzipFile(fileobj=data))
-        elif head.startswith(b"PK\x03\x04"):
+        if magic := next(filter(head.startswith, _COMPRESSORS), None):
+            yield re.sub(r"\.(gz|bz2|xz)$", "", name), _COMPRESSORS[magic](data)
+        elif head.startswith(_ZIP):
             archive = zipfile.ZipFile(data)
+            if {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
+                self.not_text.append(name)  # a workbook or a document
+                return
             for info in sorted(archive.infolist(), key=lambda info: _natural_order(info.filename)):
                 if not info.filename.endswith("/") and self._wants(info.filename):
                     # zipfile unpacks the other methods with no bound on memory.
@@ -141,7 +152,11 @@ def holds_no_trees(name: str) -> bool:
 
 
 def not_text_error(name: str) -> InputError:
-    return InputError(f"{name} is not text in UTF-8 or UTF-16. Save it as plain UTF-8 text.")
+    return InputError(
+        f"{name} is not text in UTF-8 or UTF-16, so it is not Newick, NEXUS or a table. If it is "
+        "a picture, a workbook or a program's own file, such as tskit's, export its content from "
+        "that program as text. If it is text, save it as UTF-8."
+    )
 
 
 def is_path(source: str, *, marks: str) -> bool:

@@ -13,9 +13,8 @@ from ncmviz.lessons.placeholders import Facts
 from ncmviz.markup import Markup, tag
 from ncmviz.phylo.moves import neighbours
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.read_report import counted
 from ncmviz.state.scene import Scene
-from ncmviz.text import score_text, tau_text
+from ncmviz.text import counted, score_text, tau_text
 from ncmviz.ties import tie_margin
 
 REVEALING_VIEWS = ("compare", "tau", "pulls", "reticulations")

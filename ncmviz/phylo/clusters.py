@@ -45,8 +45,15 @@ class LeafBits:
         return trees[first]
 
 
+def root_sides(clusters: list[int], leaves: int) -> tuple[int, int] | None:
+    """The two clusters below the root, or None if there are more."""
+    side = max((c for c in clusters if c != leaves), default=leaves & -leaves)
+    other = leaves ^ side
+    return (side, other) if other.bit_count() == 1 or other in clusters else None
+
+
 def facing_away(clusters: list[int], leaves: int, outgroup: int) -> list[int] | None:
-    """For each split of the ingroup, the side away from the outgroup.
+    """For each split, the side away from a root between the outgroup and the ingroup.
 
     None if some split has both outgroup and ingroup on each side.
     """
@@ -54,10 +61,10 @@ def facing_away(clusters: list[int], leaves: int, outgroup: int) -> list[int] | 
     sides = []
     for cluster in clusters:
         shared = cluster & outgroup
-        if not shared:
+        if not shared or shared == cluster:
             sides.append(cluster)
-        elif shared == outgroup:
+        elif shared == outgroup or cluster & ingroup == ingroup:
             sides.append(leaves ^ cluster)
-        elif 0 != cluster & ingroup != ingroup:
+        else:
             return None
     return sides

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -14,9 +15,10 @@ from numpy.typing import NDArray
 
 from ncmviz.errors import InputError
 from ncmviz.phylo.names import require_known
-from ncmviz.phylo.read_report import ReadReport, counted, listed
+from ncmviz.phylo.read_report import ReadReport
 from ncmviz.phylo.trees import Tree, is_binary, leaves, newick, relabel
 from ncmviz.tabular import Columns, LazyColumn, Tabular
+from ncmviz.text import counted, listed
 
 _MAX_COPIES = 10**12
 """Keeps the sum over millions of loci within 64 bits."""
@@ -136,14 +138,27 @@ class GeneTrees(Tabular):
     @cached_property
     def missing(self) -> dict[str, float]:
         """For each species that some trees lack, the number of loci that lack it."""
-        samples = defaultdict[frozenset[str], float](float)
-        for tree, weight in zip(self.topologies, self.weights.tolist(), strict=True):
-            samples[frozenset(leaves(tree))] += weight
         absent = defaultdict[str, float](float)
-        for sample, weight in samples.items():
-            for species in set(self.species).difference(map(self.species_of.get, sample)):
+        for sample, weight in self._samples.items():
+            for species in set(self.species) - sample:
                 absent[species] += weight
         return {species: round(absent[species], 9) for species in sorted(absent)}
+
+    @cached_property
+    def _samples(self) -> dict[frozenset[str], float]:
+        """The number of loci that have each set of species."""
+        samples = defaultdict[frozenset[str], float](float)
+        for tree, weight in zip(self.topologies, self.weights.tolist(), strict=True):
+            samples[frozenset(map(self.species_of.__getitem__, leaves(tree)))] += weight
+        return samples
+
+    def _never_together(self) -> Iterator[tuple[str, str]]:
+        for species in self.missing:
+            unmet = {other for other in self.missing if other > species}
+            for sample in self._samples:
+                if species in sample and not (unmet := unmet - sample):
+                    break
+            yield from ((species, other) for other in sorted(unmet))
 
     @cached_property
     def polytomies(self) -> float:
@@ -166,6 +181,11 @@ class GeneTrees(Tabular):
         if self.missing:
             gaps = [f"{s} from {counted(n, 'locus', 'loci')}" for s, n in self.missing.items()]
             remarks.append(f"Missing species: {listed(gaps)}.")
+        if pairs := [" and ".join(pair) for pair in islice(self._never_together(), 4)]:
+            more = "; and others" * (len(pairs) > 3)
+            remarks.append(
+                f"Never in one tree, so perhaps one species: {'; '.join(pairs[:3])}{more}."
+            )
         if self.polytomies:
             remarks.append(f"Polytomies in {counted(self.polytomies, 'locus', 'loci')}.")
         return remarks

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from ncmviz.errors import InputError
-from ncmviz.phylo.read_report import listed
+from ncmviz.text import listed
 
 
 def nearest(name: str, known: Iterable[str], *, cutoff: float = 0.6) -> str | None:

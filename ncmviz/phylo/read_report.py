@@ -3,22 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-
-def counted(number: float, singular: str, plural: str = "") -> str:
-    """
-    >>> counted(1, "tree"), counted(2791, "locus", "loci"), counted(1.4, "locus", "loci")
-    ('1 tree', '2,791 loci', '1.4 loci')
-    """
-    return f"{round(number, 6):,.10g} {singular if number == 1 else plural or singular + 's'}"
-
-
-def listed(names: Sequence[str], *, most: int = 8) -> str:
-    """
-    >>> listed("ABCDE", most=3)
-    'A, B, C and 2 more'
-    """
-    shown = ", ".join(name if len(name) <= 80 else name[:79] + "…" for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+from ncmviz.text import counted, listed
 
 
 @dataclass(frozen=True)
@@ -27,7 +12,7 @@ class LeftOut:
 
     count: int
     unit: str
-    """One of "tree", "file" and "line"."""
+    """One of "tree", "file", "row" and "line"."""
     reason: str
     names: Sequence[str] = ()
     """The files, the lines, or the loci that the trees belong to."""
@@ -53,7 +38,36 @@ class ReadReport:
     """The species of every leaf that was read, with the outgroup and those not kept."""
     supports: int = 0
     """The most support values that one edge has: 2 for 95.2/100."""
+    tips: Sequence[str] = ()
+    """The names of the leaves as the files have them; only the first if there are very many."""
+    proposed_rule: str | None = None
+    """A guess at how the tips name their species."""
+    map_file: str = ""
+    """The file beside the trees that served as the taxon map."""
+    possible_maps: Sequence[str] = ()
+    columns: Sequence[str] = ()
+    """The columns of a table that hold trees."""
+    outgroup: Sequence[str] = ()
+    """The species that the trees were rooted on, in the order given."""
+    is_pruned: bool = False
+    """Whether the user chose the species to keep."""
+    collapse_length: float = 0.0
+    """Inner edges up to this length were collapsed, unless it is 0."""
+    has_lengths: bool = False
     has_posterior: bool = False
+    has_paralogs: bool = False
+    has_similar_names: bool = False
+    has_numbers: bool = False
+    """Whether numbers before the trees could be counts or names."""
+    has_several_trees_a_file: bool = False
+    looks_unrooted: bool = False
+
+    def note_once(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
+    def had_no_effect(self, option: str, reason: str) -> None:
+        self.notes.append(f"{option} had no effect: {reason}.")
 
     def leave_out(self, unit: str, reason: str, names: Sequence[str]) -> None:
         if names:

@@ -1,11 +1,14 @@
-"""Moving the root of a network whose root is arbitrary, as SNaQ's is."""
+"""Moving the root of a network, and fitting a user's network to their gene trees."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from functools import reduce
 
 from ncmviz.errors import InputError
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.moves import remove_species
 from ncmviz.phylo.names import require_known
 from ncmviz.phylo.network import Edge, Network
-from ncmviz.phylo.read_report import listed
+from ncmviz.text import listed
 
 
 def looks_unrooted(network: Network) -> bool:
@@ -66,3 +69,36 @@ def root_network(network: Network, outgroup: Iterable[str]) -> Network:
         link, parent = link_into[parent], network.parents[parent][0]
         link.parent, link.child = link.child, link.parent
     return Network.from_draft(draft)
+
+
+def match_network(
+    network: Network, genes: GeneTrees, notes: list[str], *, reroot: bool = True
+) -> Network:
+    """The network rooted on the outgroup of the gene trees, less the species that they dropped.
+
+    A species that no file has stays, unless some were chosen to keep. `notes` is told each change.
+    """
+    report = genes.report
+    outgroup = [name for name in report.outgroup if name in network.species]
+    if reroot and 0 < len(outgroup) < len(network.species) and not _is_rooted_on(network, outgroup):
+        is_possible = frozenset(outgroup) in possible_outgroups(network)
+        network = root_network(network, outgroup if is_possible else outgroup[:1])
+        notes.append(f"Rooted the network: {network.topology()}")
+    extra = sorted(set(network.species).difference(genes.species))
+    dropped = [name for name in extra if report.is_pruned or name in report.species_of.values()]
+    if dropped and len(network.species) - len(extra) >= 2:
+        network = reduce(remove_species, dropped, network)
+        notes.append(f"Pruned {listed(dropped)} from the network, as from the gene trees.")
+    if unsampled := [name for name in extra if name in network.species]:
+        notes.append(f"No gene tree has these species: {listed(unsampled)}.")
+    return network
+
+
+def _is_rooted_on(network: Network, outgroup: Collection[str]) -> bool:
+    """Whether one side of the root holds outgroup species alone, besides those it is a donor to."""
+    own: list[set[str]] = []
+    for name, children in zip(network.names, network.children, strict=True):
+        below = (own[child] for child in children if child not in network.reticulations)
+        own.append(({name} - {""}).union(*below))
+    sides = (own[child] for child in network.children[network.root])
+    return not looks_unrooted(network) and any(side and side <= {*outgroup} for side in sides)

@@ -4,6 +4,7 @@ import math
 import pytest
 
 from ncmviz.cli.main import main
+from tests.formats.test_pipelines import INPUTS
 
 
 def score(capsys, *words):
@@ -55,3 +56,37 @@ def test_bad_input_exits_2_with_a_message(capsys, words, message):
     status, out, err = score(capsys, "((A,B),C);", *words)
     assert (status, out) == (2, "")
     assert message in err.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("network", "genes", "options", "expected", "said"),
+    [
+        ("astral_root.tre", "unrooted.nwk", "--outgroup=out", [-4.29469717701, 0, 5], "Rooted the"),
+        (
+            "wider_network.nwk",
+            "wider_genes.nwk",
+            "--keep=elm,fir,oak,ash",
+            [-4.98168224832, 1, 4],
+            "Pruned yew from the network",
+        ),
+        (
+            "bpp_msci.nwk",
+            "genes.nwk",
+            "--collapse-length=off",
+            [-18.9693855428, 5, 8],
+            "as reticulations",
+        ),
+    ],
+)
+def test_the_users_network_matches_the_genes(capsys, network, genes, options, expected, said):
+    _, out, err = score(capsys, INPUTS / network, INPUTS / genes, options, "--json")
+    assert list(json.loads(out).values()) == pytest.approx(expected)
+    assert said in err
+
+
+def test_a_question_is_answered_by_the_option_that_it_names(capsys):
+    words = "((Abies_alba,Abies_grandis),(Ulmus_glabra,Ulmus_minor));", INPUTS / "hybpiper.nwk"
+    assert "--paralogs skip" in score(capsys, *words, "--map=auto")[2]
+    _, out, _ = score(capsys, *words, "--map=auto", "--paralogs=skip", "--prior-mean=fit", "--json")
+    assert json.loads(out)["loci"] == 1
+    assert json.loads(out)["prior_mean"] == 64

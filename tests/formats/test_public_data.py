@@ -7,8 +7,8 @@ import pytest
 
 from ncmviz.coalescent.scores import common_log_likelihood, log_likelihood, mdc_cost
 from ncmviz.examples.data_sets import figure_7, mosquitoes, yeasts
+from ncmviz.formats.gene_trees.name_rules import propose_taxon_map
 from ncmviz.formats.gene_trees.read import read_gene_trees
-from ncmviz.formats.gene_trees.taxon_maps import propose_taxon_map
 from ncmviz.formats.networks import read_network, read_networks
 from ncmviz.inference.search import search
 from tests.formats.test_reading_gene_trees import from_dendropy
@@ -26,11 +26,19 @@ def test_reference_scores(public_data, case):
         taxon_map=public_data / case["taxon_map"] if "taxon_map" in case else None,
         outgroup=case.get("outgroup"),
         keep=case.get("keep"),
+        collapse_length=0,  # the reference is for the trees as written
     )
     assert genes.loci == case["loci"]
     likelihood = log_likelihood(case["network"], genes, tau=case.get("tau", np.inf))
     assert likelihood == pytest.approx(case["log_likelihood"], rel=1e-9)
     assert mdc_cost(case["network"], genes) == pytest.approx(case["mdc_cost"], rel=1e-9)
+
+
+def test_raxml_edges_with_no_signal_are_collapsed(public_data):
+    genes = read_gene_trees(public_data / "raxml/besttrees.tre", outgroup="6")
+    network = "((((1,2),(3)#H1),(4,#H1)),5);"
+    assert log_likelihood(network, genes) == pytest.approx(-66.62551007)
+    assert mdc_cost(network, genes) == 17
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,13 @@ import zipfile
 import pytest
 
 from ncmviz.errors import InputError
-from ncmviz.formats.gene_trees.errors import LocusChoiceError, NoGeneTreesError
+from ncmviz.formats.gene_trees.errors import OptionNeededError
 from ncmviz.formats.gene_trees.inventory import scan_uploads, take_inventory
 from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.formats.gene_trees.read import gene_trees_of, read_gene_trees
 from ncmviz.formats.limits import Limits
 from ncmviz.formats.sources import Files
+from ncmviz.formats.syntax.scanning import NoGeneTreesError
 from tests.formats.test_reading_gene_trees import AB, AC, BC, table
 
 IQ_TREE_RUN = {
@@ -143,7 +144,7 @@ def test_no_locus_is_counted_twice_or_lost_among_unknown_names(names, loci):
 
 def test_several_files_of_many_trees_need_a_choice():
     files = {"one.tre": AB + AC, "two.tre": AB + AB}
-    with pytest.raises(LocusChoiceError, match="chromosomes or bootstrap sets"):
+    with pytest.raises(OptionNeededError, match="chromosomes or bootstrap sets"):
         uploaded(files)
     assert table(uploaded(files, locus_per="tree")) == {AB: 3, AC: 1}
     assert table(uploaded(files, locus_per="file")) == {AB: 1.5, AC: 0.5}

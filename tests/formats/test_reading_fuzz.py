@@ -1,6 +1,8 @@
 """Seeded fuzzing. Set NCMVIZ_FUZZ to a larger number for a longer run."""
 
+import bz2
 import gzip
+import lzma
 import os
 import random
 from contextlib import suppress
@@ -9,13 +11,14 @@ import pytest
 
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.inventory import scan_uploads
-from ncmviz.formats.gene_trees.options import ReadOptions
+from ncmviz.formats.gene_trees.options import CHOICES, ReadOptions
 from ncmviz.formats.gene_trees.read import gene_trees_of, read_gene_trees
 from ncmviz.formats.gene_trees.taxon_maps import assign_species
 from ncmviz.formats.networks import parse_network, parse_networks
 from ncmviz.formats.syntax.newick import parse_newick
 from ncmviz.phylo.rooting import root_network
 from ncmviz.phylo.trees import join, newick
+from tests.formats.test_pipelines import INPUTS
 from tests.formats.test_reading_files import IQ_TREE_RUN, posterior, tarred, zipped
 from tests.formats.test_reading_gene_trees import AB, AC, nexus
 from tests.formats.test_reading_networks import SNAQ
@@ -32,6 +35,7 @@ SAMPLES = [
     posterior(["((1,2),3);"] * 4).replace("trees;", "trees; translate 1 A, 2 'B', 3 O;"),
     f"ms 3 2 -T\n\n//\n[30]{AB}\n[10]{AC}\n//\n[5]{AB}",
 ]
+PIPELINES = [path.read_text() for path in sorted(INPUTS.glob("*.*")) if path.suffix != ".bz2"]
 FRAGMENTS = [
     *"(),;:[]'\"#<>{}=-/\\ \t\n\r\0.019eABOü²\u2028\x1c\ud800",
     *[
@@ -47,6 +51,11 @@ FRAGMENTS = [
         "end;",
         "tree ",
         ")0",
+        ":1e-6",
+        "[95]",
+        "#0.5",
+        "NA",
+        "^",
     ],
 ]
 OPTIONS = {
@@ -56,6 +65,17 @@ OPTIONS = {
     "rooted": [True],
     "locus_per": ["tree", "file"],
     "taxon_map": ["X:A,B"],
+}
+PIPELINE_OPTIONS = {
+    "taxon_map": ["auto", "{species}_*", "*_{species}"],
+    "outgroup": ["ash", "ash,oak"],
+    "collapse": [0.7],
+    **CHOICES,
+    "collapse_length": [0, 0.5],
+    "burn_in": [0.5],
+    "column": ["rooted"],
+    "keep_outgroup": [True],
+    "rank_outgroup": [True],
 }
 
 
@@ -68,12 +88,16 @@ def mutated(rng, text, fragments=FRAGMENTS):
     return text
 
 
-def test_damaged_text_is_read_soundly_or_refused():
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("samples", "choices"), [(SAMPLES, OPTIONS), (PIPELINES, PIPELINE_OPTIONS)]
+)
+def test_damaged_text_is_read_soundly_or_refused(samples, choices):
     rng = random.Random(1)
     read = 0
     for _ in range(ROUNDS):
-        text = mutated(rng, rng.choice(SAMPLES))
-        options = {key: rng.choice(values) for key, values in OPTIONS.items() if rng.random() < 0.2}
+        text = mutated(rng, rng.choice(samples))
+        options = {key: rng.choice(values) for key, values in choices.items() if rng.random() < 0.2}
         genes = None
         with suppress(InputError):
             genes = gene_trees_of(scan_uploads(text), ReadOptions(**options))
@@ -81,8 +105,10 @@ def test_damaged_text_is_read_soundly_or_refused():
             read += 1
             assert (genes.weights > 0).all(), text
             assert genes.summary()
+            assert genes._repr_html_()
             written = "".join(map(newick, genes.topologies))
-            assert read_gene_trees(written, rooted=True).topologies == genes.topologies, text
+            again = read_gene_trees(written, rooted=True, taxon_map={})
+            assert again.topologies == genes.topologies, text
         networks = []
         with suppress(InputError):
             networks = parse_networks(text)
@@ -106,14 +132,27 @@ def test_the_bulk_reader_agrees_with_the_grammar():
             if len(file) != 1 or len(file[0]) != 1:
                 continue
             expected = by_the_grammar(parse_newick(file[0].newick(0)))
-            assert gene_trees_of(scan_uploads(text), ReadOptions(rooted=True)).topologies == (
-                expected,
-            ), text
+            assert gene_trees_of(
+                scan_uploads(text), ReadOptions(rooted=True, collapse_length=0)
+            ).topologies == (expected,), text
             compared += 1
     assert compared > ROUNDS / 10
 
 
-@pytest.mark.parametrize("pack", [zipped, tarred, lambda _: gzip.compress(AB.encode(), mtime=0)])
+def compressed(module):
+    return lambda _: module.compress(AB.encode())
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        zipped,
+        tarred,
+        lambda _: gzip.compress(AB.encode(), mtime=0),
+        compressed(bz2),
+        compressed(lzma),
+    ],
+)
 def test_damaged_archives_are_read_or_refused(pack):
     rng = random.Random(3)
     archive = pack(dict(list(IQ_TREE_RUN.items())[:3]))

@@ -6,9 +6,10 @@ import pytest
 
 from ncmviz.coalescent.scores import log_likelihood, mdc_cost
 from ncmviz.errors import InputError
-from ncmviz.formats.gene_trees.errors import NoGeneTreesError, UnrootedError
+from ncmviz.formats.gene_trees.errors import UnrootedError
 from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.formats.networks import parse_network, read_network
+from ncmviz.formats.syntax.scanning import NoGeneTreesError
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.trees import join, newick
 from ncmviz.progress import Cancelled

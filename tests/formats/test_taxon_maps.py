@@ -1,8 +1,9 @@
 import pytest
 
 from ncmviz.errors import InputError
+from ncmviz.formats.gene_trees.name_rules import propose_taxon_map
 from ncmviz.formats.gene_trees.read import read_gene_trees
-from ncmviz.formats.gene_trees.taxon_maps import assign_species, propose_taxon_map, write_taxon_map
+from ncmviz.formats.gene_trees.taxon_maps import assign_species, write_taxon_map
 
 SPECIES_OF = {"a1": "A", "a2": "A", "b1": "B", "C": "C"}
 ROWS = [("a1", "A"), ("a2", "A"), ("b1", "B")]

@@ -17,7 +17,7 @@ from ncmviz.phylo.displayed import count_displayed_trees, idle_reticulations
 from ncmviz.phylo.edge_names import listed
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.properties import describe
-from ncmviz.phylo.read_report import counted
+from ncmviz.text import counted
 
 WIDTH, HEIGHT = 440, 290
 

@@ -6,7 +6,7 @@ from ncmviz.app.widgets.controls import button
 from ncmviz.lessons.game import Standing, game_html
 from ncmviz.lessons.script import Outcome, Page
 from ncmviz.markup import Content, Markup, html, tag
-from ncmviz.phylo.read_report import counted
+from ncmviz.text import counted
 
 OTHER_DATA = tag(
     "p", "Other data is open. ↺ brings this step back.", class_="ncm-note", role="status"

@@ -9,10 +9,10 @@ from ncmviz.app.widgets.job_bar import JobBar
 from ncmviz.app.widgets.upload import Upload
 from ncmviz.lessons.catalog import LESSONS
 from ncmviz.markup import html, tag
-from ncmviz.phylo.read_report import counted
 from ncmviz.state.examples import EXAMPLES, open_example
 from ncmviz.state.scene import NO_DATA, Scene
 from ncmviz.state.workspace import WorkspaceLoader
+from ncmviz.text import counted
 
 
 class Header:

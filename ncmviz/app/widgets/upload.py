@@ -8,6 +8,7 @@ from typing import Any
 import anywidget
 import traitlets
 
+from ncmviz.app.widgets.es_module import es_module
 from ncmviz.errors import InputError
 from ncmviz.formats.limits import MAX_FILES, UPLOADED, check_file_count
 from ncmviz.formats.sources import holds_no_trees
@@ -21,7 +22,7 @@ class Upload(anywidget.AnyWidget):
     With `roomy` it also takes a folder, dropped files and pasted text.
     """
 
-    _esm = Path(__file__).with_name("upload.js")
+    _esm = es_module(Path(__file__).with_name("upload.js"))
     label = traitlets.Unicode().tag(sync=True)
     hint = traitlets.Unicode().tag(sync=True)
     roomy = traitlets.Bool().tag(sync=True)

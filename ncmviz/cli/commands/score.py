@@ -1,17 +1,19 @@
 """`ncmviz score`: both scores of one network."""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
-from ncmviz.cli.gene_options import add_gene_options, read_genes
-from ncmviz.cli.options import add_tau_option
+from ncmviz.cli.gene_options import add_gene_options, read_genes, read_matching_network
+from ncmviz.cli.options import add_prior_mean_option, add_tau_option
 from ncmviz.cli.progress_bar import progress_bar
 from ncmviz.progress import part
 
-if TYPE_CHECKING:
-    from ncmviz.phylo.network import Network
+_TITLES = {
+    "log_likelihood": "NCM log-likelihood",
+    "mdc_cost": "MDC cost",
+    "loci": "Loci",
+    "prior_mean": "Fitted prior mean",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,55 +21,35 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("network", metavar="NETWORK", help="a file, or extended Newick text")
     add("genes", metavar="GENES", nargs="+", help="files, folders or archives of gene trees")
     add_tau_option(parser)
+    add_prior_mean_option(parser, can_fit=True)
     add(
         "--network-outgroup",
         metavar="O1,O2",
-        help="root the network on these (default: --outgroup, if its root has three ways)",
+        help="root the network on these (default: on --outgroup, as the gene trees are)",
     )
     add("--json", action="store_true", help="write JSON")
     add_gene_options(parser)
 
 
 def run(arguments: Namespace) -> None:
-    from ncmviz.coalescent.edge_laws import check_tau
-    from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
+    from ncmviz.coalescent.prior import check_tau
+    from ncmviz.coalescent.scores import fit_prior_mean, log_likelihoods, mdc_costs
 
-    check_tau(arguments.tau)
-    network = _network(arguments)
+    tau, mean = arguments.tau, arguments.prior_mean
+    check_tau(tau)
     genes = read_genes(arguments)
-    if unsampled := [name for name in network.species if name not in genes.species]:
-        print(f"No gene tree has these species: {', '.join(unsampled)}.", file=sys.stderr)
+    network = read_matching_network(arguments.network, genes, outgroup=arguments.network_outgroup)
     with progress_bar("Scoring") as progress:
-        tau = arguments.tau
-        likelihood = log_likelihoods([network], genes, tau=tau, progress=part(progress, 0, 0.5))[0]
-        cost = mdc_costs([network], genes, progress=part(progress, 0.5, 1))[0]
+        fitted = {}
+        if mean == "fit":
+            mean = fit_prior_mean(network, genes, tau=tau, progress=part(progress, 0, 0.5))
+            fitted = {"prior_mean": mean}
+        half = part(progress, 0.5 * len(fitted), 0.75)
+        likelihood = log_likelihoods([network], genes, tau=tau, prior_mean=mean, progress=half)[0]
+        cost = mdc_costs([network], genes, progress=part(progress, 0.75, 1))[0]
+    scores = {"log_likelihood": likelihood, "mdc_cost": cost, "loci": genes.loci, **fitted}
     if arguments.json:
-        print(json.dumps({"log_likelihood": likelihood, "mdc_cost": cost, "loci": genes.loci}))
+        print(json.dumps(scores))
     else:
-        print(f"NCM log-likelihood  {likelihood:.12g}")
-        print(f"MDC cost            {cost:.12g}")
-        print(f"Loci                {genes.loci:.12g}")
-
-
-def _network(arguments: Namespace) -> "Network":
-    from ncmviz.formats.networks import read_network, read_networks
-    from ncmviz.phylo.names import split_names
-    from ncmviz.phylo.rooting import looks_unrooted
-
-    network, *others = read_networks(arguments.network)
-    if others:
-        print(f"Using the first of {len(others) + 1} networks.", file=sys.stderr)
-    outgroup = arguments.network_outgroup
-    if outgroup is None and looks_unrooted(network):
-        named = split_names(arguments.outgroup or (), network.species)
-        outgroup = [name for name in named if name in network.species]
-        if not outgroup:
-            print(
-                "The network's root has more than two ways, and is scored as a polytomy. If that "
-                "root is arbitrary, as SNaQ's is, give --network-outgroup.",
-                file=sys.stderr,
-            )
-    if outgroup:
-        network = read_network(network, outgroup=outgroup)
-        print(f"Rooted the network: {network.newick(lengths=False, gammas=False)}", file=sys.stderr)
-    return network
+        for key, value in scores.items():
+            print(f"{_TITLES[key]:20}{value:.12g}")

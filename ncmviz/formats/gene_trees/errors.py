@@ -1,23 +1,46 @@
 """Refusals that carry what an interface needs to offer the remedy in place."""
 
+from collections.abc import Mapping
+
 from ncmviz.errors import InputError
 from ncmviz.phylo.read_report import ReadReport
 
 
 class ChoiceNeededError(InputError):
-    """The files are sound, but the user must choose. `report` holds what was read so far."""
+    """The files are sound, but the user must choose.
 
-    def __init__(self, message: str, report: ReadReport | None = None) -> None:
-        super().__init__(message)
+    `question` is the message without its advice on options, and `report` what was read so far.
+    """
+
+    def __init__(self, question: str, advice: str = "", report: ReadReport | None = None) -> None:
+        super().__init__(f"{question} {advice}".rstrip())
+        self.question = question
         self.report = report or ReadReport()
+
+
+class OptionNeededError(ChoiceNeededError):
+    """Give `option` one of the values in `answers`, which says what each means."""
+
+    def __init__(
+        self,
+        question: str,
+        option: str = "",
+        answers: Mapping[str, str] | None = None,
+        report: ReadReport | None = None,
+    ) -> None:
+        self.option, self.answers = option, answers or {}
+        flag = "--" + option.replace("_", "-")
+        ways = [f"{meaning} ({flag} {value})" for value, meaning in self.answers.items()]
+        advice = f"Choose: {'; or '.join(ways)}. In Python the option is {option}=."
+        super().__init__(question, advice if ways else "", report)
 
 
 class UnrootedError(ChoiceNeededError):
     """Give `outgroup`, one of the species in `report.species_of`, or `rooted=True`."""
 
 
-class LocusChoiceError(ChoiceNeededError):
-    """Give `locus_per`."""
+class MapNeededError(ChoiceNeededError):
+    """Give `taxon_map`, perhaps `report.proposed_rule`."""
 
 
 class TooManySpeciesError(ChoiceNeededError):
@@ -26,7 +49,3 @@ class TooManySpeciesError(ChoiceNeededError):
 
 class NotAMapError(InputError):
     """A text that was taken for a taxon map names none of the leaves."""
-
-
-class NoGeneTreesError(InputError):
-    """The input holds no gene trees, though it may hold networks or a taxon map."""

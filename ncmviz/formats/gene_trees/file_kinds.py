@@ -8,9 +8,11 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from ncmviz.formats.limits import MAX_FILES
+from ncmviz.formats.syntax.roles import sampler
 from ncmviz.formats.syntax.tree_file import TreeFile
 from ncmviz.phylo.names import require_known
-from ncmviz.phylo.read_report import ReadReport, counted
+from ncmviz.phylo.read_report import ReadReport
+from ncmviz.text import counted
 
 
 class Content(Enum):
@@ -24,6 +26,7 @@ class Content(Enum):
 
 
 _OTHER = "other tree files"
+_SPECIES_TREES = "species trees"
 # In order of preference, for when several kinds cover the same number of loci.
 _KINDS = {
     "RAxML_bipartitions.*": Content.ESTIMATE,
@@ -39,6 +42,7 @@ _KINDS = {
     "*.boottrees": Content.SAMPLE,
     "MrBayes samples": Content.POSTERIOR,
     "BEAST samples": Content.POSTERIOR,
+    "MCMC logs": Content.POSTERIOR,
     "*.trprobs": Content.SAMPLE,
     "*.con.tre": Content.ESTIMATE,
     "RAxML_bipartitionsBranchLabels.*": Content.BY_PRODUCT,
@@ -49,7 +53,9 @@ _KINDS = {
     "*.raxml.startTree": Content.BY_PRODUCT,
     "*.bionj": Content.BY_PRODUCT,
     "*.parstree": Content.BY_PRODUCT,
+    _SPECIES_TREES: Content.BY_PRODUCT,
 }
+_SPECIES_FILE = re.compile(r"(^|[/._-])(species([._-]?tree)?|astral)\.\w+$", re.IGNORECASE)
 _MRBAYES_FILE = re.compile(r"(\.run\d+)?\.t$")
 _TREE_SUFFIXES = (".tre", ".tree", ".trees", ".nwk", ".newick", ".t")
 
@@ -73,7 +79,10 @@ def choose_kind(
     """The files of the wanted kind, or else of the kind that covers the most loci."""
     kinds: dict[str, list[TreeFile]] = {}
     for file in files:
-        kinds.setdefault(_known_kind(file), []).append(file)
+        # A file of many estimates is not a species tree, whatever its name.
+        is_one = len(file) == 1 or content_of(file) is Content.POSTERIOR
+        is_species = is_one and _SPECIES_FILE.search(file.name)
+        kinds.setdefault(_SPECIES_TREES if is_species else _known_kind(file), []).append(file)
     kinds |= _split_by_suffix(kinds.pop(_OTHER, []))
 
     def rank(kind: str) -> tuple[bool, int, int, int]:
@@ -103,12 +112,10 @@ def _kind_by_name(name: str) -> str:
 
 
 def _known_kind(file: TreeFile) -> str:
-    if file.command.loci is None and len(file) > 1:
-        ends = f"{file.names[0]} {file.names[-1]}"
-        if re.fullmatch(r"STATE_\d+ STATE_\d+", ends):
-            return "BEAST samples"
-        if re.fullmatch(r"(gen|rep)\.\d+ (gen|rep)\.\d+", ends):
-            return "MrBayes samples"
+    if file.is_posterior:
+        return "MCMC logs"
+    if program := sampler(file):
+        return f"{program} samples"
     return _kind_by_name(file.name)
 
 

@@ -5,16 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from io import BytesIO
 
-from ncmviz.formats.gene_trees.errors import NoGeneTreesError
 from ncmviz.formats.gene_trees.file_kinds import named_as_trees
 from ncmviz.formats.gene_trees.taxon_maps import MAX_MAP_BYTES
 from ncmviz.formats.limits import UPLOADED, Limits
 from ncmviz.formats.sources import Files, TextFile, holds_no_trees, not_text_error
 from ncmviz.formats.syntax.roles import gene_numbers, network_numbers
-from ncmviz.formats.syntax.scanning import begins_as_trees, no_trees_error, scan
+from ncmviz.formats.syntax.scanning import NoGeneTreesError, begins_as_trees, no_trees_error, scan
 from ncmviz.formats.syntax.tree_file import TreeFile
-from ncmviz.phylo.read_report import listed
 from ncmviz.progress import Progress, part, silent
+from ncmviz.text import listed
 
 _MAP_NAME = re.compile(r"map[^/]*$", re.IGNORECASE)
 

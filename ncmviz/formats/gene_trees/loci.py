@@ -4,22 +4,31 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ncmviz.errors import InputError
-from ncmviz.formats.gene_trees.errors import LocusChoiceError
+from ncmviz.formats.gene_trees.errors import OptionNeededError
 from ncmviz.formats.gene_trees.file_kinds import Content, content_of, locus_name
 from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.formats.syntax.roles import gene_numbers, network_numbers
 from ncmviz.formats.syntax.tree_file import TreeFile
-from ncmviz.phylo.read_report import LeftOut, ReadReport, listed
+from ncmviz.phylo.gene_trees import Window
+from ncmviz.phylo.names import require_known
+from ncmviz.phylo.read_report import LeftOut, ReadReport
+from ncmviz.text import listed
 
 MAX_WEIGHT = 1e15
+BURN_IN = 0.25
 
 _WEIGHT = re.compile(r"\[\s*&W\s*+(?![a-z]+=)=?([^\]]*+)\]", re.IGNORECASE)
-_SEGMENT = re.compile(r"\[(\d{1,15})\]")
+_SEGMENT = re.compile(r"\[(\d{1,15})\]|\[&span=(\d{1,15}\.\d++(?:e-\d++)?)\]")
+_COUNT = re.compile(r"[0-9]{1,15}")
+_UNIQ_COUNT = re.compile(r" [ \d]{5}\d ")
+"""`uniq -c` pads its counts to seven places."""
+_WHOLE_FILE = ("file", "sample", "spans")
 _ROOTING = re.compile(r"\[\s*&([RU])\s*\]", re.IGNORECASE)
 
 
@@ -33,12 +42,17 @@ class Selection:
     weight: NDArray[np.float64]
     rooting: NDArray[np.int8]
     """1 if marked rooted, -1 if marked unrooted, else 0."""
+    windows: list[Window | None]
+    """One for each locus, or empty."""
 
 
 @dataclass
 class _Tally:
     burn_in: int = 0
     unlisted: int = 0
+    repeated: int = 0
+    treeless: list[str] = field(default_factory=list)
+    counted: bool = False
     weightless: list[str] = field(default_factory=list)
     pooled: set[str] = field(default_factory=set)
     """Why trees were pooled into loci."""
@@ -49,20 +63,23 @@ def select(files: Sequence[TreeFile], options: ReadOptions, report: ReadReport) 
     _check_unambiguous(files, options, report)
     tally = _Tally()
     names: list[str] = []
+    windows: dict[int, Window] = {}
     whole_files: dict[str, int] = {}
     trees, loci, weights, rootings, pools = [], [], [], [], []
     for file in files:
-        numbers = np.array(gene_numbers(file), dtype=np.int64)
-        offered = len(file) - len(network_numbers(file))
-        report.trees += offered
-        tally.unlisted += offered - len(np.unique(numbers))
+        numbers = _offered(file, files, options, tally, report)
         group, reason = _groups(file, numbers, options.locus_per)
         kept = np.ones(len(numbers), dtype=bool)
-        if content_of(file) is Content.POSTERIOR:
+        if content_of(file) is Content.POSTERIOR or (options.burn_in and reason in _WHOLE_FILE):
             report.has_posterior = True
-            kept[: int(options.burn_in * len(numbers) + 1e-9)] = False
+            kept[: int(_burn_in(options) * len(numbers) + 1e-9)] = False
             tally.burn_in += int((~kept).sum())
         weight, segment, rooting = _marks(file, numbers.tolist()).T
+        if is_counted := _has_counts(file, options, report):
+            tally.counted = True
+            weight = weight * [float(file.names[tree]) for tree in numbers.tolist()]
+        if file.command.is_rooted and options.rooted is None:
+            rooting[rooting == 0] = 1
         weight = weight * segment if reason else weight
         tally.weightless += [_tree_name(file, t, files) for t in numbers[kept & (weight == 0)]]
         kept &= weight > 0
@@ -70,17 +87,24 @@ def select(files: Sequence[TreeFile], options: ReadOptions, report: ReadReport) 
             continue
         numbers = numbers[kept]
         _, first, group, size = np.unique(group[kept], True, True, True)
-        if reason in ("file", "sample") and locus_name(file) in whole_files:
+        if reason in _WHOLE_FILE and locus_name(file) in whole_files:
             group = group + whole_files[locus_name(file)]
         else:
             group = group + len(names)
-            if reason in ("file", "sample"):
+            if reason in _WHOLE_FILE:
                 whole_files[locus_name(file)] = len(names)
                 names.append(locus_name(file) or str(len(names) + 1))
             elif reason == "ms":
                 names += [_placed(file, str(file.blocks[t]), files) for t in numbers[first]]
+            elif is_counted:
+                names += [_placed(file, str(t + 1), files) for t in numbers[first].tolist()]
             else:
                 names += [_tree_name(file, tree, files) for tree in numbers[first].tolist()]
+        for locus, tree in (
+            zip(group.tolist(), numbers.tolist(), strict=True) if file.windows else ()
+        ):
+            if window := file.windows[tree]:
+                windows[locus] = windows.get(locus, window)._replace(end=window.end)
         tally.pooled |= {reason} if size.max() > 1 else set()
         trees.append((file, numbers.tolist()))
         loci.append(group)
@@ -92,7 +116,81 @@ def select(files: Sequence[TreeFile], options: ReadOptions, report: ReadReport) 
     locus, weight = np.concatenate(loci).astype(np.int32), np.concatenate(weights)
     weight /= np.where(np.concatenate(pools), np.bincount(locus, weight)[locus], 1.0)
     _report(tally, options, report)
-    return Selection(trees, names, locus, weight, np.concatenate(rootings).astype(np.int8))
+    places = [windows.get(number) for number in range(len(names))] if windows else []
+    return Selection(trees, names, locus, weight, np.concatenate(rootings).astype(np.int8), places)
+
+
+def _offered(
+    file: TreeFile,
+    files: Sequence[TreeFile],
+    options: ReadOptions,
+    tally: _Tally,
+    report: ReadReport,
+) -> NDArray[np.int64]:
+    """The file's gene trees: those of its command or of one column, and a consensus only once."""
+    numbers = np.array(gene_numbers(file), dtype=np.int64)
+    tally.unlisted += len(file) - len(network_numbers(file)) - len(np.unique(numbers))
+    if file.columns:
+        numbers = numbers[np.array(file.blocks)[numbers] == _column(file, options, report)]
+    report.trees += len(numbers) if file.columns else len(file) - len(network_numbers(file))
+    # MrBayes writes its consensus with supports, and then again without.
+    if len(numbers) == len(file) == 2 and file.names[0] == file.names[1] and _is_consensus(file):
+        tally.repeated += 1
+        numbers = numbers[:1]
+    if file.rows:
+        present = {file.names[tree] for tree in numbers.tolist()}
+        tally.treeless += [_placed(file, row, files) for row in file.rows if row not in present]
+    report.has_several_trees_a_file |= len(numbers) > 1
+    return numbers
+
+
+def _is_consensus(file: TreeFile) -> bool:
+    return file.names[0].startswith("con_")
+
+
+def _column(file: TreeFile, options: ReadOptions, report: ReadReport) -> int:
+    column_of = {title: column for column, title in sorted(file.columns.items())}
+    report.columns = list(column_of)
+    if options.column is None and len(column_of) > 1:
+        raise OptionNeededError(
+            f"{file.name or 'The table'} has trees in {len(column_of):,} columns, and a locus "
+            "must count once.",
+            "column",
+            {title: f"the column {title}" for title in report.columns[:12]},
+            report,
+        )
+    title = options.column or report.columns[0]
+    require_known([title], column_of, role="among the columns that hold trees")
+    report.note_once(f"Read the trees in the column {title}.")
+    return column_of[title]
+
+
+def _has_counts(file: TreeFile, options: ReadOptions, report: ReadReport) -> bool:
+    """Whether the number before each tree says how many loci have it."""
+    if file.is_nexus or file.rows or not all(map(_COUNT.fullmatch, file.names)):
+        return False
+    report.has_numbers = True
+    if options.numbers:
+        return options.numbers == "counts"
+    steps = {int(second) - int(first) for first, second in pairwise(file.names)}
+    if steps == {1}:
+        return False
+    if _UNIQ_COUNT.fullmatch(file.text, max(file.starts[0] - 8, 0), file.starts[0]):
+        return True
+    if min(steps, default=1) > 0 or ":" in file.newick(0):
+        report.note_once("Took the number before each tree as its name, and not as a count.")
+        return False
+    raise OptionNeededError(
+        f"Each tree follows a number ({listed(file.names, most=3)}), which may count its loci or "
+        "name one.",
+        "numbers",
+        {"counts": "they count loci", "names": "they are names"},
+        report,
+    )
+
+
+def _burn_in(options: ReadOptions) -> float:
+    return BURN_IN if options.burn_in is None else options.burn_in
 
 
 def _groups(
@@ -101,12 +199,14 @@ def _groups(
     """The locus of each tree within its file, and why trees share loci ("" if they do not)."""
     if locus_per == "file":
         return np.zeros_like(numbers), "file"
-    if locus_per is None:
+    if locus_per is None or file.pooling == "weights":
         listed_loci = file.command.loci or []
         if len(listed_loci) < len(numbers) and listed_loci:
             return np.repeat(np.arange(len(listed_loci)), list(map(len, listed_loci))), "phylonet"
-        if file.is_ms:
-            return np.array(file.blocks, dtype=np.int64)[numbers], "ms"
+        if file.pooling == "spans":
+            return np.zeros_like(numbers), "spans"
+        if file.pooling:
+            return np.array(file.blocks, dtype=np.int64)[numbers], file.pooling
         if content_of(file) in (Content.SAMPLE, Content.POSTERIOR):
             return np.zeros_like(numbers), "sample"
     return np.arange(len(numbers)), ""
@@ -119,13 +219,14 @@ def _check_unambiguous(files: Sequence[TreeFile], options: ReadOptions, report: 
         if file.name
         and len(gene_numbers(file)) > 1
         and content_of(file) is Content.UNKNOWN
-        and not (file.is_ms or file.command.loci)
+        and not (file.pooling or file.command.loci or any(file.windows) or _is_consensus(file))
     ]
     if len(unclear) > 1 and options.locus_per is None:
-        raise LocusChoiceError(
+        raise OptionNeededError(
             f"{len(unclear):,} files hold several trees each ({listed(unclear, most=3)}). They may "
-            "be chromosomes or bootstrap sets: choose a locus a tree or a locus a file "
-            "(--locus-per tree or file; locus_per= in Python).",
+            "be chromosomes or bootstrap sets.",
+            "locus_per",
+            {"tree": "a locus a tree", "file": "a locus a file"},
             report,
         )
 
@@ -147,7 +248,7 @@ def _read_marks(marks: str) -> tuple[float, float, float]:
     weight, segment, rooting = (p.search(marks) for p in (_WEIGHT, _SEGMENT, _ROOTING))
     return (
         _weight(weight[1].strip()) if weight else 1.0,
-        float(segment[1]) if segment else 1.0,
+        float(segment[1] or segment[2]) if segment else 1.0,
         {"R": 1.0, "U": -1.0}[rooting[1].upper()] if rooting else 0.0,
     )
 
@@ -183,11 +284,26 @@ def _report(tally: _Tally, options: ReadOptions, report: ReadReport) -> None:
         "sample": "Each bootstrap or posterior sample is one locus, whose trees share its weight.",
         "phylonet": "The PHYLONET block groups the trees into loci.",
         "ms": "Each // block is one locus, its segments weighted by length.",
+        "spans": "A tree sequence is one locus, its trees weighted by their spans.",
+        "weights": "Each row is one locus, which its topologies share by their weights.",
     }
     report.notes += [note for reason, note in notes.items() if reason in tally.pooled]
     if tally.burn_in:
-        reason = f"burn-in, the first {100 * options.burn_in:g}% of each sample"
+        reason = f"burn-in, the first {100 * _burn_in(options):g}% of each sample"
         report.left_out.append(LeftOut(tally.burn_in, "tree", reason))
     if tally.unlisted:
         report.left_out.append(LeftOut(tally.unlisted, "tree", "not in the PhyloNet command"))
+    if tally.repeated:
+        report.left_out.append(LeftOut(tally.repeated, "tree", "a consensus written twice"))
+    if tally.counted:
+        report.notes.append("Took the number before each tree as its count of loci.")
+    if options.burn_in and not report.has_posterior:
+        report.had_no_effect("The burn-in", "each tree is a locus, and not a draw from a sample")
+    if options.column and not report.columns:
+        report.had_no_effect("The choice of column", "the trees are not in a table")
+    if options.numbers and not report.has_numbers:
+        report.had_no_effect("The choice for numbers", "the trees follow none")
+    if options.locus_per and not report.has_several_trees_a_file:
+        report.had_no_effect("The choice of what a locus is", "each file has one tree")
+    report.leave_out("row", "no tree", tally.treeless)
     report.leave_out("tree", "weight 0", tally.weightless)

@@ -1,14 +1,13 @@
 """Reading a single gene tree, for whatever explains or draws just one."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
+from ncmviz.formats.gene_trees.read import TaxonMapLike as TaxonMapLike
 from ncmviz.phylo.trees import Tree, newick
 
 GeneTreeLike = GenesLike | Tree
-TaxonMapLike = str | os.PathLike[str] | Mapping[str, Sequence[str]]
 
 
 def read_one_gene_tree(
@@ -20,7 +19,7 @@ def read_one_gene_tree(
     (('a1', 'a2'), 'b')
     """
     text = newick(source) if isinstance(source, tuple) else source
-    genes = read_gene_trees(text, taxon_map=taxon_map, rooted=True)
+    genes = read_gene_trees(text, taxon_map=taxon_map, rooted=True, similar_names="separate")
     if len(genes.topologies) != 1:
         raise InputError(
             f"Expected one gene tree, not {len(genes.topologies)} different ones. "

@@ -2,57 +2,71 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 
 from ncmviz.errors import InputError
-from ncmviz.formats.gene_trees.errors import NotAMapError
+from ncmviz.formats.gene_trees.copies import without_copies
 from ncmviz.formats.gene_trees.file_kinds import choose_kind
 from ncmviz.formats.gene_trees.inventory import Inventory, take_inventory
 from ncmviz.formats.gene_trees.loci import select
+from ncmviz.formats.gene_trees.name_rules import compile_rule, is_rule, propose_rule
 from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.formats.gene_trees.preparation import prepare
-from ncmviz.formats.gene_trees.skeletons import Skeletons
-from ncmviz.formats.gene_trees.supports import Supports
+from ncmviz.formats.gene_trees.skeletons import Rename, Skeletons
+from ncmviz.formats.gene_trees.species import applied_rule, name_species
 from ncmviz.formats.gene_trees.taxon_maps import assign_species
 from ncmviz.formats.limits import ON_DISK
 from ncmviz.formats.sources import Files, is_path, not_text_error
 from ncmviz.formats.syntax.toytrees import ToyTree, toytree_newick
 from ncmviz.formats.syntax.tree_file import TreeFile
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
+from ncmviz.phylo.names import require_known
 from ncmviz.phylo.read_report import ReadReport
 from ncmviz.progress import Progress, part, silent
 
 GeneSource = str | os.PathLike[str] | ToyTree
 GenesLike = GeneTrees | GeneSource | Iterable[GeneSource]
+TaxonMapLike = str | os.PathLike[str] | Mapping[str, Iterable[str]]
+
+_FOR_FILES = ("locus_per", "burn_in", "kind", "column", "numbers", "paralogs", "similar_names")
 
 
 def read_gene_trees(
     source: GenesLike,
     *,
-    taxon_map: str | os.PathLike[str] | Mapping[str, Iterable[str]] | None = None,
-    outgroup: str | Iterable[str] | None = None,
-    keep: str | Iterable[str] | None = None,
-    collapse: float | None = None,
-    support: int | None = None,
-    rooted: bool | None = None,
-    locus_per: str | None = None,
-    burn_in: float = 0.25,
-    kind: str | None = None,
+    taxon_map: TaxonMapLike | None = None,
     progress: Progress = silent,
+    **options: Any,
 ) -> GeneTrees:
-    """Gene trees from a file, folder or archive, from text, from toytree, or a list of those.
+    """Read gene trees. Their `summary()` tells what was chosen for you, and what was left out.
 
-    taxon_map: a path, the text of a map, or `{species: [individuals]}`.
-    outgroup: the species or individuals to root each tree on, which are then dropped.
-    keep: the species or individuals to prune the trees to.
-    collapse: the support below which an edge is removed.
-    support: which value of a label such as 95.2/100 counts, from 1. By default the last.
-    rooted: True takes the roots as they are written, even if the trees look unrooted.
-    locus_per: "tree" or "file", to override what the files suggest.
-    burn_in: the fraction of a posterior sample to drop.
-    kind: the kind of file to use among several, such as "*.ufboot".
+    Args:
+        source: A file, folder or archive, text, a toytree object, or a list of those.
+        taxon_map: The species of each tip: a path, the text of a map, `{species: [individuals]}`,
+            a rule such as `"{species}_*"`, or `"auto"` to guess one. `{}` makes each a species.
+        **options: Any of these:
+            paralogs: For several tips of one name or species, "individuals" or "skip" the tree.
+            similar_names: For a leaf that looks like another species, "merge" or "separate".
+            outgroup: The species or individuals to root each tree on, which are then dropped.
+            rank_outgroup: True roots each tree on the first member of the outgroup that it has.
+            keep_outgroup: True keeps the outgroup as a species, so that it can be a donor.
+            rooted: True takes the roots as they are written, even if the trees look unrooted.
+            keep: The species or individuals to prune the trees to.
+            collapse: The support below which an edge is removed.
+            support: Which value of a label such as 95.2/100 counts, from 1. By default the last.
+            collapse_length: The length up to which an inner edge is removed, or 0 for none.
+                By default 1e-5, if such edges are the least length of a tree program.
+            locus_per: "tree" or "file", to override what the files suggest.
+            burn_in: The fraction of a sample to drop. By default 0.25 of a posterior sample.
+            kind: The kind of file to use among several, such as "*.ufboot".
+            column: The column to use, in a table with several columns of trees.
+            numbers: Whether the numbers before the trees are "counts" of loci or "names".
+
+    Returns:
+        The distinct rooted topologies, their weights, and the loci that they came from.
 
     >>> genes = read_gene_trees("(O,C,(A,B)90); (O,A,(B,C)30); (A,B,C);", outgroup="O", collapse=50)
     >>> print(genes.summary())
@@ -62,25 +76,15 @@ def read_gene_trees(
     Left out 1 tree (no outgroup in the tree): locus 3.
     Polytomies in 1 locus.
     """
-    if isinstance(source, GeneTrees) and all(
-        option is None for option in (taxon_map, outgroup, keep, collapse)
-    ):
+    if isinstance(source, GeneTrees) and taxon_map is None and not options:
         return source
-    options = ReadOptions(
-        taxon_map=_map_or_its_text(taxon_map),
-        outgroup=outgroup,
-        keep=keep,
-        collapse=collapse,
-        support=support,
-        rooted=rooted,
-        locus_per=locus_per,
-        burn_in=burn_in,
-        kind=kind,
-    )
+    require_known(options, (f.name for f in fields(ReadOptions)), role="among the reading options")
+    chosen = ReadOptions(taxon_map=_map_or_its_text(taxon_map), **options)
     if isinstance(source, GeneTrees):
-        return gene_trees_of(source, options, progress=progress)
+        is_idle = chosen.given().keys() <= {"rooted"}
+        return source if is_idle else gene_trees_of(source, chosen, progress=progress)
     inventory = take_inventory(_gathered(source, progress), part(progress, 0, 0.2))
-    return gene_trees_of(inventory, options, progress=part(progress, 0.2, 1))
+    return gene_trees_of(inventory, chosen, progress=part(progress, 0.2, 1))
 
 
 def gene_trees_of(
@@ -100,32 +104,42 @@ def gene_trees_of(
     report = ReadReport()
     files = [file for file in source.gene_files if not file.name]
     if named := [file for file in source.gene_files if file.name]:
-        files += choose_kind(named, options.kind, report)
+        files += without_copies(choose_kind(named, options.kind, report), report)
+    elif options.kind:
+        report.had_no_effect("The kind of file", "the trees are not in files")
     selection = select(files, options, report)
     source.limits.check_trees(len(selection.locus))
-    supports = Supports(options)
-    skeletons = Skeletons(supports, source.limits)
-    numbers: list[int] = []
-    for file, trees in selection.trees:
-        for batch in skeletons.add(file, trees):
-            numbers += batch
-            progress(0.5 * len(numbers) / len(selection.locus))
-    supports.finish(report)
-    map_file = _map_species(source, files, skeletons.labels, options, report)
-    _report_the_rest(source, files, map_file, report)
-    topology = np.array(numbers, dtype=np.int32)
-    loci = Loci(selection.locus_names, selection.locus, topology, selection.weight)
+    shares = iter([part(progress, 0, 0.4), part(progress, 0.4, 0.5), part(progress, 0.5, 0.5)])
+
+    def read(rename: Rename | None) -> Skeletons:
+        skeletons = Skeletons(options, source.limits, rename)
+        skeletons.add(selection, next(shares))
+        return skeletons
+
+    skeletons = name_species(read, source, files, options, report)
+    skeletons.finish(report)
+    _report_the_rest(source, files, report)
+    topology = np.array(skeletons.numbers, dtype=np.int32)
+    loci = Loci(
+        selection.locus_names, selection.locus, topology, selection.weight, selection.windows
+    )
     return prepare(skeletons, loci, selection.rooting, options, report, part(progress, 0.5, 1))
 
 
 def _read_again(genes: GeneTrees, options: ReadOptions, progress: Progress) -> GeneTrees:
-    report = ReadReport(species_of=genes.species_of)
-    supports = Supports(options)
-    supports.finish(report)
-    if options.taxon_map is not None:
-        report.species_of = assign_species(genes.individuals, options.taxon_map)
-    skeletons = Skeletons(supports, ON_DISK)
+    tips, taxon_map = genes.individuals, options.taxon_map
+    report = ReadReport(species_of=genes.species_of, tips=tips, proposed_rule=propose_rule(tips))
+    if isinstance(taxon_map, str) and is_rule(taxon_map):
+        if rule := applied_rule(taxon_map, tips, report):
+            report.species_of = dict(zip(tips, map(compile_rule(rule), tips), strict=True))
+    elif taxon_map is not None:
+        report.species_of = assign_species(tips, taxon_map)
+    for name in options.given():
+        if name in _FOR_FILES:
+            report.had_no_effect(f"The option {name}", "the trees were read already")
+    skeletons = Skeletons(options, ON_DISK)
     skeletons.add_topologies(genes.topologies)
+    skeletons.finish(report)
     each = np.arange(len(genes.topologies), dtype=np.int32)
     loci = genes.by_locus or Loci([str(n + 1) for n in each], each, each, genes.weights)
     rooting = np.ones(len(loci.locus), dtype=np.int8)
@@ -155,12 +169,10 @@ def _gathered(source: GeneSource | Iterable[GeneSource], progress: Progress) -> 
     return files
 
 
-def _map_or_its_text(
-    taxon_map: str | os.PathLike[str] | Mapping[str, Iterable[str]] | None,
-) -> str | Mapping[str, Iterable[str]] | None:
+def _map_or_its_text(taxon_map: TaxonMapLike | None) -> str | Mapping[str, Iterable[str]] | None:
     if taxon_map is None or isinstance(taxon_map, Mapping):
         return taxon_map
-    if isinstance(taxon_map, str) and not is_path(taxon_map, marks=":,;\t"):
+    if isinstance(taxon_map, str) and (is_rule(taxon_map) or not is_path(taxon_map, marks=":,;\t")):
         return taxon_map
     if not isinstance(taxon_map, str | os.PathLike):
         raise InputError(f"A taxon map is a path or a dict, not {type(taxon_map).__name__}.")
@@ -171,37 +183,11 @@ def _map_or_its_text(
     return files.texts[0].text
 
 
-def _map_species(
-    inventory: Inventory,
-    files: Sequence[TreeFile],
-    labels: set[str],
-    options: ReadOptions,
-    report: ReadReport,
-) -> str | None:
-    """Apply the user's map, or PhyloNet's, or one beside the trees, whose name is returned."""
-    in_block = next((file.command.taxon_map for file in files if file.command.taxon_map), None)
-    given = {} if options.taxon_map is None else options.taxon_map
-    report.species_of = assign_species(labels, given)
-    if options.taxon_map is None and in_block:
-        report.species_of = assign_species(labels, in_block, name="The PHYLONET block's map")
-        report.notes.append("Used the taxon map of the PHYLONET block.")
-    elif options.taxon_map is None and len(inventory.maps) == 1:
-        beside = inventory.maps[0]
-        try:
-            report.species_of = assign_species(labels, beside.text, name=beside.name)
-        except NotAMapError:
-            return None  # and so it is listed among the files that were left out
-        report.notes.append(f"Used {beside.name} as the taxon map.")
-        return beside.name
-    return None
-
-
-def _report_the_rest(
-    inventory: Inventory, files: Sequence[TreeFile], map_file: str | None, report: ReadReport
-) -> None:
-    treeless = [file.name for file in inventory.treeless if file.name != map_file]
+def _report_the_rest(inventory: Inventory, files: Sequence[TreeFile], report: ReadReport) -> None:
+    maps = {report.map_file, *report.possible_maps}
+    treeless = [file.name for file in inventory.treeless if file.name not in maps]
     report.leave_out("file", "no gene trees", treeless + inventory.skipped)
     networks = [file.name for file in inventory.network_files if file not in inventory.gene_files]
     report.leave_out("file", "species networks", networks)
-    prose = [repr(line) for file in files if not file.is_ms for line in file.prose]
+    prose = [repr(line) for file in files if file.pooling != "ms" for line in file.prose]
     report.leave_out("line", "not a tree", prose)

@@ -1,20 +1,32 @@
 """Counting the distinct trees before parsing any.
 
 A skeleton is a tree's text without lengths, comments or inner labels, except that a weakly
-supported clade ends in `)0`. Skeletons are made in bulk by regular expressions. Only the
-distinct ones are parsed, and the full grammar runs only to explain a fault.
+supported clade ends in `)0`, and one on a short edge in `);`. Skeletons are made in bulk by regular
+expressions. Only the distinct ones are parsed, and the full grammar runs only to explain a fault.
 """
 
 import re
 import urllib.parse
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, count, filterfalse, groupby
-from typing import NoReturn
+from itertools import accumulate, count, filterfalse, groupby, islice
+from typing import NamedTuple, NoReturn
+
+import numpy as np
 
 from ncmviz.errors import InputError
-from ncmviz.formats.gene_trees.supports import Supports
+from ncmviz.formats.gene_trees.errors import OptionNeededError
+from ncmviz.formats.gene_trees.loci import Selection
+from ncmviz.formats.gene_trees.options import ReadOptions
+from ncmviz.formats.gene_trees.short_edges import SHORT, ShortEdges
+from ncmviz.formats.gene_trees.supports import (
+    Supports,
+    has_noted_supports,
+    noted_support,
+    with_supports_as_labels,
+)
 from ncmviz.formats.limits import MAX_INDIVIDUALS, Limits
 from ncmviz.formats.syntax.newick import (
     COMMENT,
@@ -26,7 +38,13 @@ from ncmviz.formats.syntax.newick import (
 )
 from ncmviz.formats.syntax.tree_file import TreeFile
 from ncmviz.phylo.clusters import LeafBits
+from ncmviz.phylo.read_report import ReadReport
 from ncmviz.phylo.trees import Tree, newick
+from ncmviz.progress import Progress
+
+Rename = Callable[[str], str | None]
+"""A leaf's new name, or None if it stays."""
+PARALOG_ANSWERS = {"individuals": "take them as individuals", "skip": "leave such trees out"}
 
 _BATCH_BYTES = 1 << 19
 # Trees are joined by NUL, which no text has, so nothing may match across one.
@@ -35,32 +53,56 @@ _QUOTED_OR_COMMENT = re.compile("({})|{}".format(QUOTED.replace(r"\n", r"\n\0"),
 _LENGTH = re.compile(r":\s*+(?:[-+.0-9eE:]*+|-?(?i:nan|inf|infinity))\s*+(?=[,)\0])")
 _ESCAPED = r"'[\w%.~-]++'"
 _NAME = rf"""{_ESCAPED}|[^\s()\[\],;:'"\0#][^\s()\[\],;:'"\0]*+"""
-_INNER_LABEL = re.compile(rf"""\)\s*+({_ESCAPED}|''|[^\s()\[\],;:'"\0#]++)(?=\s*+[,)\0])""")
+_INNER_LABEL = re.compile(rf"""\)\s*+({_ESCAPED}|''|[^\s()\[\],;:'"\0#]++)(?=\s*+[,);\0])""")
 _LEAF = re.compile(rf"([(,]\s*+)({_NAME})")
-_PIECE = re.compile(rf"([(\s]*+)({_NAME})((?:\s|\)0?)*+)")
+_PIECE = re.compile(rf"([(\s]*+)({_NAME})((?:\s|\)0?\s*+;?)*+)")
+_WEAK, _SHORT = 1, 2
+_SAMPLED_LEAVES = 50_000
+
+
+class Clusters(NamedTuple):
+    """A tree's leaves and its clusters. One that is both weak and short is in both lists."""
+
+    leaves: int
+    firm: list[int]
+    weak: list[int]
+    short: list[int]
 
 
 class Skeletons:
     """The distinct skeletons of some files, in the order in which they first appear."""
 
-    def __init__(self, supports: Supports, limits: Limits) -> None:
+    def __init__(self, options: ReadOptions, limits: Limits, rename: Rename | None = None) -> None:
         self.texts: list[str] = []
+        self.numbers: list[int] = []
+        """The skeleton of each tree."""
         self.labels: set[str] = set()
-        self._supports, self._limits = supports, limits
+        self.is_cut = False
+        """Whether reading stopped early, at too many labels."""
+        self.repeats: dict[int, str] = {}
+        """The skeletons that had a label twice, with that label."""
+        self.copy_of: dict[str, str] = {}
+        """The labels made for the repeats, each with its original."""
+        self._supports, self._short = Supports(options), ShortEdges(options.collapse_length)
+        self._limits, self._rename, self._paralogs = limits, rename, options.paralogs
+        self._selection: Selection | None = None
         self._numbers: dict[str, int] = {}
         self._files: list[TreeFile] = []
         self._trees = array("q")
         """With `_files`, where each skeleton first appears."""
-        self._pieces: dict[str, tuple[int, str, tuple[bool, ...]]] = {}
+        self._pieces: dict[str, tuple[int, str, tuple[int, ...]]] = {}
         """The text between two commas: its opening brackets, its leaf, and its closing ones."""
         self._leaves = 0
 
-    def add(self, file: TreeFile, trees: list[int]) -> Iterator[list[int]]:
-        """Yield the number of each tree's skeleton, in batches."""
-        for batch in _batches(file, trees):
-            text = self._stripped("\0".join(map(file.newick, batch)) + "\0")
-            if translation := file.translations.get(file.blocks[batch[0]]):
-                text = _translated(text, translation)
+    def add(self, selection: Selection, progress: Progress) -> None:
+        self._selection = selection
+        batches = ((f, batch) for f, trees in selection.trees for batch in _batches(f, trees))
+        for file, batch in batches:
+            text = _without_comments("\0".join(map(file.newick, batch)) + "\0")
+            text = self._stripped(self._short.marked(text, file))
+            for rename in (file.translations.get(file.blocks[batch[0]]), self._rename):
+                if rename:
+                    text = _translated(text, rename if callable(rename) else rename.get)
             skeletons = text.split("\0")[:-1]
             first_tree = dict(zip(reversed(skeletons), reversed(batch), strict=True))
             new = list(filterfalse(self._numbers.__contains__, dict.fromkeys(skeletons)))
@@ -69,53 +111,92 @@ class Skeletons:
             for number in self._learn(new):
                 if self._depth(self.texts[number]) > MAX_NESTING:
                     self._explain(number)
-            yield list(map(self._numbers.__getitem__, skeletons))
+            self.numbers += map(self._numbers.__getitem__, skeletons)
+            progress(len(self.numbers) / len(selection.locus))
+            if len(self.labels) > MAX_INDIVIDUALS:
+                self.is_cut = True
+                return
 
     def add_topologies(self, topologies: Sequence[Tree]) -> None:
         """Add trees that are sound and distinct already."""
-        text = self._stripped("\0".join(newick(tree)[:-1] for tree in topologies))
+        text = _without_comments("\0".join(newick(tree)[:-1] for tree in topologies))
         self._learn(text.split("\0"))
 
-    def parser(self, bits: LeafBits) -> Callable[[int], tuple[int, list[int], list[int]]]:
-        """A function from a skeleton's number to its leaves, firm clusters and weak clusters."""
+    def finish(self, report: ReadReport) -> None:
+        """Judge the supports and the lengths that were met."""
+        self._supports.finish(report)
+        short = islice((n for n, text in enumerate(self.texts) if SHORT in text), 20)
+        trees = self._selection.trees if self._selection else []
+        step = len(self.numbers) // 1000 + 1
+        sample = (file.newick(tree) for file, numbers in trees for tree in numbers[::step])
+        self._short.judge([self._files[n].newick(self._trees[n]) for n in short], sample, report)
+
+    def tips_of_each(self) -> Iterator[list[str]]:
+        return map(self._tips, self.texts)
+
+    def tips_of_some_loci(self) -> list[list[str]]:
+        """The labels of one tree at each of some loci, evenly spread."""
+        assert self._selection
+        _, firsts = np.unique(self._selection.locus[: len(self.numbers)], return_index=True)
+        step = len(firsts) * self._leaves // (len(self.texts) * _SAMPLED_LEAVES) + 1
+        return [self._tips(self.texts[self.numbers[tree]]) for tree in firsts[::step].tolist()]
+
+    def parser(self, bits: LeafBits) -> Callable[[int], Clusters]:
+        """A function from a skeleton's number to its clusters."""
         pieces = {
             text: (range(opens), bits.bit[label], closes)
             for text, (opens, label, closes) in self._pieces.items()
         }
 
-        def parse(number: int) -> tuple[int, list[int], list[int]]:
-            skeleton = self.texts[number]
-            parts = skeleton.split(",")
+        def parse(number: int) -> Clusters:
+            parts = self.texts[number].split(",")
             # A clade is the leaves seen at its ')' less those seen at its '('.
             seen = cluster = 0
             opened: list[int] = []
-            clusters: tuple[list[int], list[int]] = ([], [])
+            clusters: tuple[list[int], ...] = ([], [], [], [])
             for part in parts:
                 opens, bit, closes = pieces[part]
                 for _ in opens:
                     opened.append(seen)
                 seen += bit
-                for weak in closes:
+                for kind in closes:
                     if not opened:
                         self._explain(number)
                     cluster = seen - opened.pop()
-                    clusters[weak].append(cluster)
+                    clusters[kind].append(cluster)
             if opened or cluster != seen or seen.bit_count() != len(parts):
                 self._explain(number)
-            return seen, *clusters
+            firm, weak, short, both = clusters
+            return Clusters(seen, firm, weak + both, short + both)
 
         return parse
 
+    def _tips(self, skeleton: str) -> list[str]:
+        return [self._pieces[part][1] for part in skeleton.split(",")]
+
     def _stripped(self, text: str) -> str:
-        if "'" in text or '"' in text:
-            text = _QUOTED_OR_COMMENT.sub(lambda m: _escaped(m[1]) if m[1] else " ", text)
-        else:
-            text = _COMMENT.sub(" ", text)
-        parts = _INNER_LABEL.split(_LENGTH.sub("", text.replace("\n", "")))
+        parts = _INNER_LABEL.split(_LENGTH.sub("", text))
         labels = parts[1::2]
         weak = self._supports.is_weak
         closing = {label: ")0" if weak(_unescaped(label)) else ")" for label in set(labels)}
         parts[1::2] = map(closing.__getitem__, labels)
+        return "".join(parts)
+
+    def _without_repeats(self, skeleton: str, number: int) -> str:
+        """Tell a label's uses apart, as `elm` and `elm (2)`, or reduce a tree to be skipped."""
+        parts = _LEAF.split(skeleton)
+        names = list(map(_unescaped, parts[2::3]))
+        if len(set(names)) == len(names):
+            return skeleton
+        uses: Counter[str] = Counter()
+        for place, name in enumerate(names):
+            uses[name] += 1
+            if uses[name] > 1:
+                self.repeats[number] = name
+                if self._paralogs == "skip":
+                    return f"({parts[2]})"
+                self.copy_of[copy := f"{name} ({uses[name]})"] = name
+                parts[2 + 3 * place] = _escaped(f'"{copy}"')
         return "".join(parts)
 
     def _learn(self, new: list[str]) -> list[int]:
@@ -124,23 +205,26 @@ class Skeletons:
             return []
         first = len(self.texts)
         self._numbers.update(zip(new, count(first)))
+        if self._paralogs or self._rename:
+            new = list(map(self._without_repeats, new, count(first)))
         self.texts += new
         joined = ",".join(new)
         self._leaves += joined.count(",") + 1
         self._limits.check_leaves(self._leaves)
         large = [n for n, text in enumerate(new, first) if len(text) > MAX_NESTING]
         if any(self.texts[number].count(",") >= MAX_INDIVIDUALS for number in large):
-            _refuse_individuals()
+            raise too_many_names_error()
         for part in filterfalse(self._pieces.__contains__, joined.split(",")):
             piece = _PIECE.fullmatch(part)
             if not piece:
                 self._explain(next(n for n in count(first) if part in self.texts[n].split(",")))
             label = _unescaped(piece[2])
-            closes = tuple(mark.startswith("0") for mark in piece[3].split(")")[1:])
+            closes = tuple(
+                _WEAK * mark.startswith("0") + _SHORT * (SHORT in mark)
+                for mark in piece[3].split(")")[1:]
+            )
             self._pieces[part] = (piece[1].count("("), label, closes)
             self.labels.add(label)
-            if len(self.labels) > MAX_INDIVIDUALS:
-                _refuse_individuals()
         return [number for number in large if self.texts[number].count("(") > MAX_NESTING]
 
     def _depth(self, skeleton: str) -> int:
@@ -160,6 +244,23 @@ def _batches(file: TreeFile, trees: list[int]) -> Iterator[list[int]]:
     return (run[start : start + size] for run in runs for start in range(0, len(run), size))
 
 
+def _without_comments(text: str) -> str:
+    """Trees on one line each, with quoted names escaped and supports in brackets made labels."""
+    if has_noted_supports(text):
+        text = _QUOTED_OR_COMMENT.sub(lambda m: _escaped(m[1]) if m[1] else _bare(m[0]), text)
+        text = _COMMENT.sub(" ", with_supports_as_labels(text))
+    elif "'" in text or '"' in text:
+        text = _QUOTED_OR_COMMENT.sub(lambda m: _escaped(m[1]) if m[1] else " ", text)
+    elif "[" in text:
+        text = _COMMENT.sub(" ", text)
+    return text.replace("\n", "")
+
+
+def _bare(comment: str) -> str:
+    support = noted_support(comment)
+    return f"[{support}]" if support else " "
+
+
 @lru_cache(maxsize=MAX_INDIVIDUALS)
 def _escaped(quoted: str) -> str:
     """A quoted name with nothing in it that Newick would read."""
@@ -170,20 +271,20 @@ def _unescaped(name: str) -> str:
     return urllib.parse.unquote(name[1:-1]) if name.startswith("'") else name
 
 
-def _translated(text: str, translation: Mapping[str, str]) -> str:
+def _translated(text: str, rename: Rename) -> str:
     parts = _LEAF.split(text)
     keys = parts[2::3]
-    names = {key: translation.get(_unescaped(key)) for key in set(keys)}
+    names = {key: rename(_unescaped(key)) for key in set(keys)}
     written = {key: _escaped(f'"{name}"') if name else key for key, name in names.items()}
     parts[2::3] = map(written.__getitem__, keys)
     return "".join(parts)
 
 
-def _refuse_individuals() -> NoReturn:
-    raise InputError(
+def too_many_names_error() -> InputError:
+    return InputError(
         f"The gene trees may name at most {MAX_INDIVIDUALS:,} different leaves, and these name "
-        "more. Prune them to fewer taxa or individuals, and give an individual the same name "
-        "at every locus."
+        "more. Prune them to fewer taxa or individuals. If the tips name genes, give a taxon "
+        "map or a rule that finds their species."
     )
 
 
@@ -201,10 +302,10 @@ def _explain(file: TreeFile, tree: int) -> NoReturn:
             if not node.children:
                 name = translation.get(node.label + node.tag, node.label + node.tag)
                 if name in seen:
-                    raise NewickError(
-                        f"The leaf {name!r} appears twice. Give each individual its own name, "
-                        "and map the individuals to their species.",
-                        node.offset,
-                    )
+                    break
                 seen.add(name)
-        raise NewickError("A name or number here has characters that need quotes.")
+        else:
+            raise NewickError("A name or number here has characters that need quotes.")
+    twice = f"The leaf {name!r} appears twice. The two may be paralogs."
+    located = file.error(twice, file.starts[tree] + node.offset, tree=tree)
+    raise OptionNeededError(str(located), "paralogs", PARALOG_ANSWERS)

@@ -1,4 +1,4 @@
-"""Support values in the inner labels of gene trees."""
+"""Support values of gene trees, as inner labels or in brackets."""
 
 import re
 
@@ -7,6 +7,30 @@ from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.phylo.read_report import ReadReport
 
 _NUMBER = re.compile(r"(\d++\.?\d*+|\.\d++)([eE][-+]?\d++)?")
+_NOTED = re.compile(
+    rf"(?:\[(?=[.\d]++\])|[\[&,:;](?:prob|posterior|pp1|B|bootstrap|support|label)=\"?)"
+    rf"({_NUMBER.pattern})[\"\],:;]"
+)
+"""RAxML's [95], and the keys of MrBayes, BEAST, ASTRAL, NHX and FigTree."""
+_AFTER_CLADE = re.compile(r"\)\s*+(?![.\d])[^\s:,()\[\0]*+\s*+(:[^,()\[\0]*+)?\[([^\]]*+)\]")
+
+
+def noted_support(comment: str) -> str | None:
+    """
+    >>> noted_support("[95]"), noted_support("[&&NHX:S=x:B=80]"), noted_support("[&rate=2]")
+    ('95', '80', None)
+    """
+    found = _NOTED.search(comment)
+    return found[1] if found else None
+
+
+def has_noted_supports(text: str) -> bool:
+    return "[" in text and bool(_NOTED.search(text))
+
+
+def with_supports_as_labels(text: str) -> str:
+    """Move each `[support]` that follows a clade with no support of its own into its label."""
+    return _AFTER_CLADE.sub(r")\2\1", text)
 
 
 class Supports:
@@ -16,9 +40,10 @@ class Supports:
         self._threshold, self._position = options.collapse, options.support
         self._most = 0
         self._highest: float | None = None
+        self._is_any_weak = False
 
     def is_weak(self, label: str) -> bool:
-        values = label.split("/")
+        values = (noted_support(label) or label).split("/")
         if not any(map(_NUMBER.fullmatch, values)):
             return False
         self._most = max(self._most, len(values))
@@ -27,13 +52,17 @@ class Supports:
             return False
         support = float(values[position - 1])
         self._highest = max(support, self._highest or 0.0)
-        return self._threshold is not None and support < self._threshold
+        is_weak = support < (self._threshold or 0)
+        self._is_any_weak |= is_weak
+        return is_weak
 
     def finish(self, report: ReadReport) -> None:
         """Refuse a threshold that cannot mean what was intended."""
         report.supports = self._most
         threshold = self._threshold
         if not threshold:
+            if self._position:
+                report.had_no_effect("The choice of support", "no threshold to collapse is set")
             return
         if not self._most:
             raise InputError(
@@ -54,4 +83,8 @@ class Supports:
         if self._most > 1:
             which = f", going by value {self._position or self._most} of {self._most}"
         scale = f" Supports reach {self._highest:g}." if threshold <= 1 < self._highest else ""
-        report.notes.append(f"Collapsed edges with support below {threshold:g}{which}.{scale}")
+        below = f"support below {threshold:g}{which}"
+        if self._is_any_weak:
+            report.notes.append(f"Collapsed edges with {below}.{scale}")
+        else:
+            report.notes.append(f"Collapsing had no effect: no edge has a {below}.{scale}")

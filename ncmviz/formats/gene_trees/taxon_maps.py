@@ -6,19 +6,18 @@ from collections.abc import Collection, Iterable, Mapping
 
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.errors import NotAMapError
+from ncmviz.formats.syntax.foreign import foreign_format
 from ncmviz.formats.syntax.newick import QUOTED, unquote
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.names import nearest
 from ncmviz.phylo.trees import quote
 
-MAX_MAP_BYTES = 1_000_000
+MAX_MAP_BYTES = 20_000_000
 
 _NAME = rf"""{QUOTED}|[^\s,;:<>]++(?: ++[^\s,;:<>]++)*+"""
 _TOKEN = re.compile(rf"({_NAME})[ \t]*+(:?)|[,:]\s*+|([;\n])")
 _SPECIES_COLUMN = re.compile(r"(species|taxon|taxa|sp|population|pop)([ _]?(name|id))?", re.I)
-# The last separator is tried before the first, so that Genus_species_1 keeps its species.
-_SAMPLE_ENDINGS = (r"(.+)[._|^@ -].+", r"(.+?)[._|^@ -].+", r"(.*\d)[A-Za-z]", r"(.*\D)\d+")
-_BINOMIAL = re.compile(r"[A-Z][a-z]*\.?[_ ][a-z]{4,}")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 Pairs = list[tuple[str, str]]
 """Individuals, each with its species."""
@@ -32,9 +31,32 @@ def assign_species(
     >>> assign_species(["a1", "a2", "B"], "individual,species\\na1,A\\na2,A")
     {'B': 'B', 'a1': 'A', 'a2': 'A'}
     """
+    given = read_taxon_map(labels, taxon_map, name=name)
+    return check_species({label: species_in(given, label) for label in sorted(labels)})
+
+
+def species_in(given: Mapping[str, str], label: str) -> str:
+    """BPP's tips are `sequence^individual`, and its map lists the individuals."""
+    return given[label] if label in given else given.get(label.rpartition("^")[2], label)
+
+
+def check_species(species_of: dict[str, str]) -> dict[str, str]:
+    for label, species in species_of.items():
+        if not species.strip() or _CONTROL.search(species):
+            if species == label:
+                raise InputError(f"The name {label!r} is blank or has a control character.")
+            raise InputError(f"The taxon map must name a species for {label!r}, not {species!r}.")
+    return species_of
+
+
+def read_taxon_map(
+    labels: Collection[str], taxon_map: str | Mapping[str, Iterable[str]], *, name: str = ""
+) -> dict[str, str]:
+    """The species of each individual that a map lists. The labels tell which column is which."""
     title = name or "The taxon map"
+    tips, labels = labels, {*labels, *(label.rpartition("^")[2] for label in labels)}
     if isinstance(taxon_map, str):
-        pairs = _parse(taxon_map, set(labels), title)
+        pairs = [] if foreign_format(taxon_map) else _parse(taxon_map, labels, title)
     else:
         pairs = [
             (str(individual), str(species))
@@ -48,42 +70,22 @@ def assign_species(
                 f"{title} puts {individual!r} in both {given[individual]!r} and {species!r}. "
                 "An individual belongs to one species."
             )
+    known = {*given, *given.values()}
     unused = sorted(given.keys() - labels)[:200]
-    for label in sorted(set(labels) - given.keys() - set(given.values()))[:200]:
+    for label in sorted({tip for tip in tips if species_in(given, tip) == tip} - known)[:200]:
         if match := nearest(label, unused, cutoff=0.85):
             raise InputError(
                 f"The leaf {label!r} is in no species. {title} has {match!r}, which is in no "
                 "tree: correct that, or add the leaf to the map."
             )
     if (given or isinstance(taxon_map, str)) and given.keys().isdisjoint(labels):
+        if isinstance(taxon_map, str) and (what := foreign_format(taxon_map, treeless=True)):
+            raise NotAMapError(f"{title} {what.split(', ')[0].split('. ')[0]}, not a taxon map.")
         raise NotAMapError(
             f"{title} names no leaf of the gene trees, such as {min(labels)!r}. Write a line for "
             "each species, as in A:a1,a2, or two columns of individuals and species."
         )
-    species_of = {label: given.get(label, label) for label in sorted(labels)}
-    for label, species in species_of.items():
-        if not species.strip() or not species.isprintable():
-            raise InputError(f"{title} must name a species for {label!r}, not {species!r}.")
-    return species_of
-
-
-def propose_taxon_map(labels: Iterable[str]) -> dict[str, list[str]] | None:
-    """Guess the species from the names of individuals, or None if no guess groups any.
-
-    >>> propose_taxon_map(["rosina.531", "rosina.533", "ethilla.67"])
-    {'ethilla': ['ethilla.67'], 'rosina': ['rosina.531', 'rosina.533']}
-    """
-    names = sorted(labels)
-    if 2 * sum(bool(_BINOMIAL.fullmatch(name)) for name in names) > len(names):
-        return None
-    for pattern in _SAMPLE_ENDINGS:
-        groups: dict[str, list[str]] = {}
-        for name in names:
-            stem = re.fullmatch(pattern, name)
-            groups.setdefault(stem[1] if stem else name, []).append(name)
-        if 1 < len(groups) < len(names):
-            return groups
-    return None
+    return given
 
 
 def taxon_map_of(genes: GeneTrees) -> dict[str, list[str]]:
@@ -107,7 +109,7 @@ def write_taxon_map(taxon_map: Mapping[str, Iterable[str]]) -> str:
 
 def _parse(text: str, labels: set[str], title: str) -> Pairs:
     if len(text) > MAX_MAP_BYTES:
-        raise InputError(f"{title} may take at most 1 MB. List only the individuals in the trees.")
+        raise InputError(f"{title} may take at most 20 MB. List only the individuals in the trees.")
     lines = [line.strip() for line in text.removeprefix("\ufeff").splitlines()]
     lines = [line for line in lines if line and not line.startswith("#")]
     readings = [_lists("\n".join(lines), labels)]

@@ -14,7 +14,9 @@ QUOTED = r"""(?:'[^'\n]*+')++|"[^"\n]*+\""""
 # A line break inside a word is a tree wrapped at a fixed width.
 _WORD = r"""[^\s()\[\],;:'"]++(?:\n[^\s()\[\],;:'"]++)*+"""
 _TOKEN = re.compile(rf"(?P<comment>{COMMENT})|(?P<quoted>{QUOTED})|(?P<word>{_WORD})|\S")
-_TAGGED = re.compile(r"(.*?)#?(#[A-Za-z]{0,8}\d+)")
+_TAGGED = re.compile(r"([^#]*+)#?(#.*)")
+THETA = re.compile(r"#\d*+\.\d++(?:[eE][-+]?\d++)?")
+"""A population size, as BPP writes it after a node."""
 
 
 class NewickError(InputError):
@@ -66,7 +68,7 @@ def parse_newick(text: str) -> Node:
     count = 1
     for token in _TOKEN.finditer(text):
         word, offset = token[0], token.start()
-        if token.lastgroup == "comment":
+        if token.lastgroup == "comment" or (word[0] == "#" and THETA.fullmatch(word)):
             node.comments += word
         elif token.lastgroup:
             _annotate(node, word, offset)

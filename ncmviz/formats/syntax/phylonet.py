@@ -20,6 +20,7 @@ def read_command(command: str, offset: int, file: TreeFile, limits: Limits) -> P
     given_map = _TAXON_MAP.search(command)
     named = [number[word] for word in arguments[1].split()[1:] if word in number]
     result = PhyloNetCommand(None, named[0] if named else None, given_map[1] if given_map else None)
+    result.is_rooted = not re.match(r"\s*+\w*_UR\b", command, re.IGNORECASE)
     if arguments[2].strip().lower() == "all" and "all" not in number:
         return result
     if len(number) < len(file):

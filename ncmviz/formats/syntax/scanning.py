@@ -1,13 +1,16 @@
-"""Finding the trees in a text: Newick lists, the output of ms and SNaQ, and NEXUS."""
+"""Finding the trees in a text: Newick lists, the output of ms and SNaQ, tables and NEXUS."""
 
 import re
 
-from ncmviz.formats.gene_trees.errors import NoGeneTreesError
+from ncmviz.errors import InputError
 from ncmviz.formats.limits import Limits
 from ncmviz.formats.sources import TextFile
+from ncmviz.formats.syntax.foreign import foreign_format
 from ncmviz.formats.syntax.newick import COMMENT, QUOTED
 from ncmviz.formats.syntax.nexus import IS_NEXUS, scan_nexus
-from ncmviz.formats.syntax.tree_file import TreeFile
+from ncmviz.formats.syntax.tables import scan_table
+from ncmviz.formats.syntax.tree_file import NO_TREE, TreeFile
+from ncmviz.phylo.gene_trees import Window
 from ncmviz.progress import Progress, silent
 
 _TO_LINE_END = rf"""(?:[^;'"\[\n]++|{COMMENT}|{QUOTED}|[^;\n])*+"""
@@ -24,7 +27,15 @@ _EARLY_TREE = re.compile(
     rf"(?:\s*+(?:#[^\n]*+|{COMMENT}))*+(?:\s*+[^\n]*+){{0,5}}?\s*+"
     rf"(?:[^\n(\t]*+\t|[^\s(\[]*+[ =]*+)(?:{COMMENT}\s*+)*+\((?:[\s'\"]|[^\s,()]*+ *+[,(])"
 )
-_ALIGNMENT = re.compile(r"\A\s*+(>|CLUSTAL|\d+[ \t]+\d+\s*\n\S)|^[ \t]*+matrix\b", re.I | re.M)
+_EARLY_CELL = re.compile(r'#topo1 \(|(?:[^\n]*+\n){1,50}?[^\n(]*[\t,;]"?\([^\s,()]*+[,(]')
+_GAP = re.compile(rf"(?:(.*?)[\t ,:]++)??(?:{NO_TREE.pattern})[;\s]*+", re.IGNORECASE)
+_COORDINATE = r"(\d{1,15}(?:\.\d{1,20})?)"
+# tskit's t0^9900, then chr1:0-9900 and the columns of a BED file.
+_WINDOW = re.compile(rf"(?:t|(\S+?)[:\t]){_COORDINATE}(?:[-^\t]|\.\.){_COORDINATE}")
+
+
+class NoGeneTreesError(InputError):
+    """The input holds no gene trees, though it may hold networks or a taxon map."""
 
 
 def scan(source: TextFile, limits: Limits, progress: Progress = silent) -> TreeFile:
@@ -36,35 +47,49 @@ def scan(source: TextFile, limits: Limits, progress: Progress = silent) -> TreeF
     (['gene1', ''], '((A,B),C)', ['My trees'])
     """
     file = TreeFile(source.name, source.text)
-    if "(" in file.text:
-        scanner = scan_nexus if IS_NEXUS.match(file.text) else _scan_lines
-        scanner(file, limits, progress)
+    if "(" not in file.text or foreign_format(file.text):
+        return file
+    if IS_NEXUS.match(file.text):
+        file.is_nexus = True
+        scan_nexus(file, limits, progress)
+    elif file.text.startswith("(") or not scan_table(file, limits, progress):
+        _scan_lines(file, limits, progress)
+    if file and not any(file.windows) and _WINDOW.fullmatch(file.names[0]):
+        _read_windows(file)
     return file
 
 
 def begins_as_trees(text: str) -> bool:
     """Whether a tree comes early, as it does not in a log or in notes that merely quote one."""
-    return bool(IS_NEXUS.match(text) or _EARLY_TREE.match(text))
+    return bool(IS_NEXUS.match(text) or _EARLY_TREE.match(text) or _EARLY_CELL.match(text))
 
 
 def no_trees_error(source: TextFile) -> NoGeneTreesError:
     name = source.name or "The text"
-    if _ALIGNMENT.search(source.text[:10_000]):
-        return NoGeneTreesError(
-            f"{name} is an alignment, and gene trees are needed. Estimate a tree for each locus "
-            "first, with IQ-TREE or RAxML for example."
-        )
+    if what := foreign_format(source.text, treeless=True):
+        return NoGeneTreesError(f"{name} {what}")
     cause = "holds no tree" if source.text.strip() else "is empty"
     return NoGeneTreesError(f"{name} {cause}. Give Newick, such as ((A,B),C); or NEXUS.")
+
+
+def _read_windows(file: TreeFile) -> None:
+    """Take coordinates from the names. tskit's trees are one genealogy, weighted by their spans."""
+    found = list(map(_WINDOW.fullmatch, file.names))
+    file.windows = [w and Window(w[1] or "", int(float(w[2])), int(float(w[3]))) for w in found]
+    if all(window and "^" in window[0] for window in found):
+        file.pooling = "spans"
+        for tree, window in enumerate(filter(None, found)):
+            file.marks[tree] += f"[&span={max(float(window[3]) - float(window[2]), 0)}]"
 
 
 def _scan_lines(file: TreeFile, limits: Limits, progress: Progress) -> None:
     text = file.text
     position = block = steps = 0
+    gaps: dict[int, str] = {}
     while position < len(text):
         steps += 1
         if steps % 2048 == 0:
-            limits.check_trees(len(file) + len(file.prose))
+            limits.check_trees(len(file) + len(file.prose) + len(gaps))
             progress(position / len(text))
         found = _TREE.match(text, position)
         if found and (not found[1] or _is_named_tree(found)):
@@ -86,7 +111,9 @@ def _scan_lines(file: TreeFile, limits: Limits, progress: Progress) -> None:
         position, line = other.end(), other[1] or ""
         if line.startswith("//"):
             block += 1
-            file.is_ms = True
+            file.pooling = "ms"
+        elif len(line) < 200 and (gap := _GAP.fullmatch(line)) and "(" not in line:
+            gaps[len(file) + len(gaps)] = gap[1] or ""
         elif _TREE_LIKE.search(line):
             raise file.error(
                 "This looks like a tree, but a tree starts with '(', after its name if it has one.",
@@ -95,6 +122,16 @@ def _scan_lines(file: TreeFile, limits: Limits, progress: Progress) -> None:
             )
         elif line.strip(" \t,;\"'\x1a"):
             file.prose.append(line.strip()[:80])
+    if gaps:
+        _number_around(file, gaps)
+
+
+def _number_around(file: TreeFile, gaps: dict[int, str]) -> None:
+    """Let the lines that have no tree keep their numbers, as windows must."""
+    names = iter(file.names)
+    rows = range(len(file) + len(gaps))
+    file.rows = [(gaps[row] if row in gaps else next(names)) or str(row + 1) for row in rows]
+    file.names = [file.rows[row] for row in rows if row not in gaps]
 
 
 def _is_named_tree(found: re.Match[str]) -> bool:

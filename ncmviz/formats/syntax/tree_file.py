@@ -1,5 +1,6 @@
 """Where the trees of a file are, before any is parsed."""
 
+import re
 from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,10 @@ from dataclasses import dataclass, field
 
 from ncmviz.errors import InputError
 from ncmviz.formats.syntax.newick import NewickError
+from ncmviz.phylo.gene_trees import Window
+
+NO_TREE = re.compile(r"N/?A|None|NaN|null", re.IGNORECASE)
+"""What programs write in place of a tree that they could not estimate."""
 
 
 @dataclass
@@ -17,6 +22,8 @@ class PhyloNetCommand:
     """The trees of each locus, or None for all trees."""
     network: int | None = None
     taxon_map: str | None = None
+    is_rooted: bool = False
+    """Whether the command takes its gene trees as rooted, as all but a few do."""
 
 
 @dataclass(eq=False)
@@ -31,8 +38,17 @@ class TreeFile:
     marks: list[str] = field(default_factory=list)
     """The comments before each tree, such as [&R] and [&W 0.4]."""
     blocks: "array[int]" = field(default_factory=lambda: array("i"))
-    """The number of each tree's NEXUS block, or of the `//` lines that precede it."""
-    is_ms: bool = False
+    """The number of each tree's NEXUS block or column, or of the `//` lines that precede it."""
+    pooling: str = ""
+    """It is "ms" or "weights" if each block is a locus, and "spans" if the whole file is one."""
+    is_nexus: bool = False
+    is_posterior: bool = False
+    columns: dict[int, str] = field(default_factory=dict)
+    """The titles of a table's columns that hold trees."""
+    rows: list[str] = field(default_factory=list)
+    """The name of every row, with a tree or without, if rows can lack one."""
+    windows: list[Window | None] = field(default_factory=list)
+    """Of each tree, or empty."""
     translations: dict[int, dict[str, str]] = field(default_factory=dict)
     """For each NEXUS block, the names that its trees' leaves stand for."""
     network_blocks: set[int] = field(default_factory=set)

@@ -9,10 +9,11 @@ from ncmviz.app.widgets.html_view import button, select
 from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
 from ncmviz.figures.page import term
 from ncmviz.figures.svg import plain
-from ncmviz.formats.gene_trees.errors import ChoiceNeededError, LocusChoiceError, UnrootedError
+from ncmviz.formats.gene_trees.errors import ChoiceNeededError, OptionNeededError, UnrootedError
 from ncmviz.formats.gene_trees.inventory import Inventory
-from ncmviz.formats.gene_trees.taxon_maps import propose_taxon_map, write_taxon_map
-from ncmviz.phylo.read_report import listed
+from ncmviz.formats.gene_trees.name_rules import propose_taxon_map
+from ncmviz.formats.gene_trees.taxon_maps import write_taxon_map
+from ncmviz.text import listed
 
 _OUTGROUP = term(
     "Outgroup",
@@ -77,7 +78,7 @@ def question(error: ChoiceNeededError, reading: Reading) -> str:
             "that they are rooted as written."
         )
         remedy = _outgroup(reading) + button("They are rooted", "rooted")
-    elif isinstance(error, LocusChoiceError):
+    elif isinstance(error, OptionNeededError):
         text = (
             "Several files hold several trees each. Are those different loci, as along a "
             "chromosome, or bootstrap trees of one locus?"
@@ -106,7 +107,13 @@ def controls(reading: Reading) -> str:
         kinds = [("", "as the files say"), ("tree", "a tree"), ("file", "a file")]
         fields.append(select(_LOCUS, "locus_per", kinds, options.locus_per))
         if report.has_posterior:
-            fields.append(_number_field(f"{_BURN_IN} %", "burn_in", f"{100 * options.burn_in:g}"))
+            fields.append(
+                _number_field(
+                    f"{_BURN_IN} %",
+                    "burn_in",
+                    f"{100 * (0.25 if options.burn_in is None else options.burn_in):g}",
+                )
+            )
         if len(report.kinds) > 1:
             counts = [(kind, f"{kind} ({n:,})") for kind, n in report.kinds.items()]
             fields.append(select("Files", "kind", counts, counts[0][0]))

@@ -6,9 +6,9 @@ from ncmviz.errors import InputError
 from ncmviz.figures.drawings.network import draw_network
 from ncmviz.figures.svg import plain
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.read_report import listed
 from ncmviz.phylo.rooting import looks_unrooted, root_network, smaller_outgroups
 from ncmviz.state.state import State
+from ncmviz.text import listed
 
 
 class NetworkCard(HtmlView):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import islice
 
 from ncmviz.app.widgets.upload import Uploads
 from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
@@ -12,17 +13,17 @@ from ncmviz.formats.gene_trees.inventory import Inventory, scan_uploads
 from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.formats.gene_trees.read import gene_trees_of
 from ncmviz.formats.gene_trees.taxon_maps import assign_species
-from ncmviz.formats.networks import network_at
-from ncmviz.formats.syntax.roles import network_numbers
+from ncmviz.formats.networks import networks_in
 from ncmviz.inference.effort import MAX_LOCAL_SPECIES
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.moves import remove_species
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.read_report import ReadReport, counted
+from ncmviz.phylo.read_report import ReadReport
 from ncmviz.phylo.trees import leaves
 from ncmviz.progress import Progress
 from ncmviz.state.examples import starting_network
 from ncmviz.state.scene import DataSet
+from ncmviz.text import counted
 
 _MAX_NETWORKS = 100
 
@@ -89,7 +90,7 @@ def read(reading: Reading, progress: Progress) -> DataSet:
         raise TooManySpeciesError(
             f"The trees have {species:,} species. Choose some: the app is at its best with 4 to "
             f"10, searches up to {MAX_LOCAL_SPECIES} and scores up to {MAX_LEAVES}.",
-            genes.report,
+            report=genes.report,
         )
     if len(genes.individuals) > MAX_LEAVES and any(
         len(list(leaves(tree))) > MAX_LEAVES for tree in genes.topologies
@@ -97,7 +98,7 @@ def read(reading: Reading, progress: Progress) -> DataSet:
         raise TooManySpeciesError(
             f"The trees have {len(genes.individuals):,} individuals, and a tree may have at most "
             f"{MAX_LEAVES}. Choose fewer species, or fewer individuals of each.",
-            genes.report,
+            report=genes.report,
         )
     if species < 2:
         raise InputError(f"A network needs two species, and only {genes.species[0]} is left.")
@@ -113,13 +114,10 @@ def network_for(genes: GeneTrees, preferred: Sequence[Network], current: Network
 
 
 def _networks(inventory: Inventory, progress: Progress) -> list[Found]:
-    places = [(file, n) for file in inventory.network_files for n in network_numbers(file)]
     found: dict[Network, Found] = {}
-    for file, number in places[:_MAX_NETWORKS]:
-        progress(1.0)
-        network = network_at(file, number)
-        name = file.names[number] or f"network {number + 1}"
-        found.setdefault(network, Found(f"{file.name}: {name}", network))
+    for file in inventory.network_files[:_MAX_NETWORKS]:
+        for noted in islice(networks_in(file, progress), _MAX_NETWORKS - len(found)):
+            found.setdefault(noted.network, Found(f"{file.name}: {noted.name}", noted.network))
     return list(found.values())
 
 
