@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from bokeh.models import ColumnDataSource
     from bokeh.plotting import figure
 
+    from ncmviz.phylo.network import Network
+
 # From the Okabe–Ito palette, which colour-blind readers can tell apart. Likelihood is always
 # a blue circle or solid line, and parsimony a vermilion square or dashed line.
 NCM = "#0072b2"
 MDC = "#c04f00"
-ML = "#5b4bb7"
+ML = "#332288"  # Paul Tol's indigo, since the rest of Okabe–Ito is taken or too pale for text.
 RETICULATION = "#00805d"
 HIGHLIGHT = "#a8327d"
 INK = "#1f2933"
@@ -22,8 +25,8 @@ FAINT = "#b8c1cc"
 GRID = "#eceff3"
 LIT = "#ffe27a"
 SERIES = (
-    "#00805d", "#a8327d", "#b07a00", "#44546a", "#2b95a8", "#8a5a3c",
-    "#6b8e23", "#d0506a", "#9467bd", "#3d7f7a", "#7f7f2a",
+    "#00805d", "#a8327d", "#b07a00", "#2b95a8", "#9467bd", "#8a5a3c",
+    "#6b8e23", "#d0506a", "#44546a", "#3d7f7a", "#7f7f2a",
 )  # fmt: skip
 """For species and for networks: none can be taken for a criterion's colour."""
 FONT = "system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
@@ -46,6 +49,12 @@ LOOKS = {
     "ncm-fit": Look(NCM, "diamond", "dotted"),
     "ml": Look(ML, "triangle", "dashdot"),
 }
+
+
+def species_colours(network: Network, species_of: Mapping[str, str]) -> dict[str, str]:
+    """The colour of each individual, which is that of its species."""
+    colours = dict(zip(network.species, cycle(SERIES)))
+    return {name: colours[species] for name, species in species_of.items() if species in colours}
 
 
 def css_variables(selector: str) -> str:

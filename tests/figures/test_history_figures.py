@@ -100,7 +100,7 @@ def test_cards_are_sorted_and_paged():
         gene_tree_cards(scores, start=2)
 
 
-def test_the_pulls_are_plotted_where_they_lie():
+def test_contributions_are_plotted_where_they_lie():
     pulls = gene_tree_pulls("((A,B),C);", "((A,C),B);", "((A,B),C); ((A,B),C); ((A,C),B);")
     points = {
         tree: (x, y)

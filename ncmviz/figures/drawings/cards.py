@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from ncmviz.errors import check_count
 from ncmviz.figures.drawings.tree import draw_tree
 from ncmviz.figures.page import Html, styled
-from ncmviz.figures.theme import MDC, MUTED, NCM
-from ncmviz.figures.tubes.history import species_colours
+from ncmviz.figures.theme import MDC, MUTED, NCM, species_colours
 from ncmviz.markup import Content, Markup, tag
 from ncmviz.phylo.trees import is_binary
 from ncmviz.progress import Progress, silent

@@ -108,6 +108,7 @@ class LandscapeFigure:
         plot.text(
             source=sources["pinned"], text="name", x_offset=8, text_font=value(FONT),
             text_font_size="11px", text_baseline="middle", text_color=INK,
+            background_fill_color="white", background_fill_alpha=0.8,
         )  # fmt: skip
         style_key(
             plot, items=plot.legend[0].items[::-1], orientation="vertical", location="bottom_left",

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from itertools import cycle
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from ncmviz.figures.drawings.frame import species_names
 from ncmviz.figures.drawings.names import shorten
 from ncmviz.figures.layout.place import Layout
 from ncmviz.figures.svg import Svg, document, svg_tag, text_width
-from ncmviz.figures.theme import INK, MDC, SERIES
+from ncmviz.figures.theme import INK, MDC, species_colours
 from ncmviz.figures.tubes.draw import FILL, badges, line, tube_shapes
 from ncmviz.figures.tubes.fitting import build_tubes, sample_gap
 from ncmviz.figures.tubes.geometry import Tubes
@@ -31,12 +30,6 @@ from ncmviz.text import amount
 _CROWDED, _MAX_CROWDED = "#fce8d9", "#e8853f"
 _NAME_SIZE, _LONGEST_NAME = 10, 52
 """In pixels, for the names of individuals."""
-
-
-def species_colours(network: Network, species_of: Mapping[str, str]) -> dict[str, str]:
-    """The colour of each individual, which is that of its species."""
-    colours = dict(zip(network.species, cycle(SERIES)))
-    return {name: colours[species] for name, species in species_of.items() if species in colours}
 
 
 def draw_history(

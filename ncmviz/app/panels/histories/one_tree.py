@@ -25,7 +25,7 @@ from ncmviz.coalescent.scores import ncm_probabilities
 from ncmviz.figures.drawings.tree import draw_tree
 from ncmviz.figures.glossary import MDC, NCM, term
 from ncmviz.figures.plots.histories import HistoryBars, HistoryPage
-from ncmviz.figures.tubes.history import species_colours
+from ncmviz.figures.theme import species_colours
 from ncmviz.figures.tubes.table import crowded_edges, explain_history
 from ncmviz.markup import Content, Markup, html, joined, tag
 from ncmviz.phylo.gene_trees import GeneTrees

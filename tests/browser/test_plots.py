@@ -1,0 +1,56 @@
+"""Plots and drawings in the page: zooming, tooltips, and windows of other sizes."""
+
+RANGES = """element => {
+    const {x_range: x, y_range: y} = element.bokeh.views.roots[0].model;
+    return [x.start, x.end, y.start, y.end];
+}"""
+TOOLBAR_IS_CLEAR = """element => {
+    const view = element.bokeh.views.roots[0];
+    const tools = view.owner.find_one(view.model.toolbar).el.getBoundingClientRect();
+    return tools.width > 0
+        && tools.left >= view.canvas_view.el.getBoundingClientRect().left + view.frame.bbox.right;
+}"""
+
+
+def test_the_candidates_plot_refits_after_a_zoom_and_hides_nothing(app):
+    page, plot = app.page, app.page.locator(".ncm-view-compare .ncm-plot")
+    app.plot_data(plot)
+    page.set_viewport_size({"width": 1100, "height": 768})
+    app.settle()
+    whole, box = plot.evaluate(RANGES), plot.bounding_box()
+
+    points = max(app.plot_data(plot), key=lambda source: len(source.get("x", ())))
+    places = [
+        app.plot_position(plot, *point)
+        for point in zip(points["x"][::20], points["y"][::20], strict=True)
+    ]
+    for place in places:
+        page.mouse.move(*place)
+        app.settle()
+        tip = plot.locator(".ncm-tooltip").bounding_box()
+        assert box["x"] <= tip["x"] and tip["x"] + tip["width"] <= box["x"] + box["width"] + 1
+    assert plot.evaluate(TOOLBAR_IS_CLEAR)
+
+    page.mouse.move(box["x"] + 120, box["y"] + 60)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 170, box["y"] + 120, steps=5)
+    page.mouse.up()
+    app.settle()
+    zoomed = plot.evaluate(RANGES)
+    assert zoomed[1] - zoomed[0] < (whole[1] - whole[0]) / 2
+
+    app.example("figure_7")
+    left, right, bottom, top = plot.evaluate(RANGES)
+    assert left < app.score("mdc") < right < whole[0] and bottom < app.score("ncm") < top
+
+
+def test_the_factor_table_stays_beside_its_drawing_and_a_phone_scrolls_a_plot(app):
+    app.page.set_viewport_size({"width": 1280, "height": 800})
+    panel = app.view("histories")
+    table = panel.locator(".ncm-history table").bounding_box()
+    assert table["y"] + table["height"] < 800
+
+    app.page.set_viewport_size({"width": 390, "height": 800})
+    plot = app.view("tau").locator(".ncm-plot").first
+    assert plot.evaluate("plot => plot.scrollWidth") >= 600
+    assert app.page.evaluate("document.documentElement.scrollWidth") <= 390
