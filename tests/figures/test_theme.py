@@ -7,7 +7,7 @@ import pytest
 
 import ncmviz
 from ncmviz.figures import theme
-from ncmviz.figures.plots.contributions import PullsFigure
+from ncmviz.figures.plots.contributions import ContributionsFigure
 
 # Machado, Oliveira & Fernandes (2009), at full severity, on linear RGB.
 EYES = {
@@ -47,5 +47,5 @@ def test_explained_terms_are_underlined_in_a_way_that_webkit_reads():
 
 
 def test_axis_titles_keep_their_spacing_in_svg():
-    for axis in PullsFigure().figure.axis:
+    for axis in ContributionsFigure().figure.axis:
         assert re.sub(" +", " ", axis.axis_label) == axis.axis_label

@@ -9,6 +9,7 @@ import anywidget
 import ipywidgets
 import traitlets
 
+from ncmviz.app.widgets.es_module import es_module
 from ncmviz.figures.svg import plain
 from ncmviz.markup import Content, html
 from ncmviz.state.scene import NothingToScore
@@ -21,7 +22,7 @@ class HtmlView(anywidget.AnyWidget):
     `on_action(action, value)`. Focus survives a change of `html`.
     """
 
-    _esm = Path(__file__).with_name("html_view.js")
+    _esm = es_module(Path(__file__).with_name("html_view.js"))
     html = traitlets.Unicode().tag(sync=True)
 
     def __init__(

@@ -21,6 +21,7 @@ from bokeh.plotting import figure as Figure
 from bokeh.util.paths import static_path
 from numpy.typing import ArrayLike, NDArray
 
+from ncmviz.app.widgets.es_module import es_module
 from ncmviz.markup import Content, html
 from ncmviz.state.scene import NothingToScore
 
@@ -48,7 +49,7 @@ class Plot(anywidget.AnyWidget):
     `hover` returns a tooltip's content, if there is any. The keyboard can hover and click too.
     """
 
-    _esm = Path(__file__).with_name("plot.js")
+    _esm = es_module(Path(__file__).with_name("plot.js"))
     description = traitlets.Unicode().tag(sync=True)
     """What the plot shows, for screen readers and file names."""
     follows_pointer = traitlets.Bool().tag(sync=True)

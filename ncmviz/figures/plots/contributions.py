@@ -34,13 +34,13 @@ _AXIS_TITLE = "← for B\u2003\u2003Contribution to {}\u2003\u2003for A →"
 _COLUMNS = ("x", "y", "size", "tree", "words")
 
 
-def plotted(pulls: Pulls) -> list[int]:
+def plotted(found: Pulls) -> list[int]:
     """The topologies that get a point: past a few thousand, the most telling ones."""
-    count = len(pulls.genes.topologies)
-    return list(range(count)) if count <= _MAX_POINTS else pulls.telling(_MAX_POINTS)
+    count = len(found.genes.topologies)
+    return list(range(count)) if count <= _MAX_POINTS else found.telling(_MAX_POINTS)
 
 
-class PullsFigure:
+class ContributionsFigure:
     """A figure whose data can be replaced, which is much quicker than drawing a new one."""
 
     def __init__(self, *, height: int = 420) -> None:
@@ -80,11 +80,11 @@ class PullsFigure:
         plot.add_tools(HoverTool(renderers=[*points], tooltips="<b>@tree</b><br>@words", limit=4))
         key_above(plot)
 
-    def show(self, pulls: Pulls) -> None:
-        genes, shown = pulls.genes, np.array(plotted(pulls), np.intp)
-        xs, ys = pulls.mdc.pulls, pulls.ncm.pulls
+    def show(self, found: Pulls) -> None:
+        genes, shown = found.genes, np.array(plotted(found), np.intp)
+        xs, ys = found.mdc.pulls, found.ncm.pulls
         sizes = 5 + (11 if len(shown) < 200 else 6) * np.sqrt(genes.weights / genes.weights.max())
-        kinds = (pulls.one_sided + 2 * pulls.opposed)[shown]
+        kinds = (found.one_sided + 2 * found.opposed)[shown]
         for kind, source in enumerate(self._sources):
             chosen = shown[kinds == kind]
             source.data = {
@@ -116,6 +116,6 @@ def pulls_plot(pulls: Pulls, *, height: int = 420) -> figure:
     >>> from ncmviz.studies.contributions import gene_tree_pulls
     >>> plot = pulls_plot(gene_tree_pulls("((A,B),C);", "((A,C),B);", "((A,B),C);"))
     """
-    drawing = PullsFigure(height=height)
+    drawing = ContributionsFigure(height=height)
     drawing.show(pulls)
     return drawing.figure

@@ -15,8 +15,8 @@ from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.figures.drawings.tree import draw_tree
 from ncmviz.figures.glossary import MDC, NCM, TABLE_RESAMPLING, term
-from ncmviz.figures.plots.contributions import PullsFigure, plotted
-from ncmviz.figures.tubes.history import species_colours
+from ncmviz.figures.plots.contributions import ContributionsFigure, plotted
+from ncmviz.figures.theme import species_colours
 from ncmviz.markup import Content, Markup, html, joined, tag
 from ncmviz.phylo.trees import leaves
 from ncmviz.progress import Progress
@@ -52,7 +52,7 @@ class ContributionsPanel(Panel):
             "open in B": partial(self._open, 1),
             "test": lambda _: state.update(view="reticulations"),
         }
-        self._figure = PullsFigure(height=430)
+        self._figure = ContributionsFigure(height=430)
         self._pair, self._noise = self.view("ncm-pair"), self.view("ncm-noise")
         self._telling = self.view("ncm-telling")
         self._trees = self.new_slot(self._telling)

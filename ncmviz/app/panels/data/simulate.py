@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.panels.labs.parts import MECHANISM_TEXTS, load_simulated
+from ncmviz.app.panels.simulated import MECHANISM_TEXTS, load_simulated
 from ncmviz.app.widgets.controls import (
     button,
     field,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import anywidget
 
+from ncmviz.app.widgets.es_module import es_module
 from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.markup import Content, html
 
@@ -12,7 +13,7 @@ from ncmviz.markup import Content, html
 class ArrowKeys(anywidget.AnyWidget):
     """Calls `on_key` with "ArrowLeft" and the like, for keys pressed anywhere in its panel."""
 
-    _esm = Path(__file__).with_name("arrow_keys.js")
+    _esm = es_module(Path(__file__).with_name("arrow_keys.js"))
 
     def __init__(self, on_key: Callable[[str], None]) -> None:
         super().__init__(_dom_classes=("ncm-arrow-keys",))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.panels.labs.parts import MECHANISM_TEXTS, load_simulated
+from ncmviz.app.panels.simulated import MECHANISM_TEXTS, load_simulated
 from ncmviz.app.widgets.controls import (
     button,
     note,

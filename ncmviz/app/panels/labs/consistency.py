@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.panels.labs.parts import load_simulated
+from ncmviz.app.panels.simulated import load_simulated
 from ncmviz.app.widgets.controls import (
     note,
     select,

@@ -1,8 +1,7 @@
-"""What the panels of the studies share."""
+"""Simulated data, as the views that make them name and load them."""
 
 from __future__ import annotations
 
-from ncmviz.figures.svg import plain
 from ncmviz.phylo.network import Network
 from ncmviz.state.scene import MAX_RETICULATIONS, DataSet, Pin
 from ncmviz.state.state import State
@@ -13,13 +12,6 @@ MECHANISM_TEXTS = {
     "prior": "the NCM prior",
 }
 _TRUTH = "Truth"
-
-
-def picture_button(drawing: str, action: str, value: object, hint: str) -> str:
-    return (
-        f'<button type="button" class="ncm-study-picture" data-action="{action}" '
-        f'data-value="{plain(str(value))}" title="{plain(hint)}">{drawing}</button>'
-    )
 
 
 def load_simulated(state: State, data: DataSet, truth: Network, shown: Network) -> None:
