@@ -2,6 +2,7 @@
 
 import math
 
+from ncmviz.coalescent.prior import Prior
 from ncmviz.figures.svg import Svg, centred_text, document, path_data, svg_tag
 from ncmviz.figures.theme import FAINT, MUTED, NCM
 
@@ -25,11 +26,11 @@ def draw_prior(
 
     >>> svg = draw_prior(tau=1)
     """
-    floor = height - 12
+    prior, floor = Prior(tau, prior_mean), height - 12
 
     def curve(stop: float) -> list[tuple[float, float]]:
         lengths = (stop * step / _POINTS for step in range(_POINTS + 1))
-        return [(across(t), floor - (floor - 2) * math.exp(-t / prior_mean)) for t in lengths]
+        return [(across(t), floor - (floor - 2) * math.exp(-t / prior.mean)) for t in lengths]
 
     def across(length: float) -> float:
         return 4 + (width - 8) * length / _LONGEST_SHOWN

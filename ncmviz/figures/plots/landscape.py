@@ -105,10 +105,11 @@ class LandscapeFigure:
             line_width=2, legend_label="Yours",
         )  # fmt: skip
         plot.scatter(source=sources["pinned"], marker="triangle", size=10, color=INK)
+        halo: dict[str, Any] = {"background_fill_color": "white", "background_fill_alpha": 0.8}
         plot.text(
             source=sources["pinned"], text="name", x_offset=8, text_font=value(FONT),
             text_font_size="11px", text_baseline="middle", text_color=INK,
-            background_fill_color="white", background_fill_alpha=0.8,
+            **halo,
         )  # fmt: skip
         style_key(
             plot, items=plot.legend[0].items[::-1], orientation="vertical", location="bottom_left",
