@@ -24,8 +24,6 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from ncmviz.coalescent.warm_scores import warm as warm_scores
-from ncmviz.inference.warm_search import warm
 
 from benchmarks.timing import WORKLOADS, machine_scale, print_table
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName, as_loss
@@ -43,6 +41,7 @@ from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.trees import newick
 from ncmviz.progress import Cancelled
 from ncmviz.ties import tie_margin
+from ncmviz.warm import warm_search
 from tests.support.generated import random_network
 from tests.support.search_data import drawn_genes
 
@@ -52,15 +51,20 @@ Result = TypeVar("Result")
 NAMES = [f"s{number:02}" for number in range(32)]
 # Species and reticulations, and the targets in seconds for a first search and a later one.
 SIZES = {(5, 2): (1, 0.05), (6, 2): (4, 0.3), (7, 1): (10, 1), (6, 3): (150, 15)}
-# Reticulations, and the recorded seconds of InferNetwork_NCM and InferNetwork_MP. PhyloNet's
-# NCM search of search4 was stopped unfinished, so that ratio is a lower bound.
-RECORDED = {
-    "search1": (1, 12, 3.3),
-    "search3": (2, 165, 16),
-    "search4": (2, 228, 38),
-    "mosquito": (2, 642, 43),
+# Reticulations, and PhyloNet's recorded seconds for each criterion at a `machine_scale` of 1. Its
+# NCM search of search4 was stopped unfinished, so that ratio is a lower bound. The ML times were
+# 34 s and 938 s, on a machine of scale 0.57.
+RECORDED: dict[str, tuple[int, dict[CriterionName, float]]] = {
+    "search1": (1, {"ncm": 12, "mdc": 3.3}),
+    "search3": (2, {"ncm": 165, "mdc": 16}),
+    "search4": (2, {"ncm": 228, "mdc": 38}),
+    "mosquito": (2, {"ncm": 642, "mdc": 43}),
+    "ml5": (1, {"ml": 60}),
+    "ml6": (2, {"ml": 1650}),
 }
-COMMANDS = {"ncm": "InferNetwork_NCM", "mdc": "InferNetwork_MP"}
+COMMANDS = {"ncm": "InferNetwork_NCM", "mdc": "InferNetwork_MP", "ml": "InferNetwork_ML"}
+TOTAL = r"^Total (?:log prob|number of extra)[^:]*: (-?[\d.]+(?:E-?\d+)?)"
+SCORE_KEYS = {"ncm": "log_likelihood", "mdc": "mdc_cost", "ml": "fitted_log_likelihood"}
 
 
 def timed(work: Callable[[], Result]) -> tuple[float, Result]:
@@ -78,8 +82,7 @@ def empty_cache() -> Iterator[Path]:
 
 def time_size(species: int, reticulations: int, criterion: CriterionName) -> Row:
     """Run in a fresh process, so that no table is in memory and the peak is this search's."""
-    warm_scores()
-    warm()
+    warm_search()
     data = [drawn_genes(seed, NAMES[:species], reticulations, loci=1000) for seed in range(4)]
     if species == 6:
         data[0] = mosquitoes()
@@ -127,11 +130,11 @@ def output_of(words: list[str]) -> str:
 def phylonet_rows(names: list[str], phylonet: str | None) -> Iterator[Row]:
     scale = machine_scale()
     for name in names:
-        reticulations, *recorded = RECORDED[name]
+        reticulations, recorded = RECORDED[name]
         genes = (
             mosquitoes() if name == "mosquito" else read_gene_trees(WORKLOADS / name / "genes.nwk")
         )
-        for criterion, seconds in zip(CRITERIA, recorded, strict=True):
+        for criterion, seconds in recorded.items():
             with empty_cache() as folder:
                 path = folder / "input.nex"
                 write_nexus(genes, path, COMMANDS[criterion], reticulations)
@@ -148,12 +151,12 @@ def phylonet_rows(names: list[str], phylonet: str | None) -> Iterator[Row]:
                 theirs, their_score = seconds * scale, "not run"
                 if phylonet:
                     theirs, log = timed(partial(output_of, [*shlex.split(phylonet), str(path)]))
-                    totals = re.findall(r"^Total (?:log prob|number of extra).*: (\S+)", log, re.M)
+                    totals = re.findall(TOTAL, log, re.M)
                     if not totals:
                         sys.exit(f"PhyloNet printed no score. It ended with:\n{log[-500:]}")
                     their_score = f"{float(totals[0]):.6f}"
             best = json.loads(printed)["best"][0]
-            score = best["log_likelihood" if criterion == "ncm" else "mdc_cost"]
+            score = best[SCORE_KEYS[criterion]]
             ratios = (f"{time:.2f} ({theirs / time:.1f}×)" for time in (first, cached))
             yield name, criterion, f"{theirs:.1f}", *ratios, f"{score:.6f}", their_score
 
@@ -229,7 +232,9 @@ def main() -> None:
     add("--yeast", type=Path, metavar="FILE", help="Rokas's 106 gene trees on 8 species")
     add("--only", choices=("sizes", "phylonet", "other", "recovery"), help="print one table")
     options = parser.parse_args()
-    names = options.workloads or (list(RECORDED) if options.full else ["search3", "mosquito"])
+    names = options.workloads or (
+        list(RECORDED) if options.full else ["search3", "mosquito", "ml5", "ml6"]
+    )
     theirs = "PhyloNet, s" if options.phylonet else "PhyloNet, s (recorded, scaled)"
     tables = {
         "sizes": (
@@ -251,7 +256,7 @@ def main() -> None:
     for name, (header, rows) in tables.items():
         if options.only in (None, name):
             with empty_cache():
-                warm()
+                warm_search()
                 print_table(header.split(" | "), rows)
 
 

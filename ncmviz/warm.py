@@ -41,6 +41,12 @@ def _search() -> None:
     scores.density()
 
 
+def warm_search() -> None:
+    """Compile or load just the kernels that a search runs."""
+    _scores()
+    _search()
+
+
 def warm() -> None:
     compileall.compile_dir(Path(__file__).parent, quiet=1)
     for exercise in (_scores, _simulation, _heterotachy, _search):

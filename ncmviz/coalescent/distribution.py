@@ -31,6 +31,9 @@ def expected_gene_trees(
         loci: What the counts add up to.
         individuals: A number for every species, or for some by name; at most 7 in all.
 
+    Returns:
+        A table of frequencies, without the gene trees that cannot occur.
+
     >>> genes = expected_gene_trees("((A,B):1,C);", loci=100)
     >>> genes.topologies[1], round(float(genes.weights[1]), 2)
     ((('A', 'B'), 'C'), 75.47)
@@ -57,6 +60,9 @@ def ncm_expected_gene_trees(
         individuals: A number for every species, or for some by name; at most 7 in all.
         tau: The longest edge that the prior allows.
         prior_mean: The prior's mean before that cut-off.
+
+    Returns:
+        A table of frequencies, without the gene trees that cannot occur.
 
     >>> print(ncm_expected_gene_trees("((A,B),C);", loci=6).weights.round(9))
     [1. 4. 1.]

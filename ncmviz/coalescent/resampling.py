@@ -38,8 +38,10 @@ def resampled_totals(
         kinds, shares = scores.T * (genes.loci / draws), genes.weights
     else:
         # Loci that score alike are one kind, so the cost does not grow with repeats.
-        kinds, counts = np.unique(locus_scores(scores, genes).T, axis=0, return_counts=True)
-        draws, shares = int(counts.sum()), counts.astype(np.float64)
+        copies = genes.by_locus.copies
+        by_copy = (locus_scores(scores, genes) / copies).T
+        kinds, kind = np.unique(by_copy, axis=0, return_inverse=True)
+        draws, shares = int(copies.sum()), np.bincount(kind.ravel(), copies).astype(np.float64)
     rng, chances = np.random.default_rng(seed), shares / shares.sum()
     totals = np.empty((replicates, len(scores)))
     for done in range(replicates):

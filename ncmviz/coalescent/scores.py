@@ -44,6 +44,9 @@ def log_likelihood(
         tau: The longest edge that the prior allows, in coalescent units.
         prior_mean: The prior's mean before that cut-off, or "fit" for the likeliest.
 
+    Returns:
+        The sum over the loci of log P(gene tree), in natural logarithms.
+
     >>> round(math.exp(log_likelihood("((A,B),C);", "((A,B),C);")), 6)
     0.666667
     >>> round(math.exp(log_likelihood("((A,B),C);", "((A,B),C);", prior_mean=3)), 6)
@@ -60,6 +63,9 @@ def mdc_cost(network: NetworkLike, genes: GenesLike) -> float:
         network: Its lengths and γ are ignored.
         genes: The gene trees.
 
+    Returns:
+        The cost. Lower is better.
+
     >>> mdc_cost("((A,B),C);", "((A,C),B);")
     1.0
     """
@@ -72,6 +78,9 @@ def common_log_likelihood(network: NetworkLike, genes: GenesLike) -> float:
     Args:
         network: It needs a length on every edge that two lineages can share. A missing γ is 0.5.
         genes: The gene trees.
+
+    Returns:
+        The sum over the loci of log P(gene tree), in natural logarithms.
 
     >>> round(math.exp(common_log_likelihood("((A,B):0,C);", "((A,B),C);")), 6)
     0.333333

@@ -18,6 +18,7 @@ from ncmviz.inference.exhaustive.kernels import best_by_band, count_cells, count
 from ncmviz.inference.exhaustive.leaders import Leaders
 from ncmviz.inference.results import Scored
 from ncmviz.phylo.network import Network
+from ncmviz.tabular import Columns, LazyColumn, Tabular
 from ncmviz.ties import tie_classes, tie_margin
 
 _BLOCK = 1 << 20
@@ -32,7 +33,7 @@ class Density(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ScoreTable:
+class ScoreTable(Tabular):
     """The scores of some networks. Its methods give indices, and `table[i]` a scored network."""
 
     candidates: Sequence[Network]
@@ -51,10 +52,16 @@ class ScoreTable:
         scores = float(self.log_likelihoods[index]), float(self.mdc_costs[index])
         return Scored(self.candidates[index], *scores)
 
-    def __repr__(self) -> str:
-        return (
-            f"<{type(self).__name__}: {len(self):,} networks, {Prior(self.tau, self.prior_mean)}>"
-        )
+    def headline(self) -> str:
+        return f"{len(self):,} networks, {Prior(self.tau, self.prior_mean)}"
+
+    def columns(self) -> Columns:
+        networks = LazyColumn(len(self), lambda: self.candidates)
+        return {
+            "network": networks,
+            "log_likelihood": self.log_likelihoods,
+            "mdc_cost": self.mdc_costs,
+        }
 
     def scores(self, criterion: CriterionName) -> Floats:
         check_criterion(criterion)

@@ -33,6 +33,9 @@ def good_tree(genes: GenesLike, *, species: Iterable[str] = ()) -> Network:
         genes: The gene trees.
         species: Any of these that the gene trees lack are placed at the root.
 
+    Returns:
+        A tree without lengths.
+
     >>> print(good_tree("((A,B),(C,D)); ((A,B),(C,D)); (((A,B),C),D);"))
     ((A,B),(C,D));
     """

@@ -68,3 +68,29 @@ def test_bad_input_exits_2_with_a_message(capsys):
     assert main(["search", GENES, "--reticulations", "9"]) == 2
     printed = capsys.readouterr()
     assert (printed.out, "at most 12 species and 4" in printed.err) == ("", True)
+
+
+def test_ml_and_the_fit_command_agree(capsys):
+    assert main(["search", GENES, "--reticulations", "1", "--criterion", "ml", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert not found["exhaustive"] and found["fitted"] >= len(found["best"]) == 10
+    best = found["best"][0]
+    assert main(["fit", best["network"], GENES, "--json"]) == 0
+    fitted = json.loads(capsys.readouterr().out)
+    assert fitted["fitted_log_likelihood"] == pytest.approx(best["fitted_log_likelihood"])
+    assert any(edge["gamma"] for edge in fitted["edges"])
+
+
+def test_fit_says_what_the_data_leave_open(capsys):
+    assert main(["fit", "((A,(B)#H1),(#H1,C));", 5 * "((A,B),C); (A,(B,C));" + "((A,C),B);"]) == 0
+    printed = capsys.readouterr()
+    assert printed.out.splitlines()[2].split() == ["Identified", "((A,(B)#H1),(#H1,C));"]
+    assert "do not determine" in printed.err
+
+
+def test_the_priors_mean_reaches_the_search(capsys):
+    assert main(["search", GENES, "--reticulations", "0", "--prior-mean", "fit", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    best = found["best"][0]
+    expected = log_likelihood(best["network"], GENES, prior_mean=found["prior_mean"])
+    assert found["prior_mean"] != 1 and best["log_likelihood"] == pytest.approx(expected)

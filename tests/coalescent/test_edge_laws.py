@@ -34,6 +34,22 @@ def test_the_ncm_law_matches_high_precision(tau):
     assert law[0, 0] == pytest.approx(1)
 
 
+@pytest.mark.parametrize(
+    ("mean", "tau"),
+    [(1e-3, math.inf), (0.05, 0.02), (0.5, 30), (4, 1e-4), (16, 3), (1e3, math.inf)],
+)
+def test_the_law_of_another_mean_matches_high_precision(mean, tau):
+    def mean_decay(rate):
+        ending = 1 / mpmath.mpf(mean)
+        return (
+            mpmath.expm1(-(rate + ending) * tau) / (mean * rate + 1) / mpmath.expm1(-ending * tau)
+        )
+
+    law = ncm_law(LINEAGES, tau, mean)
+    expected = [alternating_sum(u, v, mean_decay) for u, v in PAIRS]
+    assert [law[pair] for pair in PAIRS] == pytest.approx(expected, rel=1e-10, abs=0)
+
+
 @pytest.mark.parametrize("length", [1e-4, 0.3, 1.5])
 def test_a_fixed_length_matches_high_precision(length):
     law = edge_laws(LINEAGES, np.array([length]))[0]

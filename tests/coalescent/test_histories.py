@@ -199,3 +199,11 @@ def test_expected_extra_lineages_average_the_listed_histories(seed, tau):
     genes = GeneTrees.from_frequencies(weights, species_of=species_of)
     by_edge = expected_extra_lineages(network, genes, tau=tau)
     assert by_edge == close({edge: expected[edge] for edge in network.edges})
+
+
+def test_histories_are_tables():
+    found = histories("((A,B),C);", "((A,B),C);")
+    assert list(found.to_pandas()["probability"]) == pytest.approx([1 / 2, 1 / 6])
+    edges = found[1].to_pandas().set_index("edge")
+    assert edges["extra_lineages"]["above A, B"] == 1
+    assert edges["factor"].prod() == pytest.approx(1 / 6)

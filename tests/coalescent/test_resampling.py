@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from ncmviz.coalescent.resampling import resampled_totals
+from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
 
 TREES = ((("A", "B"), "C"), (("A", "C"), "B"))
@@ -24,3 +25,10 @@ def test_bootstrap_trees_move_with_their_locus():
     )
     genes = GeneTrees(TREES, np.array([30.0, 70.0]), {name: name for name in "ABC"}, loci)
     assert resampled_totals(SCORES, genes) == pytest.approx(30)
+
+
+def test_a_weight_of_600_is_600_loci():
+    scores = np.array([[0.0, -1.0], [-1.0, 0.0]])
+    weighted = read_gene_trees("[&W 600]((A,B),C);[&W 400]((A,C),B);")
+    written = read_gene_trees(600 * "((A,B),C);" + 400 * "((A,C),B);")
+    assert np.array_equal(resampled_totals(scores, weighted), resampled_totals(scores, written))

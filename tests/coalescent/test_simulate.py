@@ -230,3 +230,10 @@ def test_the_command_refuses_bad_options(words, capsys):
     assert main(["simulate", "((A,B):1,C);", "--loci=5", *words]) == 2
     out, err = capsys.readouterr()
     assert out == "" and err.startswith("ncmviz: ")
+
+
+def test_loci_with_their_own_lengths_keep_gamma():
+    network = "((A:900,(B:400)#H1:500::0.9):900,(#H1:0::0.1,C:400):1400);"
+    genes = simulate(network, loci=4000, seed=0, mechanism="lengths")
+    shares = dict(zip(genes.topologies, genes.weights / 4000, strict=True))
+    assert shares["A", ("B", "C")] == pytest.approx(0.1, abs=0.02)

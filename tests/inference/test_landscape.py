@@ -26,7 +26,7 @@ from tests.support.search_data import direct_losses, drawn_genes, messy_genes
             "A,B,C,D",
             1,
         ),
-        (drawn_genes(9, "A,B,C,D,E", 1), None, 1),
+        (drawn_genes(9, "ABCDE", 1), None, 1),
     ],
 )
 def test_scores_are_those_of_each_network_alone(genes, species, reticulations):

@@ -1,5 +1,6 @@
 import json
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,9 @@ from ncmviz.inference import threads
 from ncmviz.inference.effort import search_effort
 from ncmviz.inference.exhaustive.candidates import candidates
 from ncmviz.inference.exhaustive.search import search_many
+from ncmviz.inference.landscape import landscape
 from ncmviz.inference.search import search
+from ncmviz.inference.start_tree import good_tree
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.progress import Cancelled
 from tests.support.search_data import direct_losses, drawn_genes, messy_genes
@@ -172,3 +175,35 @@ def test_a_container_quota_limits_the_cores(quota, most, tmp_path, monkeypatch):
     monkeypatch.setattr(threads, "_CPU_QUOTA", tmp_path / "cpu.max")
     monkeypatch.setattr(threads.os, "sched_getaffinity", lambda _: range(8), raising=False)
     assert threads.available_cores.__wrapped__() == most
+
+
+@pytest.mark.parametrize("criterion", ["ncm", "mdc", "ml"])
+def test_the_scale_of_the_weights_changes_no_ranking(criterion):
+    table = {(("A", "B"), "C"): 3e-12, (("A", "C"), "B"): 1e-12}
+    found = search(GeneTrees.from_frequencies(table), reticulations=0, criterion=criterion)
+    assert (found.network.newick(lengths=False), found.ties) == ("((A,B),C);", 1)
+
+
+def test_certain_gene_trees_make_every_network_tie():
+    found = search("(A,B,C,D); (A,B);", reticulations=1, tau=0.3)
+    assert (found.score, found.ties) == (0, found.candidates)
+
+
+def test_species_may_be_text_with_commas():
+    genes = "((Pan,Homo),Gorilla);"
+    assert search(genes, reticulations=0, species="Pan, Homo,Gorilla,Pongo").candidates == 15
+    assert (
+        good_tree(genes, species="Pongo").species == candidates("Pongo,Pan,Homo,Gorilla", 0).species
+    )
+
+
+def test_results_show_themselves():
+    genes = "((A,B),C); ((A,B),C); ((A,C),B);"
+    found, scores = search(genes, reticulations=0), landscape(genes, reticulations=0)
+    optima = search_many(genes, [[2, 1]], reticulations=0)[0]
+    for result in (found, found.best[0], scores, scores.candidates, optima):
+        assert "((A,B),C);" in list(result.to_pandas()["network"])
+        assert "((A,B),C);" in result._repr_html_() and len(repr(result)) < 120
+    assert search_effort(genes, reticulations=0).to_pandas()["affordable"][0]
+    missing = replace(found, best=(replace(found.best[0], log_likelihood=np.nan),), criterion="mdc")
+    assert "nan" not in str(missing) and "too slow" in str(missing)

@@ -1,9 +1,12 @@
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import ncmviz
 from ncmviz.inference.exhaustive import disk_cache as cache
 from ncmviz.inference.exhaustive import search as exhaustive
 from ncmviz.inference.exhaustive import tables
@@ -59,6 +62,24 @@ def test_entries_of_other_code_are_not_read(monkeypatch):
     was_built()
     monkeypatch.setattr(cache, "_version", lambda: "newer")
     assert was_built()
+
+
+@pytest.mark.parametrize("edited", ["coalescent/engine/sweep.py", "inference/exhaustive/shapes.py"])
+def test_an_edit_in_a_sub_package_changes_the_version(tmp_path, edited):
+    source, ignored = Path(ncmviz.__file__).parent, shutil.ignore_patterns("__pycache__")
+    copy = shutil.copytree(source, tmp_path / "ncmviz", ignore=ignored)
+    assert cache._version.__wrapped__(copy) == cache._version()
+    (copy / edited).write_bytes((copy / edited).read_bytes() + b"# edited")
+    assert cache._version.__wrapped__(copy) != cache._version()
+
+
+@pytest.mark.slow
+def test_tables_in_memory_are_bounded_by_bytes():
+    scores = landscape(drawn_genes(0, "ABCDEF", 1), reticulations=1)
+    for tau in np.linspace(0.1, 5, 70):
+        scores.at(tau)
+    held = sum(table.nbytes for table in tables._in_memory.values())
+    assert tables.MAX_BYTES_IN_MEMORY / 2 < held <= tables.MAX_BYTES_IN_MEMORY
 
 
 def test_the_entries_unused_for_longest_make_room(folder, monkeypatch):

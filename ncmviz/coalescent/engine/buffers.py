@@ -30,7 +30,6 @@ SETS_USED, OUTCOMES_USED, SET_EPOCH, STATE_EPOCH = range(4)
 """The counters. A hash slot holds an epoch plus an index, so a new epoch empties its table."""
 
 _CAPACITIES = (1 << 15, 1 << 18, 1 << 21, 1 << 23)
-_KEPT_CAPACITY = 1 << 18
 _kept = threading.local()
 
 TOO_MUCH_WORK = (
@@ -64,14 +63,11 @@ class SweepBuffers(NamedTuple):
 
 def growing_buffers() -> Iterator[SweepBuffers]:
     """Ever larger buffers for work that may not fit, and then a refusal."""
-    for capacity in _CAPACITIES:
-        if capacity > _KEPT_CAPACITY:
-            yield _allocate(capacity)
-            continue
-        kept = _kept.__dict__
-        if str(capacity) not in kept:
-            kept[str(capacity)] = _allocate(capacity)
-        yield kept[str(capacity)]
+    # A thread keeps only the smallest, 3 MB, so that a large job leaves nothing behind.
+    if not hasattr(_kept, "buffers"):
+        _kept.buffers = _allocate(_CAPACITIES[0])
+    yield _kept.buffers
+    yield from map(_allocate, _CAPACITIES[1:])
     raise InputError(
         f"One gene tree needs more than {_CAPACITIES[-1]:,} steps on this network, which is "
         f"the limit. {TOO_MUCH_WORK}"

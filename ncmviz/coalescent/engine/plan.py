@@ -13,6 +13,7 @@ from ncmviz.arrays import Records
 from ncmviz.coalescent.factors import ROOT_STAGE, SPLIT_STAGE, STAGES
 from ncmviz.compiled import kernel, lean_kernel
 from ncmviz.errors import InputError
+from ncmviz.phylo.names import nearest
 from ncmviz.phylo.network import MAX_RETICULATIONS, Network
 
 LEAF, EDGE, SPLIT, MEET, ROOT = range(5)
@@ -53,11 +54,8 @@ def network_arrays(networks: Sequence[Network], species: Sequence[str]) -> tuple
 
 
 def _not_in_network(name: str, network: Network) -> str:
-    from difflib import get_close_matches
-
-    by_lower_case = {species.lower(): species for species in network.species}
-    nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.4)
-    hint = f" The nearest is {by_lower_case[nearest[0]]!r}." if nearest else ""
+    match = nearest(name, network.species, cutoff=0.4)
+    hint = f" The nearest is {match!r}." if match else ""
     return (
         f"The gene trees have {name!r}, which is not a species of the network "
         f"({', '.join(network.species)}).{hint} Give a taxon map, or keep only the network's "

@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from ncmviz.coalescent.factors import beta_term, ncm_factors
 from ncmviz.coalescent.prior import Prior
+from ncmviz.phylo.edge_names import edge_name
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.trees import Tree, leaves, newick
+from ncmviz.tabular import Columns, Tabular
 
 
 class Passage(NamedTuple):
@@ -29,7 +31,7 @@ class EdgeFactor(NamedTuple):
     u: int
     v: int
     p: float | Fraction
-    """A fraction at τ = ∞."""
+    """A fraction under the default prior."""
     w: int
     d: int
     extra_lineages: int
@@ -52,8 +54,8 @@ class SplitFactor(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class History:
-    """Where each coalescence happens, and the route of each lineage. `==` ignores τ."""
+class History(Tabular):
+    """Where each coalescence happens, and the route of each lineage. `==` ignores the prior."""
 
     network: Network
     gene_tree: Tree
@@ -87,7 +89,7 @@ class History:
 
     @property
     def fraction(self) -> Fraction | None:
-        """The exact probability at τ = ∞, and None at any other τ."""
+        """The exact probability under the default prior, and None under any other."""
         if not self.prior.is_default:
             return None
         return Fraction(math.prod(factor.value for factor in self.factors))
@@ -103,21 +105,29 @@ class History:
             # The edge ends at rate 1, in a race with coalescence at rate k choose 2.
             p = Fraction(orders, math.prod(math.comb(k, 2) + 1 for k in range(v, u + 1)))
         else:
-            p = float(
-                ncm_factors(len(list(leaves(self.gene_tree))), self.prior.tau, self.prior.mean)[
-                    0, u, v
-                ]
-            )
+            lineages = len(list(leaves(self.gene_tree)))
+            p = float(ncm_factors(lineages, self.prior.tau, self.prior.mean)[0, u, v])
         # Each join must come last among those below it (the hook length formula for forests).
         hooks = [hook for lineage in leaving for hook in _joins_below(lineage, entering)]
         fitting = math.factorial(u - v) // math.prod(hooks)
         return EdgeFactor(edge, u, v, p, fitting, orders, self.extra_by_edge[edge])
 
-    def __repr__(self) -> str:
+    def headline(self) -> str:
         return (
-            f"<History of {newick(self.gene_tree)} probability {self.probability:.6g}, "
-            f"extra lineages {self.extra_lineages}>"
+            f"{newick(self.gene_tree)} with probability {self.probability:.6g}, "
+            f"extra lineages {self.extra_lineages}"
         )
+
+    def columns(self) -> Columns:
+        """A row for each edge. With the reticulations' own, the factors give the probability."""
+        factors = [factor for factor in self.factors if isinstance(factor, EdgeFactor)]
+        return {
+            "edge": [edge_name(self.network, factor.edge) for factor in factors],
+            "entering": [factor.u for factor in factors],
+            "leaving": [factor.v for factor in factors],
+            "factor": [float(factor.value) for factor in factors],
+            "extra_lineages": [factor.extra_lineages for factor in factors],
+        }
 
 
 def _joins_below(lineage: Tree, entering: tuple[Tree, ...]) -> list[int]:

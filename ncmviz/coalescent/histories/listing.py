@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
@@ -20,11 +20,13 @@ from ncmviz.phylo.network import Network
 from ncmviz.phylo.resolutions import count_resolutions, resolutions
 from ncmviz.phylo.trees import Tree, newick
 from ncmviz.progress import Progress, silent
+from ncmviz.tabular import Columns, LazyColumn, Tabular
 
 MAX_RESOLUTIONS = 1000
 MAX_KEPT_ARCS = 5_000_000
 """Over all the resolutions of a gene tree: about 300 MB while they are ranked."""
 _MAX_SUMMED_EXACTLY = 120
+_MAX_ROWS = 10_000
 
 
 class TooManyResolutions(InputError):
@@ -96,7 +98,7 @@ def histories_of(
     return Histories(tree, spaces, prior)
 
 
-class Histories:
+class Histories(Tabular):
     """A lazy list of histories: iterate over it, index it or slice it. The totals are exact."""
 
     def __init__(self, gene_tree: Tree, spaces: Sequence[HistorySpace], prior: Prior) -> None:
@@ -171,8 +173,21 @@ class Histories:
     def __len__(self) -> int:
         return self.count
 
-    def __repr__(self) -> str:
+    def headline(self) -> str:
         return (
-            f"<{self.count:,} histories of {newick(self.gene_tree)} "
-            f"probability {self.probability:.6g}, MDC cost {self.mdc_cost}>"
+            f"{self.count:,} of {newick(self.gene_tree)} with probability "
+            f"{self.probability:.6g}, MDC cost {self.mdc_cost}"
         )
+
+    def columns(self) -> Columns:
+        """The likeliest 10,000 at most, since there can be billions."""
+        count = min(self.count, _MAX_ROWS)
+
+        def column(cell: Callable[[History], object]) -> LazyColumn:
+            return LazyColumn(count, lambda: map(cell, islice(self, count)))
+
+        return {
+            "gene_tree": column(lambda history: newick(history.gene_tree)),
+            "probability": column(lambda history: history.probability),
+            "extra_lineages": column(lambda history: history.extra_lineages),
+        }

@@ -57,6 +57,9 @@ def simulate(
         second_share: The chance that a locus comes from `second`.
         progress: Called with the fraction done.
 
+    Returns:
+        The gene trees, which remember their loci.
+
     >>> simulate("((A,B):1,C);", loci=1000, seed=1)
     <GeneTrees: 1000 loci, 3 topologies, 3 species>
     >>> simulate("(A,B);", loci=5, individuals={"B": 2}, mechanism="prior").individuals

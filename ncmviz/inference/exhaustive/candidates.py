@@ -20,6 +20,7 @@ from ncmviz.phylo.draft import Draft
 from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
+from ncmviz.tabular import Columns, Tabular
 
 MAX_LISTED_SPECIES = 8
 MAX_LISTED_RETICULATIONS = 4
@@ -164,7 +165,7 @@ def network_from_arrays(parents: Nodes, leaves: Nodes, species: Sequence[str]) -
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Candidates(Sequence[Network]):
+class Candidates(Sequence[Network], Tabular):
     """All networks up to some number of reticulations, fewest first, each built on demand."""
 
     species: tuple[str, ...]
@@ -197,8 +198,11 @@ class Candidates(Sequence[Network]):
         parents, leaves = self.arrays(np.array([range(len(self))[index]]))
         return network_from_arrays(parents[0], leaves[0], self.species)
 
-    def __repr__(self) -> str:
-        return f"<Candidates: {len(self):,} networks on {len(self.species)} species>"
+    def headline(self) -> str:
+        return f"{len(self):,} networks on {len(self.species)} species"
+
+    def columns(self) -> Columns:
+        return {"network": self}
 
 
 def candidates(

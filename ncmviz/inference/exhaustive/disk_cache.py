@@ -35,9 +35,8 @@ def cache_folder() -> Path:
 
 
 @cache
-def _version() -> str:
+def _version(package: Path = Path(__file__).parents[2]) -> str:
     """A digest of the code behind the tables, so that outdated ones are never read."""
-    package = Path(__file__).parents[2]
     sources = sorted([*package.glob("coalescent/**/*.py"), *package.glob("inference/**/*.py")])
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 

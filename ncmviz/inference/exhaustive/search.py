@@ -24,6 +24,7 @@ from ncmviz.inference.threads import available_cores, in_order
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
+from ncmviz.tabular import Columns, LazyColumn, Tabular
 from ncmviz.ties import near_least
 
 _DATA_SETS_PER_PASS = 16
@@ -48,7 +49,7 @@ def exhaustive_search(
 
 
 @dataclass(frozen=True, eq=False)
-class Optima:
+class Optima(Tabular):
     """The proved optima of one data set."""
 
     candidates: Candidates
@@ -63,6 +64,15 @@ class Optima:
     @property
     def networks(self) -> list[Network]:
         return [self.candidates[index] for index in self.indices]
+
+    def headline(self) -> str:
+        tied = f" and {len(self.indices) - 1:,} more" * (len(self.indices) > 1)
+        return f"score {self.score:z.10g} for {self.candidates[self.indices[0]]}{tied}"
+
+    def columns(self) -> Columns:
+        count = len(self.indices)
+        networks = LazyColumn(count, lambda: map(self.candidates.__getitem__, self.indices))
+        return {"network": networks, "score": np.full(count, self.score)}
 
 
 def search_many(
