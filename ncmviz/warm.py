@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 import ncmviz
+from ncmviz.coalescent.criteria import PROBABILITY
 from ncmviz.coalescent.engine.hypergraph import HistoryGraph
-from ncmviz.coalescent.engine.sweep import PROBABILITY
 from ncmviz.coalescent.factors import ncm_factors
 from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
 from ncmviz.inference.exhaustive.candidates import list_shapes

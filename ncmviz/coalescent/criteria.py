@@ -11,7 +11,6 @@ import numpy as np
 from ncmviz.arrays import Floats
 from ncmviz.coalescent.prior import DEFAULT_PRIOR, Prior
 from ncmviz.errors import InputError
-from ncmviz.ties import tie_classes as tie_classes
 
 CriterionName = Literal["ncm", "mdc", "ml"]
 Number = TypeVar("Number", float, Floats)

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Mapping
+from numbers import Real
 
 import numpy as np
 
 from ncmviz.arrays import Floats
-from ncmviz.coalescent.criteria import PROBABILITY
+from ncmviz.coalescent.criteria import NCM, PROBABILITY
 from ncmviz.coalescent.engine.batches import score_all_trees
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE, MAX_LEAVES, all_gene_trees
 from ncmviz.coalescent.engine.plan import network_arrays
-from ncmviz.coalescent.factors import ncm_factors, parameter_factors, parameters
-from ncmviz.errors import InputError, check_count
+from ncmviz.coalescent.factors import parameter_factors, parameters
+from ncmviz.coalescent.prior import Prior
+from ncmviz.errors import InputError, check_count, shown
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.names import require_known
@@ -69,7 +71,7 @@ def ncm_expected_gene_trees(
     """
     network = read_network(network)
     species_of = listable_sample(network, individuals)
-    table = ncm_factors(len(species_of), tau, prior_mean)
+    table = NCM.factors(len(species_of), Prior(tau, prior_mean))
     return _frequencies(all_scores(network, species_of, table), species_of, loci)
 
 
@@ -121,8 +123,8 @@ def listable_sample(network: Network, individuals: Individuals) -> dict[str, str
 
 
 def _frequencies(probabilities: Floats, species_of: dict[str, str], loci: float) -> GeneTrees:
-    if not 0 < loci < math.inf:
-        raise InputError(f"The number of loci must be finite and above 0, not {loci:g}.")
+    if not (isinstance(loci, Real) and 0 < loci < math.inf):
+        raise InputError(f"The number of loci must be finite and above 0, not {shown(loci)}.")
     trees, weights = all_gene_trees(tuple(species_of)), loci * probabilities
     possible = np.flatnonzero(weights > 0)
     return GeneTrees(tuple(trees[i] for i in possible), weights[possible], species_of)

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ncmviz.arrays import Floats as Floats
+from ncmviz.arrays import Floats
 from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.prior import check_tau as check_tau
 from ncmviz.compiled import kernel

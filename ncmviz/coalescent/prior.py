@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Literal
 
-from ncmviz.errors import InputError
+from ncmviz.errors import InputError, shown
 
 PriorMean = float | Literal["fit"]
 """The prior's mean, or "fit" for the one that maximises the likelihood."""
@@ -36,7 +36,7 @@ class Prior:
 
 def check_tau(tau: float) -> None:
     if not (isinstance(tau, Real) and tau > 0):
-        raise InputError(f"τ must be above 0 (inf for no cut-off), not {_shown(tau)}.")
+        raise InputError(f"τ must be above 0 (inf for no cut-off), not {shown(tau)}.")
 
 
 def check_prior_mean(mean: float) -> None:
@@ -45,12 +45,8 @@ def check_prior_mean(mean: float) -> None:
     if not (isinstance(mean, Real) and MIN_PRIOR_MEAN <= mean <= MAX_PRIOR_MEAN):
         raise InputError(
             f"The prior's mean must be a number from {MIN_PRIOR_MEAN:g} to {MAX_PRIOR_MEAN:g}, "
-            f"not {_shown(mean)}."
+            f"not {shown(mean)}."
         )
-
-
-def _shown(value: object) -> str:
-    return f"{float(value):g}" if isinstance(value, Real) else repr(value)
 
 
 DEFAULT_PRIOR = Prior()

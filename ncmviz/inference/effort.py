@@ -13,10 +13,9 @@ from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.coalescent.scores import total_scores
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
-from ncmviz.inference.exhaustive.batch_scorer import has_table
-from ncmviz.inference.exhaustive.candidates import can_list
 from ncmviz.inference.local.scorer import is_expensive, sample_sizes
 from ncmviz.inference.local.walks import random_network
+from ncmviz.inference.sizes import can_list, has_table
 from ncmviz.inference.subsamples import subset
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.names import split_names

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 import ncmviz
 from ncmviz.coalescent import scores
+from ncmviz.coalescent.criteria import COUNT, PROBABILITY
 from ncmviz.coalescent.engine import batches
 from ncmviz.coalescent.engine.hypergraph import HistoryGraph
 from ncmviz.coalescent.engine.join_rules import all_gene_trees
-from ncmviz.coalescent.engine.sweep import COUNT, PROBABILITY
 from ncmviz.coalescent.factors import ncm_factors
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.trees import is_binary, newick

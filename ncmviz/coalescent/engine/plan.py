@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ncmviz.arrays import Nodes as Nodes
-from ncmviz.arrays import Records
+from ncmviz.arrays import Nodes, Records
 from ncmviz.coalescent.factors import ROOT_STAGE, SPLIT_STAGE, STAGES
 from ncmviz.compiled import kernel, lean_kernel
 from ncmviz.errors import InputError

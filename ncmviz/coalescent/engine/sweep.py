@@ -10,9 +10,7 @@ import math
 import numpy as np
 
 from ncmviz.arrays import Floats, Keys, Records
-from ncmviz.coalescent.criteria import COUNT as COUNT
-from ncmviz.coalescent.criteria import LEAST_COST as LEAST_COST
-from ncmviz.coalescent.criteria import PROBABILITY as PROBABILITY
+from ncmviz.coalescent.criteria import LEAST_COST, PROBABILITY
 from ncmviz.coalescent.engine.buffers import (
     ALL_JOINS,
     ANY_JOINS,

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from ncmviz.coalescent.criteria import PROBABILITY
+from ncmviz.coalescent.criteria import MDC, NCM, PROBABILITY
 from ncmviz.coalescent.engine.gene_graphs import gene_graphs
 from ncmviz.coalescent.engine.packing import pack_genes
-from ncmviz.coalescent.factors import STAGES, edge_stage, mdc_factors, ncm_factors
+from ncmviz.coalescent.factors import STAGES, edge_stage
+from ncmviz.coalescent.prior import Prior
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.network import Edge
@@ -42,7 +43,7 @@ def expected_extra_lineages(
     """
     network, genes = read_network(network), read_gene_trees(genes)
     lineages = pack_genes(genes).most_leaves
-    chances, extra = ncm_factors(lineages, tau, prior_mean), mdc_factors(lineages)
+    chances, extra = NCM.factors(lineages, Prior(tau, prior_mean)), MDC.factors(lineages)
     by_stage = np.zeros(STAGES * len(network.children))
     for graph, topologies in gene_graphs(network, genes, progress):
         factors = graph.factors(chances)

@@ -6,7 +6,7 @@ import heapq
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import overload
 
@@ -16,7 +16,8 @@ from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.one_tree import GeneTreeLike, TaxonMapLike, read_one_gene_tree
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.phylo.network import Network
+from ncmviz.phylo.edge_names import edge_name
+from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.resolutions import count_resolutions, resolutions
 from ncmviz.phylo.trees import Tree, newick
 from ncmviz.progress import Progress, silent
@@ -179,15 +180,23 @@ class Histories(Tabular):
             f"{self.probability:.6g}, MDC cost {self.mdc_cost}"
         )
 
-    def columns(self) -> Columns:
-        """The likeliest 10,000 at most, since there can be billions."""
-        count = min(self.count, _MAX_ROWS)
+    def columns(self, top: int = _MAX_ROWS) -> Columns:
+        """A row for each of the `top` likeliest, since there can be billions."""
+        count = min(self.count, top)
 
         def column(cell: Callable[[History], object]) -> LazyColumn:
             return LazyColumn(count, lambda: map(cell, islice(self, count)))
 
+        def leaving(edge: Edge, history: History) -> str:
+            return " ".join(newick(tree)[:-1] for tree in history.passages[edge].leaving)
+
+        network = self.network
+        edges = sorted(network.edges, key=lambda edge: (len(network.clusters[edge[1]]), edge[1]))
         return {
+            "rank": range(1, count + 1),
             "gene_tree": column(lambda history: newick(history.gene_tree)),
             "probability": column(lambda history: history.probability),
+            "share": column(lambda h: h.probability and h.probability / self.probability),
             "extra_lineages": column(lambda history: history.extra_lineages),
+            **{f"leaving {edge_name(network, e)}": column(partial(leaving, e)) for e in edges},
         }

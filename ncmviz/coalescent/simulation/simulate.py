@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from numbers import Real
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from ncmviz.coalescent.engine.plan import network_arrays
 from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.simulation.mechanisms import Mechanism, parameter_draw
 from ncmviz.compiled import kernel
-from ncmviz.errors import InputError, check_count
+from ncmviz.errors import InputError, check_count, shown
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
 from ncmviz.phylo.network import MAX_SPECIES, Network, check_same_species
@@ -110,8 +111,8 @@ def random_numbers(seed: Seed) -> np.random.Generator:
 
 def _check_mixture(first: Network, second: Network, share: float) -> None:
     check_same_species(first, second, purpose="A mixture")
-    if not 0 <= share <= 1:
-        raise InputError(f"The second network's share must be from 0 to 1, not {share:g}.")
+    if not (isinstance(share, Real) and 0 <= share <= 1):
+        raise InputError(f"The second network's share must be from 0 to 1, not {shown(share)}.")
 
 
 @kernel

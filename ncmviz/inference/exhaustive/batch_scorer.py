@@ -1,6 +1,6 @@
 """The loss of every candidate, as a stream of blocks in the candidates' order."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import TypeVar
@@ -9,7 +9,6 @@ import numpy as np
 
 from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import Criterion, CriterionName, criterion_named
-from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.scores import score_arrays
@@ -17,6 +16,7 @@ from ncmviz.inference.exhaustive.candidates import Candidates
 from ncmviz.inference.exhaustive.columns import Columns, table_columns
 from ncmviz.inference.exhaustive.kernels import TERMS, TILE, weigh
 from ncmviz.inference.exhaustive.tables import Chunk, chunks
+from ncmviz.inference.sizes import has_table as has_table
 from ncmviz.inference.threads import available_cores, in_order
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.progress import Progress
@@ -26,11 +26,6 @@ Digest = TypeVar("Digest")
 _FEW_CANDIDATES = 20_000
 """Too few to be worth starting threads for, if they have a table."""
 _PAIRS_PER_JOB = 4000
-
-
-def has_table(genes: GeneTrees, species: Sequence[str]) -> bool:
-    """Whether one table of shapes serves every labelling. It needs one individual a species."""
-    return len(species) <= MAX_COMPLETE and len(genes.individuals) == len(genes.species)
 
 
 class BatchScorer:
@@ -63,11 +58,10 @@ class BatchScorer:
         self,
         weights: Floats,
         criterion: CriterionName,
-        prior: Prior | float,
+        prior: Prior,
         digest: Callable[[Floats], Digest],
         *,
         any_prior: bool = False,
-        any_tau: bool = False,
         progress: Progress,
     ) -> Iterator[tuple[int, list[Digest]]]:
         """Each block's first index, and a digest of its losses for each row of `weights`.
@@ -76,7 +70,6 @@ class BatchScorer:
         """
 
         judge = criterion_named(criterion)
-        prior, any_prior = prior if isinstance(prior, Prior) else Prior(prior), any_prior or any_tau
 
         def from_table(chunk: Chunk, _: Progress) -> tuple[int, list[Digest]]:
             first = (

@@ -15,15 +15,14 @@ from numpy.typing import NDArray
 from ncmviz.arrays import Ints, Nodes
 from ncmviz.errors import InputError
 from ncmviz.inference.exhaustive.disk_cache import Arrays, stored
-from ncmviz.inference.exhaustive.shapes import MAX_TOKENS, decode_shapes, grow
+from ncmviz.inference.exhaustive.shapes import decode_shapes, grow
+from ncmviz.inference.sizes import can_list as can_list
+from ncmviz.inference.sizes import token_count
 from ncmviz.phylo.draft import Draft
 from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
 from ncmviz.tabular import Columns, Tabular
-
-MAX_LISTED_SPECIES = 8
-MAX_LISTED_RETICULATIONS = 4
 
 _BATCH = 500
 
@@ -97,7 +96,7 @@ class Shapes:
 def list_shapes(species: int, reticulations: int, progress: Progress) -> Arrays:
     codes, tokens = np.zeros(1, np.int64), 1
     for reticulate in [False] * (species - 1) + [True] * reticulations:
-        is_last = tokens + 3 == _tokens(species, reticulations)
+        is_last = tokens + 3 == token_count(species, reticulations)
         grown = []
         for start in range(0, len(codes), _BATCH):
             progress(is_last * start / len(codes))
@@ -128,10 +127,6 @@ def _distinct(codes: Ints) -> Ints:
     return codes[np.diff(codes, prepend=-1) != 0]
 
 
-def _tokens(species: int, reticulations: int) -> int:
-    return 2 * species - 1 + 3 * reticulations
-
-
 _shapes: dict[tuple[int, int], Shapes] = {}
 
 
@@ -145,14 +140,6 @@ def shapes(species: int, reticulations: int, progress: Progress = silent) -> Sha
         )
         _shapes[species, reticulations] = Shapes(species, reticulations, **arrays)
     return _shapes[species, reticulations]
-
-
-def can_list(species: int, reticulations: int) -> bool:
-    return (
-        2 <= species <= MAX_LISTED_SPECIES
-        and 0 <= reticulations <= MAX_LISTED_RETICULATIONS
-        and _tokens(species, reticulations) <= MAX_TOKENS
-    )
 
 
 def network_from_arrays(parents: Nodes, leaves: Nodes, species: Sequence[str]) -> Network:

@@ -15,11 +15,12 @@ from ncmviz.coalescent.prior import DEFAULT_PRIOR, Prior
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.effort import check_search, search_effort
-from ncmviz.inference.exhaustive.batch_scorer import BatchScorer, has_table
+from ncmviz.inference.exhaustive.batch_scorer import BatchScorer
 from ncmviz.inference.exhaustive.candidates import Candidates, candidates, shapes
 from ncmviz.inference.exhaustive.leaders import Standings
 from ncmviz.inference.exhaustive.tables import Chunk, chunks
 from ncmviz.inference.results import Reporter, SearchResult
+from ncmviz.inference.sizes import has_table
 from ncmviz.inference.threads import available_cores, in_order
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network

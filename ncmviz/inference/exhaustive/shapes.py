@@ -6,12 +6,9 @@ the walks that a shape allows, one is canonical, so equal shapes have equal code
 
 import numpy as np
 
-from ncmviz.arrays import Ints as Ints
-from ncmviz.arrays import Nodes
+from ncmviz.arrays import Ints, Nodes
 from ncmviz.compiled import kernel, lean_kernel
-
-MAX_TOKENS = 21
-"""What fits in a code. A walk has 2 × species − 1 + 3 × reticulations steps."""
+from ncmviz.inference.sizes import MAX_TOKENS
 
 _LEAF, _SPLIT, _RETICULATION, _REVISIT = 0, 1, 2, 3
 _NODES = MAX_TOKENS + 3

@@ -7,9 +7,9 @@ from itertools import islice, pairwise
 from ncmviz.coalescent.criteria import CRITERIA, as_loss
 from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
 from ncmviz.inference.effort import search_effort
-from ncmviz.inference.exhaustive.batch_scorer import has_table
 from ncmviz.inference.landscape import landscape
 from ncmviz.inference.likelihood.triplets import rooted_triplets
+from ncmviz.inference.sizes import has_table
 from ncmviz.inference.subsamples import thinned
 from ncmviz.phylo.displayed import idle_reticulations
 from ncmviz.phylo.gene_trees import GeneTrees
