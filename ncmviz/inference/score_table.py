@@ -95,7 +95,7 @@ class ScoreTable(Tabular):
         """
         # A candidate can be dropped at once if one in a clearly cheaper band is as likely.
         low, high = self._ranges[1]
-        scale = _BANDS / max(high - low, 10 * _BANDS * tie_margin(high))
+        scale = _BANDS / (max(high - low, 10 * _BANDS * tie_margin(high)) or 1)
         best = np.full(_BANDS + 3, -np.inf)
         best_by_band(self.log_likelihoods, self.mdc_costs, low, scale, best[2:])
         floors = np.maximum.accumulate(best)

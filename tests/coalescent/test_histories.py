@@ -89,6 +89,7 @@ def test_lineages_run_unbroken_from_the_samples_to_the_root(seed):
         assert history.passages[-1, network.root].leaving == (tree,)
 
 
+@pytest.mark.slow
 def test_counts_and_fractions_match_the_reference():
     summed = 0
     for case in (case for case in REFERENCE if case["histories"] is not None):

@@ -71,6 +71,7 @@ def test_workloads_agree_with_phylonet(name, log_likelihood, cost):
 
 
 @given(seeds)
+@pytest.mark.slow
 def test_scores_match_the_list_of_histories(seed):
     rng = random.Random(seed)
     network = random_network(rng, "ABCD", rng.randint(0, 2), polytomies=0.2)
@@ -198,6 +199,7 @@ def test_a_gene_tree_that_cannot_fit_in_memory_is_refused():
         ncmviz.log_likelihood("((A,(B)#H1),(#H1,C));", genes)
 
 
+@pytest.mark.slow
 def test_hours_of_work_are_refused_from_a_forecast(monkeypatch):
     monkeypatch.setattr(batches, "MAX_ARCS", 10**8)
     rng = random.Random(0)

@@ -143,6 +143,7 @@ def msprime_scenario_one(t1, t2, t3, gamma, replicates, seed):
         yield nested(sequence.first(), sequence.first().root)
 
 
+@pytest.mark.slow
 def test_msprime_agrees_under_a_common_mechanism():
     theirs = GeneTrees.from_frequencies(Counter(msprime_scenario_one(0.4, 0.7, 1.2, 0.3, 8000, 1)))
     network = "((A:1.1,((B:0.4,C:0.4):0.7)#H1:0::0.3):1.2,(#H1:0,D:1.1):1.2);"
@@ -150,6 +151,7 @@ def test_msprime_agrees_under_a_common_mechanism():
     assert same_p_value(counts(ours), counts(theirs)) > LEVEL
 
 
+@pytest.mark.slow
 def test_msprime_agrees_with_fresh_parameters():
     rng = np.random.default_rng(7)
     trees = (
@@ -191,7 +193,7 @@ def test_large_trees_are_canonical_and_complete():
         ({"individuals": {"Z": 2}}, "no 'Z'"),
         ({"individuals": 0}, "at least two"),
         ({"individuals": 10**9}, "individuals of A"),
-        ({"mechanism": "ncm"}, "common, uniform, prior"),
+        ({"mechanism": "ncm"}, "common, uniform, lengths, prior"),
         ({"mechanism": "prior", "tau": 0}, "τ"),
         ({"second": "((A,B):1,C);"}, "lacks D"),
         ({"second": scenario("I"), "second_share": 2}, "share"),

@@ -25,6 +25,7 @@ from tests.support.search_data import messy_genes
 WEAK_FLOW = "(((A:1,(B:0.5)#H1:0.5::0.88):1,(C:0.5,#H1:0::0.12):1.5):1,(D:1.5,E:1.5):1.5);"
 
 
+@pytest.mark.slow
 def test_weak_gene_flow_is_found_where_ncm_misses_it():
     truth = read_network(WEAK_FLOW)
     genes = expected_gene_trees(truth, loci=1000)

@@ -28,6 +28,7 @@ MOSQUITO_OPTIMA = json.loads(
 
 
 @pytest.mark.parametrize("criterion", ["ncm", "mdc"])
+@pytest.mark.slow
 def test_mosquito_optima(criterion):
     found = search(mosquitoes(), reticulations=2, criterion=criterion)
     expected = [row["score"] for row in MOSQUITO_OPTIMA if row["criterion"] == criterion]
@@ -43,6 +44,7 @@ def test_mosquito_optima(criterion):
         ("search4", 2, -3710.115693, 764),
     ],
 )
+@pytest.mark.slow
 def test_workload_optima(name, reticulations, log_likelihood, cost):
     genes = read_gene_trees(WORKLOADS / name / "genes.nwk")
     assert search(genes, reticulations=reticulations).score == pytest.approx(log_likelihood, 1e-9)
@@ -60,6 +62,7 @@ def test_the_criteria_disagree_on_figure_7():
 
 @pytest.mark.parametrize("criterion", ["ncm", "mdc"])
 @pytest.mark.parametrize("species_of", [None, {"D": "A"}])
+@pytest.mark.slow
 def test_the_top_is_that_of_scoring_every_network(criterion, species_of):
     genes = messy_genes(3, "ABCD", trees=4, species_of=species_of)
     networks = list(candidates(genes.species, 2))
@@ -185,7 +188,7 @@ def test_the_scale_of_the_weights_changes_no_ranking(criterion):
 
 
 def test_certain_gene_trees_make_every_network_tie():
-    found = search("(A,B,C,D); (A,B);", reticulations=1, tau=0.3)
+    found = search(read_gene_trees("(A,B,C,D); (A,B);", rooted=True), reticulations=1, tau=0.3)
     assert (found.score, found.ties) == (0, found.candidates)
 
 

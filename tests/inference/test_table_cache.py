@@ -122,4 +122,4 @@ def test_common_tables_spare_a_search_the_building(monkeypatch):
     build, built = tables._build, []
     monkeypatch.setattr(tables, "_build", lambda chunk: built.append(chunk.name) or build(chunk))
     landscape(genes, reticulations=1)
-    assert built == ["ncm-inf-6-0-0", "mdc-6-0-0"]
+    assert built == ["ncm-inf-1.0-6-0-0", "mdc-inf-1.0-6-0-0"]
