@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 from urllib.request import urlopen
 
 import psutil
@@ -204,6 +204,10 @@ def test_a_link_from_jupyterlab_opens_under_the_base_url(browser, tmp_path, monk
 
         app.page = app.context.new_page()
         app.page.goto(link)
+        assert share(app.settle()) == link
+        app.page = app.context.new_page()
+        root, path = link.split("/class/")
+        app.page.goto(f"{root}/class/ncmviz?urlpath={quote(path, safe='')}")  # As from a hub.
         assert share(app.settle()) == link
         reload(kept(app.type_tau(2), tau=2))
         assert app.page.input_value(".ncm-tau > input") == "2"

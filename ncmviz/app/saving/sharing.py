@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from ncmviz.formats.workspace.link import LOCAL_APP, public_address
 
@@ -34,10 +34,12 @@ def destination(
         return _on_own_server(address, printed, with_token)
     if "?urlpath=" in address:
         return Destination(address, "Anyone can open it, in a Binder session of their own.")
-    if "/hub/user-redirect/" in address:
-        notebook = unquote(address.partition("/voila/render/")[2])
+    hub, redirect, path = address.partition("/hub/user-redirect/")
+    if redirect:
+        notebook = unquote(path.removeprefix("voila/render/"))
         readers = f"Anyone on this hub can open it, if {notebook} is among their own files."
-        return Destination(address, readers)
+        # A hub's forms drop a fragment, so the server's extension is sent it in the query.
+        return Destination(f"{hub}{redirect}ncmviz?urlpath={quote(path, safe='')}", readers)
     if _is_local(address):
         return Destination(address, f"It opens on this computer only. {_ELSEWHERE}")
     return Destination(address, f"Anyone who can log in to this server can open it. {_ELSEWHERE}")

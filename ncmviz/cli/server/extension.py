@@ -6,7 +6,7 @@ from typing import Any
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.utils import url_path_join
 from tornado.ioloop import PeriodicCallback
-from tornado.web import RequestHandler
+from tornado.web import HTTPError, RequestHandler
 
 ABANDONED_AFTER = timedelta(minutes=2)
 
@@ -18,7 +18,8 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 def _load_jupyter_server_extension(server: ServerApp) -> None:
     # Extensions load in alphabetical order, so this route goes before Voilà's.
     files = url_path_join(server.base_url, "voila/files/.*")
-    server.web_app.add_handlers(".*$", [(files, _AuthenticatedFiles)])
+    links = url_path_join(server.base_url, "ncmviz")
+    server.web_app.add_handlers(".*$", [(files, _AuthenticatedFiles), (links, _LinkArrival)])
     sweep = PeriodicCallback(lambda: stop_abandoned(server.kernel_manager), ABANDONED_AFTER / 4)
     server.io_loop.add_callback(sweep.start)
 
@@ -30,6 +31,16 @@ class _AuthenticatedFiles(RequestHandler):
         self.redirect(str(self.request.uri).replace("/voila/files/", "/files/", 1))
 
     head = get
+
+
+class _LinkArrival(RequestHandler):
+    """Gives a link its fragment back, which has come through a hub's login in the query."""
+
+    def get(self) -> None:
+        path = self.get_argument("urlpath")
+        if not path.startswith("voila/render/"):
+            raise HTTPError(404)
+        self.redirect(self.settings["base_url"] + path)
 
 
 async def stop_abandoned(kernels: Any) -> None:
