@@ -18,8 +18,10 @@ import pytest
 from ncmviz.cli.main import main
 from ncmviz.formats.workspace.file import parse_workspace
 from ncmviz.formats.workspace.link import MARK, read_link
+from ncmviz.lessons.catalog import LESSONS
 from tests.browser.driver import App, served
 from tests.browser.keeping_driver import downloaded, kept, reload, share
+from tests.browser.test_lessons import Student
 
 COMMAND = (sys.executable, "-m", "ncmviz", "--no-browser")
 
@@ -128,6 +130,17 @@ def test_a_link_reaches_a_browser_with_no_cookies(app, browser, address):
     assert share(app) == link, "the token is left out again"
     student = App(browser, with_token).settle()
     assert student.page.input_value(".ncm-tau > input") == "0.25" == str(read_link(with_token).tau)
+    student.close()
+
+
+def test_a_lesson_is_shared_from_its_first_step(app, browser, address):
+    teacher = Student(app)
+    teacher.start(next(iter(LESSONS)))
+    first_step = teacher.card.inner_text()
+    teacher.card.locator('header [data-action="next"]').click()
+    assert app.settle() and teacher.card.inner_text() != first_step
+    student = log_in(App(browser, share(app)), address).settle()
+    assert Student(student).card.inner_text() == first_step
     student.close()
 
 

@@ -29,14 +29,14 @@ class ExportMenu(anywidget.AnyWidget):
     _esm = es_module(Path(__file__).with_name("export_menu.js"))
     files: traitlets.List = traitlets.List().tag(sync=True)
 
-    def __init__(self, desk: WorkspaceLoader, job: Job) -> None:
+    def __init__(self, loader: WorkspaceLoader, job: Job) -> None:
         groups = groupby(EXPORTS.items(), key=lambda item: item[1].group)
         files = [(group, [(word, file.title) for word, file in items]) for group, items in groups]
         super().__init__(files=files, _dom_classes=("ncm-export-menu",))
-        self._desk, self._job = desk, job
+        self._loader, self._job = loader, job
         # Starting a job cancels what it was doing, so files take turns and links have their own.
         self._unwritten: deque[tuple[Callable[[Progress], bytes], dict[str, Any]]] = deque()
-        self._linking = desk.state.new_job()
+        self._linking = loader.state.new_job()
         self.on_msg(self._receive)
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
@@ -44,15 +44,15 @@ class ExportMenu(anywidget.AnyWidget):
             self._job.problem = f"The browser could not make the picture ({message['text']})."
         elif message["kind"] == "link":
             self._share(message)
-        elif self._desk.state.scene.data is NO_DATA:
+        elif self._loader.state.scene.data is NO_DATA:
             self._job.problem = _NOT_YET
         else:
             self._send_file(message["file"], message)
 
     def _send_file(self, word: str, request: dict[str, Any]) -> None:
-        workspace = self._desk.workspace
+        workspace = self._loader.workspace
         export = EXPORTS.get(word)
-        text = export.prepare(self._desk.state) if export else None
+        text = export.prepare(self._loader.state) if export else None
 
         def write(progress: Progress) -> bytes:
             if text is None:
@@ -81,10 +81,10 @@ class ExportMenu(anywidget.AnyWidget):
         self._job.start(write, send, label="Writing")
 
     def _share(self, request: dict[str, Any]) -> None:
-        if self._desk.state.scene.data is NO_DATA:
+        if self._loader.state.scene.data is NO_DATA:
             self.send(request | {"problem": _NOT_YET})
             return
-        workspace = self._desk.workspace
+        workspace = self._loader.shared_workspace
         target = destination(
             request["page"], request["base"], os.environ, with_token=request["withToken"]
         )
