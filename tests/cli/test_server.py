@@ -7,8 +7,10 @@ from types import SimpleNamespace
 
 import psutil
 
+from ncmviz.cli.main import main
 from ncmviz.cli.server import login
 from ncmviz.cli.server.addresses import public_hosts
+from ncmviz.formats.workspace.file import read_workspace
 
 
 def test_a_class_is_given_the_address_of_the_machines_network(monkeypatch):
@@ -68,3 +70,16 @@ def test_only_the_apps_abandoned_kernels_are_stopped():
     )
     asyncio.run(stop_abandoned(kernels))
     assert list(kernels) == ["open", "starting", "dashboard", "notebook"]
+
+
+def test_the_starting_network_is_pruned_as_the_gene_trees_are(monkeypatch):
+    from ncmviz.cli.server import standalone
+
+    started = []
+
+    def serve(notebook, **_):
+        started.append(read_workspace(notebook.with_name("start.json")))
+
+    monkeypatch.setattr(standalone, "serve", serve)
+    assert main(["(((A,B),C),D);", "--network", "(((A,C),B),D);", "--keep", "A,B,C"]) == 0
+    assert str(started[0].network) == "((A,C),B);"

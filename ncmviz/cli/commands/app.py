@@ -10,11 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ncmviz.cli.gene_options import add_gene_options, read_genes
+from ncmviz.cli.gene_options import add_gene_options, read_genes, read_matching_network
 from ncmviz.errors import InputError, check_count
 
 if TYPE_CHECKING:
     from ncmviz.formats.workspace.file import Workspace
+    from ncmviz.phylo.gene_trees import GeneTrees
+    from ncmviz.phylo.network import Network
 
 _START = "start.json"
 
@@ -65,17 +67,18 @@ def run(arguments: Namespace) -> None:
 def _starting_workspace(arguments: Namespace) -> Workspace | None:
     if not arguments.genes and not arguments.network:
         return None
-    from ncmviz.formats.networks import read_network
     from ncmviz.state.workspace import starting_workspace
 
-    network = read_network(arguments.network) if arguments.network else None
+    def network(genes: GeneTrees | None) -> Network | None:
+        source = arguments.network
+        return read_matching_network(source, genes, outgroup=arguments.outgroup) if source else None
+
     if len(arguments.genes) == 1 and (stored := _stored_workspace(arguments.genes[0])):
         if any(getattr(arguments, name) for name in ("map", "outgroup", "keep", "collapse")):
             raise InputError("A workspace's gene trees are already read. Leave out those options.")
-        return replace(stored, network=network or stored.network)
-    if not arguments.genes:
-        return starting_workspace(network, None)
-    workspace = starting_workspace(network, read_genes(arguments))
+        return replace(stored, network=network(None) or stored.network)
+    genes = read_genes(arguments) if arguments.genes else None
+    workspace = starting_workspace(network(genes), genes)
     if len(arguments.genes) == 1 and os.path.exists(arguments.genes[0]):  # noqa: PTH110
         return replace(workspace, label=Path(arguments.genes[0]).resolve().name)
     return workspace
