@@ -70,8 +70,7 @@ def _starting_workspace(arguments: Namespace) -> Workspace | None:
     from ncmviz.state.workspace import starting_workspace
 
     def network(genes: GeneTrees | None) -> Network | None:
-        source = arguments.network
-        return read_matching_network(source, genes, outgroup=arguments.outgroup) if source else None
+        return read_matching_network(arguments.network, genes) if arguments.network else None
 
     if len(arguments.genes) == 1 and (stored := _stored_workspace(arguments.genes[0])):
         if any(getattr(arguments, name) for name in ("map", "outgroup", "keep", "collapse")):
