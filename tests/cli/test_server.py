@@ -11,6 +11,7 @@ from ncmviz.cli.main import main
 from ncmviz.cli.server import login
 from ncmviz.cli.server.addresses import public_hosts
 from ncmviz.formats.workspace.file import read_workspace
+from ncmviz.formats.workspace.link import share_link
 
 
 def test_a_class_is_given_the_address_of_the_machines_network(monkeypatch):
@@ -72,7 +73,7 @@ def test_only_the_apps_abandoned_kernels_are_stopped():
     assert list(kernels) == ["open", "starting", "dashboard", "notebook"]
 
 
-def test_the_starting_network_is_pruned_as_the_gene_trees_are(monkeypatch):
+def test_reading_options_reach_the_starting_network_but_no_workspace(monkeypatch, capsys):
     from ncmviz.cli.server import standalone
 
     started = []
@@ -83,3 +84,7 @@ def test_the_starting_network_is_pruned_as_the_gene_trees_are(monkeypatch):
     monkeypatch.setattr(standalone, "serve", serve)
     assert main(["(((A,B),C),D);", "--network", "(((A,C),B),D);", "--keep", "A,B,C"]) == 0
     assert str(started[0].network) == "((A,C),B);"
+
+    link = share_link(started[0])
+    assert main([link]) == 0 and started[1].network == started[0].network
+    assert main([link, "--map", "auto"]) == 2 and "already read" in capsys.readouterr().err

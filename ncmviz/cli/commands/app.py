@@ -6,12 +6,13 @@ import json
 import os
 import tempfile
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ncmviz.cli.gene_options import add_gene_options, read_genes, read_matching_network
 from ncmviz.errors import InputError, check_count
+from ncmviz.formats.gene_trees.options import ReadOptions
 
 if TYPE_CHECKING:
     from ncmviz.formats.workspace.file import Workspace
@@ -73,7 +74,7 @@ def _starting_workspace(arguments: Namespace) -> Workspace | None:
         return read_matching_network(arguments.network, genes) if arguments.network else None
 
     if len(arguments.genes) == 1 and (stored := _stored_workspace(arguments.genes[0])):
-        if any(getattr(arguments, name) for name in ("map", "outgroup", "keep", "collapse")):
+        if any(getattr(arguments, option.name) for option in fields(ReadOptions)):
             raise InputError("A workspace's gene trees are already read. Leave out those options.")
         return replace(stored, network=network(None) or stored.network)
     genes = read_genes(arguments) if arguments.genes else None
