@@ -12,11 +12,10 @@ import numpy as np
 
 from benchmarks.iqtree import IQTREE, iqtree_log_likelihood, write_alignment
 from ncmviz.figures.plots.site_patterns import pattern_columns
-from ncmviz.heterotachy.accuracy import heterotachy_accuracy, simulate_counts
+from ncmviz.heterotachy.accuracy import heterotachy_accuracy, heterotachy_figure, simulate_counts
 from ncmviz.heterotachy.design import HeterotachyDesign
 from ncmviz.heterotachy.fitting.fits import fit_trees
 from ncmviz.heterotachy.infinite_sites import heterotachy_thresholds, infinite_sites
-from ncmviz.heterotachy.paper import heterotachy_figure
 
 
 def report(name: str, target: str, work: Callable[[], object], *, repeats: int = 1) -> float:

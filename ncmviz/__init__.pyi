@@ -43,12 +43,12 @@ from .formats.workspace.link import read_link as read_link
 from .formats.workspace.link import share_link as share_link
 from .heterotachy.accuracy import HeterotachyAccuracy as HeterotachyAccuracy
 from .heterotachy.accuracy import heterotachy_accuracy as heterotachy_accuracy
+from .heterotachy.accuracy import heterotachy_figure as heterotachy_figure
 from .heterotachy.design import HeterotachyDesign as HeterotachyDesign
 from .heterotachy.infinite_sites import InfiniteSites as InfiniteSites
 from .heterotachy.infinite_sites import Thresholds as Thresholds
 from .heterotachy.infinite_sites import heterotachy_thresholds as heterotachy_thresholds
 from .heterotachy.infinite_sites import infinite_sites as infinite_sites
-from .heterotachy.paper import heterotachy_figure as heterotachy_figure
 from .heterotachy.site_scores import SitePatternScores as SitePatternScores
 from .heterotachy.site_scores import site_pattern_scores as site_pattern_scores
 from .inference.effort import Effort as Effort

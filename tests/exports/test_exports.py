@@ -111,6 +111,7 @@ def test_the_script_prints_the_scores(work, capsys):
         assert list(map(float, numbers)) == scores(network, work.genes, work.tau)
 
 
+@pytest.mark.slow
 def test_the_script_runs_alone(tmp_path):
     path = tmp_path / "scores.py"
     path.write_text(python_script(paper_network("6a"), mosquitoes()), encoding="utf-8")

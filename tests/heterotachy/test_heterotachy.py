@@ -18,7 +18,7 @@ from ncmviz.errors import InputError
 from ncmviz.figures.drawings.partition import partition_svg
 from ncmviz.figures.plots.heterotachy import heterotachy_plot
 from ncmviz.figures.plots.site_patterns import site_pattern_plot
-from ncmviz.heterotachy.accuracy import heterotachy_accuracy, simulate_counts
+from ncmviz.heterotachy.accuracy import heterotachy_accuracy, heterotachy_figure, simulate_counts
 from ncmviz.heterotachy.design import PARTITIONS, HeterotachyDesign
 from ncmviz.heterotachy.infinite_sites import (
     count_verdicts,
@@ -27,7 +27,6 @@ from ncmviz.heterotachy.infinite_sites import (
     informative_frequencies,
 )
 from ncmviz.heterotachy.methods import METHODS
-from ncmviz.heterotachy.paper import heterotachy_figure
 from ncmviz.heterotachy.site_scores import site_pattern_scores
 from ncmviz.progress import Cancelled
 from tests.support.naive_sites import at_examples, site_probabilities
@@ -199,10 +198,11 @@ def test_maximising_each_sites_lengths_is_parsimony():
     assert scores.maximised[:, 1] == pytest.approx(at_examples(best, as_sites(scores.patterns)))
 
 
-@pytest.mark.parametrize("tau", [math.inf, 0.5])
-def test_integrating_them_is_the_mean_over_the_prior(tau):
-    scores = site_pattern_scores(tau=tau)
-    prior = stats.truncexpon(min(tau, 50))
+@pytest.mark.slow
+@pytest.mark.parametrize(("tau", "prior_mean"), [(math.inf, 1), (0.5, 1), (0.5, 0.3)])
+def test_integrating_them_is_the_mean_over_the_prior(tau, prior_mean):
+    scores = site_pattern_scores(tau=tau, prior_mean=prior_mean)
+    prior = stats.truncexpon(min(tau / prior_mean, 50), scale=prior_mean)
     draws = prior.ppf(stats.qmc.Sobol(5, seed=1).random(1024))
     mean = np.mean([site_probabilities(lengths, tree=2) for lengths in draws], axis=0)
     expected = at_examples(mean, as_sites(scores.patterns))
@@ -281,7 +281,7 @@ def test_command_refuses_bad_input(words, capsys):
 
 def test_importing_the_lab_loads_no_heavy_library():
     code = (
-        "import sys, ncmviz.heterotachy.paper, ncmviz.figures.plots.site_patterns;"
+        "import sys, ncmviz.heterotachy.accuracy, ncmviz.figures.plots.site_patterns;"
         "print({'numba', 'scipy', 'bokeh'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -19,6 +19,7 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -27,6 +28,7 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
         exec(compile(block, page.name, "exec"), names)
 
 
+@pytest.mark.slow
 def test_command_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     lines = "".join(blocks(ROOT / "docs/reference.md", "sh")).splitlines()
@@ -55,6 +57,7 @@ def test_the_reference_names_everything_public():
     assert [name for name in COMMANDS if f"`ncmviz {name}" not in reference] == []
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs():
     notebook = nbformat.read(ROOT / "notebooks/library.ipynb", 4)
     nbclient.execute(notebook)

@@ -75,6 +75,13 @@ def test_preferences_and_pulls_share_one_bootstrap():
     assert (pulls.mdc.total, pulls.mdc.wins) == (found["mdc"].lead, found["mdc"].support)
 
 
+def test_a_weight_of_600_is_resampled_as_600_loci():
+    weighted = gene_tree_pulls(AB, AC, f"[&W 600] {AB} [&W 400] {AC}", replicates=4000).mdc
+    assert weighted.interval == pytest.approx(
+        2 * binom(1000, 0.6).ppf([0.025, 0.975]) - 1000, abs=7
+    )
+
+
 def test_too_few_replicates_are_refused():
     with pytest.raises(InputError, match="replicates"):
         gene_tree_pulls(AB, AC, AB, replicates=1)

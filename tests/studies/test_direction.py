@@ -21,7 +21,7 @@ from ncmviz.figures import (
 from ncmviz.formats.networks import read_network
 from ncmviz.inference.exhaustive.candidates import candidates
 from ncmviz.phylo.displayed import displayed_trees
-from ncmviz.phylo.moves import reversals, reverse
+from ncmviz.phylo.moves import reversals, reverse, reverse_tracking_edges
 from ncmviz.phylo.reversals import turned_arrows
 from ncmviz.studies.direction import compare as direction
 from ncmviz.studies.direction.compare import compare, compare_displayed, compare_distributions
@@ -65,6 +65,7 @@ def test_the_trees_that_differ_most_come_first_with_their_own_probabilities():
     )
 
 
+@pytest.mark.slow
 def test_simulated_estimates_miss_the_exact_values_by_about_their_errors(monkeypatch):
     options = {"individuals": {"B": 2}, "tau": 2.0}
     exact = compare(*FIRST, **options)
@@ -87,6 +88,7 @@ def test_a_tie_survives_simulation():
     assert same.mimicry.loci_needed == math.inf
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("species", "reticulations"), [("ABC", 2), ("ABCD", 2), ("ABCDE", 1)])
 def test_look_alikes_against_a_list_of_all_candidates(species, reticulations):
     groups = defaultdict(list)
@@ -126,6 +128,16 @@ def test_the_marked_arrow_turns_the_reversal_back(seed):
             assert reverse(reversal.network, after) == network
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_reversal_tells_where_each_edge_went(seed):
+    network = random_network(random.Random(seed), "ABCDE", 1 + seed % 3)
+    lengths = {edge: float(mark) for mark, edge in enumerate(network.edges)}
+    network = network.with_parameters(lengths=lengths, gammas={})
+    for reversal in filter(lambda reversal: reversal.network, list_reversals(network)):
+        turned, edges = reverse_tracking_edges(network, reversal.edge)
+        assert {old: turned.lengths[new] for old, new in edges.items()} == lengths
+
+
 def test_preferences_are_differences_of_scores():
     genes = expected_gene_trees(scenario("I", times=(2, 2, 2, 2)), loci=1000)
     found = preferences(*FIRST, genes)
@@ -151,7 +163,7 @@ def test_the_borders_of_scenario_one():
     assert by_tau.at(1, 1.1667)["ncm"].lead < 0 < by_tau.at(1, 1.1669)["ncm"].lead
 
 
-@pytest.mark.parametrize("against", ["gamma", "tau"])
+@pytest.mark.parametrize("against", ["gamma", "tau", "prior_mean"])
 def test_every_point_of_a_map_is_the_lead_on_its_own_infinite_data(against):
     pair = scenario("III"), paper_network("4c")
     zones = direction_map(*pair, against=against, tau=1.5, individuals={"C": 2}, points=3)

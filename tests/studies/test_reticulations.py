@@ -22,11 +22,13 @@ def rejections(network, loci, data_sets):
     return [sum(test.p_value(criterion) <= 0.05 for test in tests) for criterion in CRITERIA]
 
 
+@pytest.mark.slow
 def test_trees_are_seldom_rejected():
     # At a true rate of 5%, more than 7 of 60 has a chance under 1%.
     assert max(rejections("(((A,B):0.3,C):0.3,D);", 200, 60)) <= 7
 
 
+@pytest.mark.slow
 def test_scenario_one_is_detected():
     assert min(rejections(scenario("I"), 500, 20)) >= 19
 

@@ -16,6 +16,11 @@ from ncmviz.studies.tau_curves import tau_curves
 FIRST_SCREEN = expected_gene_trees(scenario("I"), loci=1000)
 
 
+def test_every_network_of_a_text_is_followed():
+    curves = tau_curves(FIRST_SCREEN, networks=f"{scenario('I')} {paper_network('4a')}")
+    assert curves.networks == ((scenario("I"),), (paper_network("4a"),))
+
+
 def test_the_first_screen_changes_its_winner_twice():
     curves = tau_curves(FIRST_SCREEN, reticulations=1)
     assert [round(crossing.tau, 4) for crossing in curves.crossings] == [1.1668, 0.3089]
@@ -39,6 +44,7 @@ def test_a_winner_between_two_probes_is_found_at_their_crossing(monkeypatch):
     assert [round(crossing.tau, 4) for crossing in curves.crossings] == [1.1668, 0.3089]
 
 
+@pytest.mark.slow
 def test_the_winner_on_real_data_is_that_of_a_full_ranking_at_any_tau():
     genes = mosquitoes()
     curves, board = tau_curves(genes, reticulations=1), landscape(genes, reticulations=1)

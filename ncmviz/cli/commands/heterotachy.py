@@ -47,9 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ncmviz.heterotachy.accuracy import heterotachy_accuracy
+    from ncmviz.heterotachy.accuracy import FIGURES, heterotachy_accuracy, heterotachy_figure
     from ncmviz.heterotachy.design import HeterotachyDesign
-    from ncmviz.heterotachy.paper import FIGURES, heterotachy_figure
 
     def given(names: Sequence[str]) -> dict[str, Any]:
         return {name: value for name in names if (value := getattr(arguments, name)) is not None}
