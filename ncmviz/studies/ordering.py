@@ -18,6 +18,7 @@ from ncmviz.studies.topologies import newick_column
 from ncmviz.tabular import Columns, Tabular
 from ncmviz.text import tau_text
 from ncmviz.ties import tie_margin
+from dataclasses import replace
 
 _AS_GOOD_AS_INFINITE = 30.0
 
@@ -156,23 +157,20 @@ def ordering_curve(
     >>> round(ordering_curve("(((A,B),C),D);").breaks_below, 2)
     0.58
     """
-    check_prior_mean(prior_mean)
-    network = read_network(network)
-    taus = np.geomspace(0.01, _AS_GOOD_AS_INFINITE * max(prior_mean, 1), 60)
+    first = ordering(network, prior_mean=prior_mean, progress=part(progress, 0, 0))
+    taus, pairs = np.geomspace(0.01, _AS_GOOD_AS_INFINITE * max(prior_mean, 1), 60), first.pairs
 
     def share(tau: float) -> float:
-        done = float(np.searchsorted(taus, tau)) / len(taus)
-        found = ordering(
-            network, tau=tau, prior_mean=prior_mean, progress=part(progress, done, done)
-        )
-        return found.inverted_pairs / max(found.pairs, 1)
+        progress(float(np.searchsorted(taus, tau)) / len(taus))
+        genes = ncm_expected_gene_trees(first.network, tau=tau, prior_mean=prior_mean)
+        return replace(first, surprisals=-np.log(genes.weights)).inverted_pairs / max(pairs, 1)
 
     shares = np.array([share(tau) for tau in taus])
     if shares[-1] or not shares.any():
         return OrderingCurve(taus, shares, math.inf if shares[-1] else 0.0)
     last = np.flatnonzero(shares)[-1]
     broken, whole = taus[last : last + 2]
-    for _ in range(20):
+    for _ in range(14):
         middle = (broken + whole) / 2
         broken, whole = (middle, whole) if share(middle) else (broken, middle)
     return OrderingCurve(taus, shares, float(broken))
