@@ -2,8 +2,9 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from ncmviz.progress import Progress, silent
 from ncmviz.tabular import Cell, Columns, rows
 
 _FORMULA_MARKS = tuple("=+-@＝＋－＠")
@@ -19,17 +20,27 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     """
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerow(map(_inert, header))
-    writer.writerows(map(_inert, row) for row in rows)
+    writer.writerow(map(_written, header))
+    writer.writerows(map(_written, row) for row in rows)
     return text.getvalue()
 
 
-def columns_csv(columns: Columns) -> str:
+def columns_csv(columns: Columns, progress: Progress = silent) -> str:
     """The columns that a result shows in a notebook, as CSV."""
-    return csv_text(list(columns), rows(columns))
+    count = max(map(len, columns.values()))
+
+    def reported() -> Iterator[Sequence[Cell]]:
+        for done, row in enumerate(rows(columns)):
+            progress(done / count)
+            yield row
+
+    return csv_text(list(columns), reported())
 
 
-def _inert(cell: Cell) -> Cell:
+def _written(cell: Cell) -> Cell:
     if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_MARKS):
         return "'" + cell
+    if isinstance(cell, float):
+        # Without the last digits, in which equal scores differ by rounding.
+        return float(f"{cell:.12g}")
     return cell

@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 import numpy as np
 
 from ncmviz.arrays import Ints
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName, as_loss
-from ncmviz.coalescent.histories.history import History
 from ncmviz.coalescent.histories.listing import Histories
 from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.resampling import locus_scores
@@ -19,7 +17,6 @@ from ncmviz.exports.pins import read_pins
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.score_table import ScoreTable
-from ncmviz.phylo.edge_names import edge_name
 from ncmviz.phylo.trees import newick
 from ncmviz.progress import Progress, part, silent
 from ncmviz.studies.accuracy.results import Accuracy
@@ -60,14 +57,14 @@ def ranking_csv(board: ScoreTable, *, top: int = 1000, progress: Progress = sile
         "network": networks,
         "reticulations": reticulations,
         "tau": [board.tau] * len(chosen),
-        "ncm_log_likelihood": _short(board.log_likelihoods[chosen]),
+        "ncm_log_likelihood": board.log_likelihoods[chosen],
         "ncm_rank": _ranks(board, "ncm", chosen, idle),
-        "mdc_cost": _short(board.mdc_costs[chosen]),
+        "mdc_cost": board.mdc_costs[chosen],
         "mdc_rank": _ranks(board, "mdc", chosen, idle),
         "among": [len(board)] * len(chosen),
         "prior_mean": [float(board.prior_mean)] * len(chosen),
     }
-    return columns_csv(columns)
+    return columns_csv(columns, part(progress, 0.8, 1))
 
 
 def histories_csv(histories: Histories, *, top: int = 1000, progress: Progress = silent) -> str:
@@ -85,21 +82,7 @@ def histories_csv(histories: Histories, *, top: int = 1000, progress: Progress =
     1,"((A,B),C);",0.5,0.75,0,"A","B","C","(A,B)"
     """
     check_count(top, "The number of histories", least=1, most=_MAX_ROWS)
-    network = histories.network
-    edges = sorted(network.edges, key=lambda edge: (len(network.clusters[edge[1]]), edge[1]))
-
-    def row(rank: int, history: History) -> tuple[str | float, ...]:
-        progress(rank / min(top, histories.count))
-        chance = history.probability
-        share = chance / histories.probability if chance else 0.0
-        numbers = *_short([chance, share]), history.extra_lineages
-        leaving = (history.passages[edge].leaving for edge in edges)
-        lineages = (" ".join(newick(tree)[:-1] for tree in trees) for trees in leaving)
-        return (rank, newick(history.gene_tree), *numbers, *lineages)
-
-    header = ["rank", "gene_tree", "probability", "share", "extra_lineages"]
-    header += [f"leaving {edge_name(network, edge)}" for edge in edges]
-    return csv_text(header, (row(*pair) for pair in enumerate(islice(histories, top), 1)))
+    return columns_csv(histories.columns(top), progress)
 
 
 def locus_scores_csv(
@@ -144,7 +127,7 @@ def locus_scores_csv(
 
     def row(number: int) -> tuple[str | float, ...]:
         progress(0.8 + 0.2 * number / len(names))
-        return (names[number], *_short(columns[:, number].tolist()))
+        return (names[number], *columns[:, number].tolist())
 
     header = [unit, "weight"]
     for suffix in ("", *(f" {name}" for name, _ in named)):
@@ -172,7 +155,7 @@ def accuracy_csv(results: Accuracy | Iterable[Accuracy]) -> str:
         for number, replicate in sorted(result.replicates.items()):
             truth = experiment.gamma, str(experiment.truth_of(number))
             for (criterion, loci), trial in replicate.items():
-                outcome = *_short([trial.distance, trial.correct]), len(trial.optima)
+                outcome = trial.distance, trial.correct, len(trial.optima)
                 first = str(result.first_optimum(trial))
                 yield (*panel, loci, number + 1, criterion, *outcome, first, *truth)
 
@@ -190,8 +173,3 @@ def _ranks(board: ScoreTable, criterion: CriterionName, chosen: Ints, progress: 
         progress(0)
         better += ranks(losses, among=as_loss(block, criterion)) - 1
     return better + 1
-
-
-def _short(values: Iterable[float]) -> list[float]:
-    """Without the last digits, in which equal scores differ by rounding."""
-    return [float(f"{value:.12g}") for value in values]

@@ -19,9 +19,7 @@ from ncmviz.phylo.displayed import are_nested
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
-from ncmviz.studies.lead import FEWEST_LOCI as FEWEST_LOCI
-from ncmviz.studies.lead import NESTED_NOTE, REPLICATES
-from ncmviz.studies.lead import Lead as Lead
+from ncmviz.studies.lead import NESTED_NOTE, REPLICATES, Lead
 from ncmviz.studies.topologies import topology_columns
 from ncmviz.tabular import Columns, Tabular
 

@@ -15,9 +15,7 @@ from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.effort import search_effort
 from ncmviz.inference.exhaustive.batch_scorer import has_table
 from ncmviz.progress import Progress, part, silent
-from ncmviz.studies.accuracy.designs import PAPER_REPLICATES as PAPER_REPLICATES
 from ncmviz.studies.accuracy.designs import Criteria, shared_fields
-from ncmviz.studies.accuracy.designs import paper_experiments as paper_experiments
 from ncmviz.studies.accuracy.experiment import (
     PAPER_LOCI,
     Experiment,

@@ -20,8 +20,7 @@ from ncmviz.coalescent.scores import common_probabilities, ncm_probabilities
 from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.errors import check_count, check_seed
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.phylo.defaults import DEFAULTS_NOTE as DEFAULTS_NOTE
-from ncmviz.phylo.defaults import with_defaults as with_defaults
+from ncmviz.phylo.defaults import with_defaults
 from ncmviz.phylo.displayed import displayed_trees
 from ncmviz.phylo.network import Network, check_same_species
 from ncmviz.phylo.trees import Tree

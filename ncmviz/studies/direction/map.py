@@ -61,9 +61,6 @@ class DirectionMap(Tabular):
         winners = _winners(self.grid, self.winners.networks, prior, self.against, progress)
         return replace(self, winners=winners, prior=prior)
 
-    def with_tau(self, tau: float) -> "DirectionMap":
-        return self.with_prior(replace(self.prior, tau=tau))
-
     def truth_at(self, t: float, y: float) -> Network:
         return _truth_at(self.winners.networks[0], self.arrow, t, y)
 

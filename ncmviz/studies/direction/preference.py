@@ -10,7 +10,6 @@ from ncmviz.formats.networks import NetworkLike
 from ncmviz.phylo.displayed import are_nested
 from ncmviz.progress import Progress, silent
 from ncmviz.studies.direction.compare import read_pair
-from ncmviz.studies.lead import REPLICATES as REPLICATES
 from ncmviz.studies.lead import Lead
 
 

@@ -8,7 +8,6 @@ from ncmviz.phylo.move_rules import reverse_refusal
 from ncmviz.phylo.moves import reverse
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.reversals import arrows
-from ncmviz.phylo.reversals import turned_arrows as turned_arrows
 from ncmviz.tabular import Columns, Tabular, one_row
 
 
@@ -46,10 +45,8 @@ def list_reversals(network: NetworkLike) -> list[Reversal]:
     network = read_network(network)
     refusals = {edge: reverse_refusal(network, edge) for edge in arrows(network)}
     return [
-        Reversal(edge, arrow_name(network, edge), None if why else reverse(network, edge), why)
+        Reversal(
+            edge, edge_name(network, edge, "label"), None if why else reverse(network, edge), why
+        )
         for edge, why in refusals.items()
     ]
-
-
-def arrow_name(network: Network, edge: Edge) -> str:
-    return edge_name(network, edge, "label")

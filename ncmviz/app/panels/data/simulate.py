@@ -26,12 +26,12 @@ from ncmviz.figures.drawings.network import draw_network
 from ncmviz.figures.glossary import term
 from ncmviz.formats.networks import parse_network
 from ncmviz.markup import Markup, tag
+from ncmviz.phylo.defaults import DEFAULTS_NOTE, with_defaults
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import newick
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
-from ncmviz.studies.direction.compare import DEFAULTS_NOTE, with_defaults
 from ncmviz.text import counted, tau_text
 
 _MAX_LOCI = 100_000

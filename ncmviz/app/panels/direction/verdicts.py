@@ -37,12 +37,8 @@ from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
-from ncmviz.studies.direction.compare import (
-    DEFAULTS_NOTE,
-    compare_displayed,
-    compare_distributions,
-    mimicry,
-)
+from ncmviz.studies.direction.compare import compare_displayed, compare_distributions, mimicry
+from ncmviz.phylo.defaults import DEFAULTS_NOTE
 from ncmviz.studies.direction.preference import Preference, preferences
 from ncmviz.studies.direction.verdicts import DisplayedVerdict, DistributionVerdict, MimicryVerdict
 from ncmviz.studies.lead import NESTED_NOTE, REPLICATES

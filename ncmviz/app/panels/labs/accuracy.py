@@ -30,6 +30,7 @@ from ncmviz.figures.glossary import CRITERION_NAMES, MDC, NCM, term
 from ncmviz.figures.plots.accuracy import AccuracyFigure, loci_places
 from ncmviz.formats.networks import parse_network
 from ncmviz.markup import Content, Markup, html, joined, tag
+from ncmviz.phylo.defaults import DEFAULTS_NOTE, with_defaults
 from ncmviz.phylo.network import Network
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
@@ -37,7 +38,6 @@ from ncmviz.studies.accuracy.designs import PAPER_REPLICATES, paper_experiments
 from ncmviz.studies.accuracy.experiment import PAPER_LOCI, Experiment
 from ncmviz.studies.accuracy.results import Accuracy, WrongNetwork
 from ncmviz.studies.accuracy.run import run_experiments
-from ncmviz.studies.direction.compare import DEFAULTS_NOTE, with_defaults
 from ncmviz.studies.limits.infinite_data import expected_under
 
 _OWN = "own"

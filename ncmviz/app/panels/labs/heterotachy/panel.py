@@ -16,9 +16,14 @@ from ncmviz.errors import InputError
 from ncmviz.figures.glossary import term
 from ncmviz.figures.plots.heterotachy import heterotachy_plot
 from ncmviz.figures.plots.site_patterns import SitePatternFigure
-from ncmviz.heterotachy.accuracy import INNER_LENGTHS, HeterotachyAccuracy, heterotachy_accuracy
+from ncmviz.heterotachy.accuracy import (
+    FIGURES,
+    INNER_LENGTHS,
+    HeterotachyAccuracy,
+    heterotachy_accuracy,
+    heterotachy_figure,
+)
 from ncmviz.heterotachy.infinite_sites import heterotachy_thresholds, infinite_sites
-from ncmviz.heterotachy.paper import FIGURES, heterotachy_figure
 from ncmviz.heterotachy.site_scores import site_pattern_scores
 from ncmviz.markup import Markup, html
 from ncmviz.progress import Progress
