@@ -1,14 +1,13 @@
 """Is NCM some other parsimony? Whether −log P puts gene trees in the order of their MDC cost."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ncmviz.arrays import Floats, Ints
 from ncmviz.coalescent.distribution import Individuals, ncm_expected_gene_trees
-from ncmviz.coalescent.prior import check_prior_mean
 from ncmviz.coalescent.scores import extra_lineages
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.network import Network
@@ -18,7 +17,6 @@ from ncmviz.studies.topologies import newick_column
 from ncmviz.tabular import Columns, Tabular
 from ncmviz.text import tau_text
 from ncmviz.ties import tie_margin
-from dataclasses import replace
 
 _AS_GOOD_AS_INFINITE = 30.0
 

@@ -18,10 +18,10 @@ from ncmviz.coalescent.simulation.simulate import random_numbers
 from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.effort import MAX_SECONDS, search_effort
-from ncmviz.inference.exhaustive.batch_scorer import has_table
 from ncmviz.inference.exhaustive.search import search_many
 from ncmviz.inference.results import Scored, SearchResult
 from ncmviz.inference.search import search
+from ncmviz.inference.sizes import has_table
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import MAX_RETICULATIONS, Network
 from ncmviz.phylo.trees import is_binary, leaves

@@ -13,7 +13,7 @@ from ncmviz.coalescent.simulation.mechanisms import Mechanism
 from ncmviz.errors import InputError
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.inference.effort import search_effort
-from ncmviz.inference.exhaustive.batch_scorer import has_table
+from ncmviz.inference.sizes import has_table
 from ncmviz.progress import Progress, part, silent
 from ncmviz.studies.accuracy.designs import Criteria, shared_fields
 from ncmviz.studies.accuracy.experiment import (

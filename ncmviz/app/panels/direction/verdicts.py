@@ -33,12 +33,12 @@ from ncmviz.figures.drawings.pair import NAMES, draw_displayed_trees, draw_pair
 from ncmviz.figures.glossary import CRITERION_NAMES, TABLE_RESAMPLING, term
 from ncmviz.figures.plots.distribution import PLOTTED_TREES, DistributionFigure
 from ncmviz.markup import Content, Markup, html, tag
+from ncmviz.phylo.defaults import DEFAULTS_NOTE
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
 from ncmviz.studies.direction.compare import compare_displayed, compare_distributions, mimicry
-from ncmviz.phylo.defaults import DEFAULTS_NOTE
 from ncmviz.studies.direction.preference import Preference, preferences
 from ncmviz.studies.direction.verdicts import DisplayedVerdict, DistributionVerdict, MimicryVerdict
 from ncmviz.studies.lead import NESTED_NOTE, REPLICATES
