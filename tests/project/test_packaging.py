@@ -3,7 +3,6 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tomllib
 import urllib.request
 import venv
@@ -46,7 +45,7 @@ def test_a_wheel_works_away_from_the_checkout(tmp_path):
     (packages,) = home.glob("lib/python*/site-packages")
     install = ["--python", python, "install", "--no-deps", "--no-index", wheel]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True, capture_output=True)
-    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    (packages / "libraries.pth").write_text(str(Path(pytest.__file__).parents[1]))
     # Kernels hold for any copy of their source, so the checkout's need not be compiled again.
     for kernel in ROOT.glob("ncmviz/**/*.kernel"):
         copy = packages / kernel.relative_to(ROOT)
