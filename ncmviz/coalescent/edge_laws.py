@@ -10,7 +10,6 @@ import numpy as np
 
 from ncmviz.arrays import Floats
 from ncmviz.coalescent.prior import Prior
-from ncmviz.coalescent.prior import check_tau as check_tau
 from ncmviz.compiled import kernel
 
 # Longer times change no entry by as much as a double can hold.

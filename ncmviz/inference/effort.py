@@ -178,6 +178,7 @@ def check_local(
             f"reticulations, not {len(species)} and {reticulations}. Keep fewer species, or ask "
             "for fewer reticulations."
         )
+    pack_genes(genes)  # This refuses gene trees with too many leaves.
     if criterion == "ml":  # It passes over any network that is too slow to fit.
         return
     # Each restart tries about four neighbourhoods, and samples spare most of a network's cost.

@@ -22,6 +22,7 @@ EIGHT_SPECIES = Path(__file__).parents[2] / "benchmarks" / "workloads" / "8taxa_
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_local_search_finds_the_proved_optimum(seed):
     genes = drawn_genes(seed, "ABCDE", 2)
     options = {"reticulations": 2, "criterion": ("ncm", "mdc")[seed % 2], "tau": 3.0}
@@ -40,15 +41,16 @@ def test_a_seed_fixes_the_result():
     assert runs[0].candidates != runs[2].candidates
 
 
+@pytest.mark.slow
 def test_eight_species_are_searched_locally_and_nothing_is_scored_twice(monkeypatch):
     genes, pairs = read_gene_trees(EIGHT_SPECIES / "genes.nwk"), Counter()
-    extra_lineages = scorer.extra_lineages
+    scores_by_topology = scorer.scores_by_topology
 
-    def counted(networks, some, **options):
+    def counted(networks, some, *criterion, **options):
         pairs.update((network, tree) for network in networks for tree in some.topologies)
-        return extra_lineages(networks, some, **options)
+        return scores_by_topology(networks, some, *criterion, **options)
 
-    monkeypatch.setattr(scorer, "extra_lineages", counted)
+    monkeypatch.setattr(scorer, "scores_by_topology", counted)
     found = search(genes, reticulations=2, criterion="mdc", restarts=1, threads=1)
     truth = read_network(EIGHT_SPECIES / "network.nwk")
     assert found.score <= direct_losses([truth], genes, "mdc")[0]
@@ -58,7 +60,7 @@ def test_eight_species_are_searched_locally_and_nothing_is_scored_twice(monkeypa
     assert search(genes, reticulations=2, criterion="mdc", restarts=1, threads=2) == found
 
 
-def test_a_reticulation_above_many_lineages_is_found_when_mdc_speaks_for_it():
+def test_a_reticulation_above_many_lineages_is_found_when_mdc_gains_by_it():
     truth = parse_network("((A:3,(B:3)#H1:0::0.5):3,(#H1:0,C:3):3);")
     genes = simulate(truth, loci=12, seed=1, individuals={"B": 8})
     assert scorer.is_expensive(truth, genes, "ncm")
@@ -85,6 +87,7 @@ def test_without_restarts_it_climbs_from_the_start_to_a_summit(start):
     ("backbone", "hybrids"),
     [("((A,D),(B,C));", None), (None, ["A", "C"]), ("(((A,B),C),D);", "D"), (None, [])],
 )
+@pytest.mark.slow
 def test_restrictions_give_the_best_network_that_obeys_them(backbone, hybrids):
     def obeys(network):
         below = {name for node in network.reticulations for name in network.clusters[node]}
@@ -99,7 +102,7 @@ def test_restrictions_give_the_best_network_that_obeys_them(backbone, hybrids):
     assert -found.score == pytest.approx(direct_losses(allowed, genes, "ncm").min())
 
 
-@pytest.mark.parametrize("species", ["AB", "ABC"])
+@pytest.mark.parametrize("species", ["A,B", "A,B,C"])
 def test_the_smallest_problems_can_be_searched_locally(species):
     found = search("(A,B);", reticulations=1, exhaustive=False, species=species)
     assert found.network.species == tuple(species)

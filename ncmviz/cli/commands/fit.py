@@ -4,7 +4,7 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 
-from ncmviz.cli.gene_options import add_gene_options, read_genes
+from ncmviz.cli.gene_options import add_gene_options, read_genes, read_matching_network
 from ncmviz.cli.progress_bar import progress_bar
 
 
@@ -18,10 +18,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from ncmviz.coalescent.fitting.fit import fit
-    from ncmviz.formats.networks import read_network
     from ncmviz.tabular import rows
 
-    network, genes = read_network(arguments.network), read_genes(arguments)
+    genes = read_genes(arguments)
+    network = read_matching_network(arguments.network, genes)
     with progress_bar("Fitting") as progress:
         best = fit(network, genes, progress=progress)
     columns = best.columns()

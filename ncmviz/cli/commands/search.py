@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections import deque
 from typing import TYPE_CHECKING, Any
 
-from ncmviz.cli.gene_options import add_gene_options, read_genes
+from ncmviz.cli.gene_options import add_gene_options, read_genes, read_matching_network
 from ncmviz.cli.options import add_prior_mean_option, add_tau_option
 from ncmviz.cli.progress_bar import progress_bar
 
@@ -54,6 +54,10 @@ def run(arguments: Namespace) -> None:
     from ncmviz.inference.search import search
 
     genes = read_genes(arguments)
+    start, backbone = (
+        None if source is None else read_matching_network(source, genes)
+        for source in (arguments.start, arguments.backbone)
+    )
     latest: deque[SearchResult] = deque(maxlen=1)
     try:
         with progress_bar("Searching") as progress:
@@ -65,8 +69,8 @@ def run(arguments: Namespace) -> None:
                 prior_mean=arguments.prior_mean,
                 top=arguments.top,
                 exhaustive=arguments.exhaustive,
-                start=arguments.start,
-                backbone=arguments.backbone,
+                start=start,
+                backbone=backbone,
                 hybrids=arguments.hybrids,
                 restarts=arguments.restarts,
                 seed=arguments.seed,
@@ -106,10 +110,13 @@ def _show(result: "SearchResult", *, as_json: bool) -> None:
     else:
         print(result)
     if idle_reticulations(result.network):
+        meaning = (
+            "Only several individuals a species can tell such gene flow from branch length."
+            if result.criterion == "ml"
+            else "It buys branch length, and is no evidence of gene flow."
+        )
         print(
-            "A reticulation of the best network adds no displayed tree. It buys branch length, "
-            "and is no evidence of gene flow.",
-            file=sys.stderr,
+            f"A reticulation of the best network adds no displayed tree. {meaning}", file=sys.stderr
         )
 
 

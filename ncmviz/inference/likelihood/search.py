@@ -91,10 +91,9 @@ class LikelihoodSearch:
 
     def _climb(self, level: int, restarts: int) -> None:
         """Explore round the best network not yet explored, until that has failed too often."""
-        share = (0.9 if self._climber.genes is self._genes else 0.5) / sum(
-            self._levels, len(self._levels)
-        )
-        goal, failures = self._done + share * (level + 1), 0
+        climbing = 0.9 if self._climber.genes is self._genes else 0.5
+        share = (level + 1) / sum(other + 1 for other in self._levels)
+        goal, failures = self._done + climbing * share, 0
         while failures <= restarts:
             ranked = self._climber.ranked(range(level + 1))
             network = next((n for n in ranked if (n, level) not in self._explored), None)
