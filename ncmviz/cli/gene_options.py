@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from ncmviz.cli.progress_bar import progress_bar
-from ncmviz.formats.gene_trees.options import CHOICES, ReadOptions
+from ncmviz.formats.gene_trees.options import ANSWERS, ReadOptions
 
 if TYPE_CHECKING:
     from ncmviz.phylo.gene_trees import GeneTrees
@@ -44,7 +44,7 @@ def add_gene_options(parser: ArgumentParser) -> None:
         "similar_names": "what to do with a leaf that looks like another species",
         "numbers": "what the numbers before the trees are",
     }.items():
-        add("--" + name.replace("_", "-"), choices=CHOICES[name], help=meaning)
+        add("--" + name.replace("_", "-"), choices=list(ANSWERS[name]), help=meaning)
 
 
 def length(text: str) -> float:

@@ -39,7 +39,7 @@ class ReadReport:
     supports: int = 0
     """The most support values that one edge has: 2 for 95.2/100."""
     tips: Sequence[str] = ()
-    """The names of the leaves as the files have them; only the first if there are very many."""
+    """The names of the leaves as the files have them; a sample of them if there are very many."""
     proposed_rule: str | None = None
     """A guess at how the tips name their species."""
     map_file: str = ""

@@ -39,16 +39,16 @@ class DataView:
         self.app.settle()
 
     def choose(self, action, value):
-        self.panel.locator(f'select[data-action="{action}"]').select_option(value)
+        self.panel.locator(f'select[data-action$="{action}"]').select_option(value)
         self.app.settle()
 
     def type(self, action, value):
-        self.panel.locator(f'[data-action="{action}"]').fill(value)
-        self.panel.locator(f'[data-action="{action}"]').blur()
+        self.panel.locator(f'[data-action$="{action}"]').fill(value)
+        self.panel.locator(f'[data-action$="{action}"]').blur()
         self.app.settle()
 
     def tick(self, species):
-        self.panel.locator(f'[data-action="keep"][data-value="{species}"]').click()
+        self.panel.locator(f'[data-action="read:keep"][data-value="{species}"]').click()
         self.app.settle()
 
     @property
@@ -94,7 +94,7 @@ def test_unrooted_trees_are_rooted_collapsed_and_pruned_in_place(app, data):
         app.settle()
     assert data.species == "WXYZ"
     assert data.panel.get_by_label("X", exact=True).is_checked()
-    assert data.panel.locator('[data-action="collapse"]').input_value() == "50"
+    assert data.panel.locator('[data-action="read:collapse"]').input_value() == "50"
     data.click("O ×")
     data.click("They are rooted")
     assert data.counts[:5] == [3, 3, 5, 5, 1]
@@ -186,6 +186,8 @@ def test_subsets_maps_and_networks_in_files(app, data):
     data.wait_until_sent()
     assert data.species == "abcd"
     data.upload({"names.csv": "individual;species\na;X\nb;X\nc;Y\nd;Z"})
+    assert data.species == "abcd"
+    data.click("Use it as the taxon map")
     assert data.species == "XYZ"
     data.panel.locator("summary").click()
     data.type("typed", "U: a, B\nV: c, d")

@@ -11,7 +11,7 @@ import pytest
 
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.inventory import scan_uploads
-from ncmviz.formats.gene_trees.options import CHOICES, ReadOptions
+from ncmviz.formats.gene_trees.options import ANSWERS, ReadOptions
 from ncmviz.formats.gene_trees.read import gene_trees_of, read_gene_trees
 from ncmviz.formats.gene_trees.taxon_maps import assign_species
 from ncmviz.formats.networks import parse_network, parse_networks
@@ -70,7 +70,7 @@ PIPELINE_OPTIONS = {
     "taxon_map": ["auto", "{species}_*", "*_{species}"],
     "outgroup": ["ash", "ash,oak"],
     "collapse": [0.7],
-    **CHOICES,
+    **{option: list(answers) for option, answers in ANSWERS.items()},
     "collapse_length": [0, 0.5],
     "burn_in": [0.5],
     "column": ["rooted"],

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ncmviz.errors import InputError
+from ncmviz.formats.gene_trees.options import ANSWERS
 from ncmviz.phylo.read_report import ReadReport
 
 
@@ -25,10 +26,10 @@ class OptionNeededError(ChoiceNeededError):
         self,
         question: str,
         option: str = "",
-        answers: Mapping[str, str] | None = None,
         report: ReadReport | None = None,
+        answers: Mapping[str, str] | None = None,
     ) -> None:
-        self.option, self.answers = option, answers or {}
+        self.option, self.answers = option, answers or ANSWERS.get(option, {})
         flag = "--" + option.replace("_", "-")
         ways = [f"{meaning} ({flag} {value})" for value, meaning in self.answers.items()]
         advice = f"Choose: {'; or '.join(ways)}. In Python the option is {option}=."

@@ -69,6 +69,12 @@ def locus_name(file: TreeFile) -> str:
     return _MRBAYES_FILE.sub("", file.name)
 
 
+def is_species_tree(file: TreeFile) -> bool:
+    """Whether the file is named as one. A file of many estimates is not, whatever its name."""
+    is_one = len(file) == 1 or content_of(file) is Content.POSTERIOR
+    return is_one and bool(_SPECIES_FILE.search(file.name))
+
+
 def named_as_trees(name: str) -> bool:
     return name.lower().endswith(_TREE_SUFFIXES) or _kind_by_name(name) != _OTHER
 
@@ -79,10 +85,8 @@ def choose_kind(
     """The files of the wanted kind, or else of the kind that covers the most loci."""
     kinds: dict[str, list[TreeFile]] = {}
     for file in files:
-        # A file of many estimates is not a species tree, whatever its name.
-        is_one = len(file) == 1 or content_of(file) is Content.POSTERIOR
-        is_species = is_one and _SPECIES_FILE.search(file.name)
-        kinds.setdefault(_SPECIES_TREES if is_species else _known_kind(file), []).append(file)
+        kind = _SPECIES_TREES if is_species_tree(file) else _known_kind(file)
+        kinds.setdefault(kind, []).append(file)
     kinds |= _split_by_suffix(kinds.pop(_OTHER, []))
 
     def rank(kind: str) -> tuple[bool, int, int, int]:

@@ -156,8 +156,8 @@ def _column(file: TreeFile, options: ReadOptions, report: ReadReport) -> int:
             f"{file.name or 'The table'} has trees in {len(column_of):,} columns, and a locus "
             "must count once.",
             "column",
-            {title: f"the column {title}" for title in report.columns[:12]},
             report,
+            {title: f"the column {title}" for title in report.columns[:12]},
         )
     title = options.column or report.columns[0]
     require_known([title], column_of, role="among the columns that hold trees")
@@ -184,7 +184,6 @@ def _has_counts(file: TreeFile, options: ReadOptions, report: ReadReport) -> boo
         f"Each tree follows a number ({listed(file.names, most=3)}), which may count its loci or "
         "name one.",
         "numbers",
-        {"counts": "they count loci", "names": "they are names"},
         report,
     )
 
@@ -226,7 +225,6 @@ def _check_unambiguous(files: Sequence[TreeFile], options: ReadOptions, report: 
             f"{len(unclear):,} files hold several trees each ({listed(unclear, most=3)}). They may "
             "be chromosomes or bootstrap sets.",
             "locus_per",
-            {"tree": "a locus a tree", "file": "a locus a file"},
             report,
         )
 

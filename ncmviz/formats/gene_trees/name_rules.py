@@ -86,7 +86,7 @@ def propose_rule(labels: Iterable[str], trees: Sequence[Collection[str]] = ()) -
     >>> propose_rule(["Abies_alba_g7.t1", "Abies_alba_g9.t1", "Ulmus_minor_g1.t1"])
     '{species}_{species}_*'
     """
-    names = sorted(name for name in labels if len(name) <= 200)[:5000]
+    names = sorted(name for name in labels if len(name) <= 200)
     # Among binomials any other guess would give genera.
     is_binomial = 2 * sum(bool(_BINOMIAL.match(name)) for name in names) > len(names)
     for guess in (*_PROGRAMS, *([_BY_BINOMIAL] if is_binomial else _BY_SEPARATOR)):

@@ -8,12 +8,13 @@ from typing import Any
 
 from ncmviz.errors import InputError
 
-CHOICES = {
-    "locus_per": ("tree", "file"),
-    "paralogs": ("individuals", "skip"),
-    "similar_names": ("merge", "separate"),
-    "numbers": ("counts", "names"),
+ANSWERS = {
+    "locus_per": {"tree": "a locus a tree", "file": "a locus a file"},
+    "paralogs": {"individuals": "take them as individuals", "skip": "leave such trees out"},
+    "similar_names": {"merge": "one species", "separate": "different species"},
+    "numbers": {"counts": "they count loci", "names": "they are names"},
 }
+"""The options that answer a question, and what each of their values means."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,9 +39,9 @@ class ReadOptions:
     numbers: str | None = None
 
     def __post_init__(self) -> None:
-        for name, choices in CHOICES.items():
-            if (value := getattr(self, name)) not in (None, *choices):
-                raise InputError(f"{name} is {choices[0]!r} or {choices[1]!r}, not {value!r}.")
+        for name, (first, second) in ANSWERS.items():
+            if (value := getattr(self, name)) not in (None, first, second):
+                raise InputError(f"{name} is {first!r} or {second!r}, not {value!r}.")
         for name in ("collapse", "collapse_length"):
             if not _is_below(value := getattr(self, name), math.inf):
                 raise InputError(f"The {name} threshold must be a number from 0, not {value!r}.")

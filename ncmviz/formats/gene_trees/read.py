@@ -126,9 +126,19 @@ def gene_trees_of(
     return prepare(skeletons, loci, selection.rooting, options, report, part(progress, 0.5, 1))
 
 
+def report_to_reread(genes: GeneTrees) -> ReadReport:
+    """The choices that there are about trees that were read already, and what was said of them."""
+    return ReadReport(
+        notes=list(genes.report.notes),
+        left_out=list(genes.report.left_out),
+        species_of=genes.species_of,
+        tips=genes.individuals,
+        proposed_rule=propose_rule(genes.individuals),
+    )
+
+
 def _read_again(genes: GeneTrees, options: ReadOptions, progress: Progress) -> GeneTrees:
-    tips, taxon_map = genes.individuals, options.taxon_map
-    report = ReadReport(species_of=genes.species_of, tips=tips, proposed_rule=propose_rule(tips))
+    tips, taxon_map, report = genes.individuals, options.taxon_map, report_to_reread(genes)
     if isinstance(taxon_map, str) and is_rule(taxon_map):
         if rule := applied_rule(taxon_map, tips, report):
             report.species_of = dict(zip(tips, map(compile_rule(rule), tips), strict=True))

@@ -44,7 +44,6 @@ from ncmviz.progress import Progress
 
 Rename = Callable[[str], str | None]
 """A leaf's new name, or None if it stays."""
-PARALOG_ANSWERS = {"individuals": "take them as individuals", "skip": "leave such trees out"}
 
 _BATCH_BYTES = 1 << 19
 # Trees are joined by NUL, which no text has, so nothing may match across one.
@@ -308,4 +307,4 @@ def _explain(file: TreeFile, tree: int) -> NoReturn:
             raise NewickError("A name or number here has characters that need quotes.")
     twice = f"The leaf {name!r} appears twice. The two may be paralogs."
     located = file.error(twice, file.starts[tree] + node.offset, tree=tree)
-    raise OptionNeededError(str(located), "paralogs", PARALOG_ANSWERS)
+    raise OptionNeededError(str(located), "paralogs")

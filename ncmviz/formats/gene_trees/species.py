@@ -10,12 +10,12 @@ from ncmviz.formats.gene_trees.inventory import Inventory
 from ncmviz.formats.gene_trees.name_rules import AUTO, compile_rule, grouped, is_rule, propose_rule
 from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.formats.gene_trees.skeletons import (
-    PARALOG_ANSWERS,
     Rename,
     Skeletons,
     too_many_names_error,
 )
 from ncmviz.formats.gene_trees.taxon_maps import check_species, read_taxon_map, species_in
+from ncmviz.formats.limits import MAX_INDIVIDUALS
 from ncmviz.formats.syntax.tree_file import TreeFile
 from ncmviz.phylo.read_report import ReadReport
 from ncmviz.text import counted, listed
@@ -40,8 +40,8 @@ def name_species(
     loci_of = Counter(label for tree in trees for label in tree)
     lone = sum(count == 1 for count in loci_of.values()) if len(trees) > 1 else 0
     is_per_gene = 2 * lone > loci_of.total()
-    report.tips = sorted(labels)
-    report.proposed_rule = propose_rule(labels, trees)
+    report.tips = sorted(labels)[:: len(labels) // (MAX_INDIVIDUALS + 1) + 1]
+    report.proposed_rule = propose_rule(report.tips, trees)
 
     given, rule = _chosen_map(labels, inventory, files, options, report)
     species = compile_rule(rule) if rule else lambda label: species_in(given, label)
@@ -167,7 +167,7 @@ def _report_paralogs(
     # A map says itself that its tips are individuals.
     if options.paralogs is None and not by_map:
         question = f"Several tips are of one species ({names}) in {trees}. They may be paralogs."
-        raise OptionNeededError(question, "paralogs", PARALOG_ANSWERS, report)
+        raise OptionNeededError(question, "paralogs", report)
     if options.paralogs != "skip":
         report.notes.append(f"Took the tips of one species ({names}) as individuals in {trees}.")
 
@@ -208,7 +208,6 @@ def _settle_similar_names(
         raise OptionNeededError(
             f"The leaf {name!r} {why}, and is probably of the species {match!r}.{more}",
             "similar_names",
-            {"merge": "one species", "separate": "different species"},
             report,
         )
     elif options.similar_names == "merge":

@@ -1,31 +1,35 @@
 """What the loaded gene trees hold, as HTML."""
 
-from ncmviz.figures.page import term
-from ncmviz.figures.svg import plain
+from ncmviz.app.widgets.controls import note
+from ncmviz.figures.glossary import term
+from ncmviz.markup import Markup, html, tag
 from ncmviz.state.scene import DataSet
 from ncmviz.text import amount
 
-_TOPOLOGIES = term("distinct topologies", "The different gene trees. Each is scored only once.")
-_MISSING = term("missing species", "Species that some loci lack. They add no lineage there.")
-_POLYTOMIES = term(
-    "loci with polytomies",
+_TOPOLOGIES = "The different gene trees. Each is scored only once."
+_MISSING = "Species that some loci lack. They add no lineage there."
+_POLYTOMIES = (
     "A node with more than two children counts as any of its resolutions: NCM sums over them, "
-    "and MDC takes the cheapest.",
+    "and MDC takes the cheapest."
 )
 
 
-def summary(data: DataSet) -> tuple[str, str]:
+def summary(data: DataSet) -> tuple[Markup, Markup]:
     """The counts and the remarks. This visits every topology, so call it in a job."""
     genes = data.genes
-    counts = {
-        term("loci"): genes.loci,
-        _TOPOLOGIES: len(genes.topologies),
-        "species": len(genes.species),
-        "individuals": len(genes.individuals),
-        _MISSING: len(genes.missing),
-        _POLYTOMIES: genes.polytomies,
-    }
-    tiles = "".join(f"<div><b>{amount(n)}</b> {name}</div>" for name, n in counts.items())
-    remarks = "".join(f"<li>{plain(remark)}</li>" for remark in genes.remarks())
-    credit = data.credit and f'<p class="ncm-note">{plain(data.credit)}</p>'
-    return f'<div class="ncm-counts">{tiles}</div>', credit + (remarks and f"<ul>{remarks}</ul>")
+    topologies, individuals = len(genes.topologies), len(genes.individuals)
+    loci = "locus" if genes.polytomies == 1 else "loci"
+    counts = [
+        (genes.loci, "locus" if genes.loci == 1 else term("loci")),
+        (topologies, term("topology" if topologies == 1 else "distinct topologies", _TOPOLOGIES)),
+        (len(genes.species), "species"),
+        (individuals, "individuals"),
+        (len(genes.missing), term("missing species", _MISSING)),
+        (genes.polytomies, term(f"{loci} with polytomies", _POLYTOMIES)),
+    ]
+    tiles = (tag("div", tag("b", amount(count)), " ", name) for count, name in counts)
+    remarks = [tag("li", remark) for remark in genes.remarks()]
+    return (
+        tag("div", tiles, class_="ncm-counts"),
+        html(note(data.credit) if data.credit else None, tag("ul", remarks) if remarks else None),
+    )
