@@ -6,6 +6,7 @@ Each file is read in a process of its own, under a cap on memory and time.
 import gzip
 import json
 import random
+import re
 import resource
 import subprocess
 import sys
@@ -68,6 +69,11 @@ def phylonet_file() -> Iterator[str]:
     yield f"END;\nBEGIN PHYLONET;\nInferNetwork_MP ({loci}) 1;\nEND;\n"
 
 
+def per_gene_tips() -> Iterator[str]:
+    for locus, tree in enumerate(random_trees(20_000, 6, digits=6)):
+        yield f"OG{locus}: " + re.sub("[A-F]", rf"Genus\g<0>_g{locus}.t1", tree)
+
+
 def bootstrap_archive(path: Path) -> None:
     replicates = random_trees(PAPER_TREES, 7, digits=4)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -90,6 +96,11 @@ QUICK: list[Case] = [
     ("279,100 trees, 6 taxa, lengths", trees(PAPER_TREES, 6, digits=5), UPLOAD),
     ("the same in NEXUS, as 2,791 loci", written(phylonet_file), UPLOAD),
     ("2,791 bootstrap files zipped, outgroup", bootstrap_archive, UPLOAD | {"outgroup": "G"}),
+    (
+        "20,000 loci, a gene's id in each tip",
+        written(per_gene_tips),
+        UPLOAD | {"taxon_map": "auto"},
+    ),
     ("150,000 trees, 10 taxa, all distinct", trees(150_000, 10, digits=6), UPLOAD),
     (
         "80,000 trees, 16 taxa; outgroup, collapse",

@@ -73,7 +73,7 @@ async def test_a_table_is_a_map_only_once_it_is_accepted():
     screen = await opened("genes.nwk")
     before = screen.state.scene.data
     await upload(screen, "alignment.phy")
-    assert screen.part("view-data").children[0].job.problem.startswith("alignment.phy is an align")
+    assert "alignment.phy is an alignment" in words(screen)
     await upload(screen, "traits.csv")
     assert screen.state.scene.data is before
     await upload(screen, "genes.nwk", **{"species.txt": "elm X\nfir X\noak Y\nash Z"})

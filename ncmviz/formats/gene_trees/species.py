@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from random import Random
 
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.errors import MapNeededError, NotAMapError, OptionNeededError
@@ -40,7 +41,7 @@ def name_species(
     loci_of = Counter(label for tree in trees for label in tree)
     lone = sum(count == 1 for count in loci_of.values()) if len(trees) > 1 else 0
     is_per_gene = 2 * lone > loci_of.total()
-    report.tips = sorted(labels)[:: len(labels) // (MAX_INDIVIDUALS + 1) + 1]
+    report.tips = sorted(Random(0).sample(sorted(labels), min(len(labels), MAX_INDIVIDUALS)))
     report.proposed_rule = propose_rule(report.tips, trees)
 
     given, rule = _chosen_map(labels, inventory, files, options, report)

@@ -88,7 +88,7 @@ class Unpacked:
     preview: MapPreview | None = None
     """A table that may be a taxon map."""
     is_one_tree: bool = False
-    """Whether `reading` is a lone tree on the user's species, and so probably their species tree."""
+    """Whether `reading` is a lone tree on the user's species, so probably their species tree."""
 
 
 def unpack(uploads: Uploads, current: Reading, progress: Progress) -> Unpacked:
