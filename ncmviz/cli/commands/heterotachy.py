@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ncmviz.cli.progress_bar import progress_bar
+from ncmviz.cli.study_options import given, numbers
 from ncmviz.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,12 +22,7 @@ _SET_BY_FIGURE = (*_DESIGN, "sites", "methods")
 _SIMULATION = ("inner", "sites", "replicates", "methods", "seed")
 
 
-def numbers(text: str) -> list[float]:
-    return [float(word) for word in text.split(",")]
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    # Options left out stay None, so that the library's defaults are the only ones.
     add = parser.add_argument_group("how the sites evolve on the true tree, AB|CD").add_argument
     add("--partitions", metavar="AC+BD", help="each named by its two long edges, or all (AC+BD)")
     add("--long", type=float, metavar="L", help="length of the long edges (0.75)")
@@ -50,22 +46,19 @@ def run(arguments: argparse.Namespace) -> None:
     from ncmviz.heterotachy.accuracy import FIGURES, heterotachy_accuracy, heterotachy_figure
     from ncmviz.heterotachy.design import HeterotachyDesign
 
-    def given(names: Sequence[str]) -> dict[str, Any]:
-        return {name: value for name in names if (value := getattr(arguments, name)) is not None}
-
-    if arguments.figure and (clash := given(_SET_BY_FIGURE)):
+    if arguments.figure and (clash := given(arguments, *_SET_BY_FIGURE)):
         raise InputError(f"--figure sets --{next(iter(clash))} itself. Leave out one of the two.")
-    if arguments.thresholds and (clash := given((*_SIMULATION, "plot"))):
+    if arguments.thresholds and (clash := given(arguments, *_SIMULATION, "plot")):
         raise InputError(f"--thresholds simulates nothing. Leave out --{next(iter(clash))}.")
     if arguments.plot and not arguments.plot.parent.is_dir():
         raise InputError(f"There is no folder {arguments.plot.parent} for the plot. Make it first.")
-    design = HeterotachyDesign(**given(_DESIGN))
+    design = HeterotachyDesign(**given(arguments, *_DESIGN))
     if arguments.thresholds:
         designs = FIGURES[arguments.figure].designs if arguments.figure else (design,)
         _report_thresholds(designs, arguments)
         return
     with progress_bar("Simulating") as progress:
-        options: dict[str, Any] = given(_SIMULATION) | {"progress": progress}
+        options: dict[str, Any] = given(arguments, *_SIMULATION) | {"progress": progress}
         if arguments.figure:
             results = heterotachy_figure(arguments.figure, **options)
         else:

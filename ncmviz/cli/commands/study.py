@@ -6,10 +6,11 @@ import argparse
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ncmviz.cli.options import add_prior_mean_option, add_tau_option
 from ncmviz.cli.progress_bar import progress_bar
+from ncmviz.cli.study_options import given, numbers, whole_numbers
 from ncmviz.errors import InputError, check_count
 
 if TYPE_CHECKING:
@@ -27,16 +28,7 @@ standard errors either way, and the marks at ∞ are exact. Point at a mark for 
 </p>{{ super() }}{% endblock %}"""
 
 
-def whole_numbers(text: str) -> list[int]:
-    return [int(word) for word in text.split(",")]
-
-
-def numbers(text: str) -> list[float]:
-    return [float(word) for word in text.split(",")]
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    # Options left out stay None, so that the library's defaults are the only ones.
     add = parser.add_argument_group("the true networks (by default, the paper's)").add_argument
     add("--scenarios", metavar="I,II", help="of I, II, III and IV")
     add("--settings", type=whole_numbers, metavar="1,2", help="the mean of every t")
@@ -94,12 +86,9 @@ def run(arguments: argparse.Namespace) -> None:
 def _experiments(arguments: argparse.Namespace) -> list[Experiment]:
     from ncmviz.studies.accuracy.designs import dated_experiments, paper_experiments
 
-    def given(*names: str) -> dict[str, Any]:
-        return {name: value for name in names if (value := getattr(arguments, name)) is not None}
-
-    shared = given("gammas", "mechanisms", "loci", "replicates", "criteria")
-    shared |= given("tau", "prior_mean", "seed")
-    paper, pulses = given("scenarios", "settings"), given("pulses")
+    shared = given(arguments, "gammas", "mechanisms", "loci", "replicates", "criteria")
+    shared |= given(arguments, "tau", "prior_mean", "seed")
+    paper, pulses = given(arguments, "scenarios", "settings"), given(arguments, "pulses")
     if arguments.random is None:
         if pulses:
             raise InputError("--pulses belongs to random networks. Add --random, or leave it out.")
