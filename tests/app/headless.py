@@ -71,13 +71,16 @@ class Screen:
         )
 
     async def open(self, stored=None, **found):
+        self.load(stored, **found)
+        return await self.settle()
+
+    def load(self, stored=None, **found):
         """Load the page, which may have the storage of an earlier screen."""
         self.explorer._begin()
         settings, data = stored or ("", None)
         if data:
             self.tell({"kind": "data"}, [data])
         self.tell({"kind": "found", "link": "", "settings": settings, **found})
-        return await self.settle()
 
     def tell(self, message, buffers=()):
         self.explorer._autosave._receive(None, message, buffers)
