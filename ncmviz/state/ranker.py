@@ -93,7 +93,7 @@ class Ranker:
         if known := known or self._cache.get(("ranking", request)):
             self.following.cancel()
             self._show(known)
-            if known.kind == "all" and records:
+            if known.kind == "all" and any(r.tau != scene.tau or not r.proved for r in records):
                 self._keep(scene, known, known.records(scene.reticulations))
             return
         if len(set(scene.network.species).intersection(scene.data.genes.species)) < 2:

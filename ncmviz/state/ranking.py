@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -13,6 +14,7 @@ import numpy as np
 
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
+from ncmviz.errors import InputError
 from ncmviz.formats.workspace.searches import SearchRecord
 from ncmviz.inference.effort import search_effort, seconds_a_network
 from ncmviz.inference.landscape import Landscape, landscape
@@ -101,6 +103,9 @@ def rank(
     scene: Scene, records: Sequence[SearchRecord], scores: ScoreCache, progress: Progress
 ) -> CandidateRanking:
     """The best ranking that needs no asking, given what searches of this problem have found."""
+    # The score card goes first: on slow data, a second sweep would double its time and memory.
+    with suppress(InputError):
+        scores.both(scene.network, scene.genes, scene.tau, part(progress, 0, 0))
     species = scene.network.species
     seconds = search_effort(scene.genes, reticulations=scene.reticulations, species=species).seconds
     if seconds <= _UNASKED:

@@ -8,14 +8,15 @@ from ncmviz.coalescent import scores
 from ncmviz.phylo import moves
 from ncmviz.state import ranking
 from ncmviz.state.scene import DataSet
-from tests.app.headless import Screen, click, markup_of, on_loop
+from tests.app.headless import PATIENCE_SECONDS, Screen, click, markup_of, on_loop
 
 TREE = ncmviz.read_network("((A,(B,C)),D);")
 
 
 async def until(holds):
-    while not holds():
-        await asyncio.sleep(0.005)
+    async with asyncio.timeout(PATIENCE_SECONDS):
+        while not holds():
+            await asyncio.sleep(0.005)
 
 
 @on_loop

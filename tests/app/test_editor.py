@@ -10,6 +10,7 @@ from ncmviz.errors import InputError
 from ncmviz.examples.networks import scenario
 from ncmviz.formats.networks import parse_network
 from ncmviz.phylo.moves import edge_to, rename_species
+from tests.app.headless import Screen, on_loop
 from tests.support.generated import random_network
 
 
@@ -158,3 +159,12 @@ def test_an_empty_field_clears_a_length():
     owner = Owner(parse_network("((A:1,B:2),C);"))
     owner.do("length", "Edge to A", text=" ")
     assert str(owner.history[-1]) == "((A,B:2),C);"
+
+
+@on_loop
+async def test_the_newick_box_says_what_reading_changed():
+    box = (await Screen().open()).part("newick")
+    box._receive(box, {"text": "((A:-1,B),(C,D));"}, [])
+    assert "negative" in box.notes and not box.problem
+    box._receive(box, {"text": "((A,B),(C,D));"}, [])
+    assert not box.notes

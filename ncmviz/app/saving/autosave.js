@@ -21,11 +21,11 @@ function noticeBoard(el) {
   return { show, clear };
 }
 
-// Asks for a file that does not exist, since the page's own address would start a kernel.
+// Asks for one of the page's scripts, since the page's own address would start a kernel.
 async function isServerUp() {
-  const { baseUrl = "/" } = JSON.parse(document.getElementById("jupyter-config-data")?.text ?? "{}");
+  const { src } = document.querySelector("script[src*='/voila/']");
   const request = { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(3000) };
-  const answer = await fetch(`${baseUrl}voila/static/none`, request).catch(() => null);
+  const answer = await fetch(src, request).catch(() => null);
   return Boolean(answer) && ![424, 502, 503].includes(answer.status);
 }
 

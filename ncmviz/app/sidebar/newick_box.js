@@ -7,8 +7,9 @@ const PAUSE_MS = 250;
 function render({ model, el }) {
   el.innerHTML = `
     <textarea rows="2" spellcheck="false" aria-label="The network in extended Newick"></textarea>
-    <div role="alert"></div>`;
-  const [area, problem] = el.children;
+    <div role="alert"></div>
+    <div class="ncm-note" role="status"></div>`;
+  const [area, problem, notes] = el.children;
   let timer = null;
 
   function send() {
@@ -39,6 +40,7 @@ function render({ model, el }) {
     if (!accepted) area.value = text;
     if (area.value === text) dropDraft();
   });
+  model.on("change:notes", () => { notes.textContent = model.get("notes"); });
   model.on("change:problem", () => {
     problem.textContent = model.get("problem");
     area.setAttribute("aria-invalid", Boolean(problem.textContent));

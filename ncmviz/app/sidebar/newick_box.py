@@ -8,7 +8,7 @@ import traitlets
 
 from ncmviz.app.widgets.es_module import es_module
 from ncmviz.errors import InputError
-from ncmviz.formats.networks import parse_network
+from ncmviz.formats.networks import parse_noted_network
 from ncmviz.phylo.network import Network
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
@@ -18,6 +18,8 @@ class NewickBox(anywidget.AnyWidget):
     _esm = es_module(Path(__file__).with_name("newick_box.js"))
     text = traitlets.Unicode().tag(sync=True)
     problem = traitlets.Unicode().tag(sync=True)
+    notes = traitlets.Unicode().tag(sync=True)
+    """What reading the typed network changed or left out."""
 
     def __init__(self, state: State) -> None:
         super().__init__(text=str(state.scene.network), _dom_classes=("ncm-newick",))
@@ -27,7 +29,7 @@ class NewickBox(anywidget.AnyWidget):
         self.on_msg(self._receive)
 
     def _show(self, scene: Scene) -> None:
-        self.text, self.problem = str(scene.network), ""
+        self.text, self.problem, self.notes = str(scene.network), "", ""
         # What the user is typing stays as typed.
         if scene.network is not self._typed:
             self.send({"text": self.text})
@@ -39,10 +41,11 @@ class NewickBox(anywidget.AnyWidget):
             self._show(self._state.scene)
             return
         try:
-            self._typed = parse_network(message["text"])
+            read = parse_noted_network(message["text"])
         except InputError as error:
-            self.problem = str(error)
+            self.problem, self.notes = str(error), ""
             return
-        self.problem = ""
-        self._state.update(network=self._typed)
+        self._typed = read.network
+        self._state.update(network=read.network)
+        self.problem, self.notes = "", " ".join(read.notes)
         self.send({"text": message["text"], "accepted": True})
