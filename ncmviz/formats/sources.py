@@ -161,7 +161,7 @@ def not_text_error(name: str) -> InputError:
 
 def is_path(source: str, *, marks: str) -> bool:
     """Whether a string names a file. Text is known by one of `marks`, unless such a file exists."""
-    if not set(source).isdisjoint(marks + "\n\0") or not source.strip():
+    if any(mark in source for mark in marks + "\n\0") or not source.strip():
         return len(source) < 4096 and os.path.exists(source)  # noqa: PTH110 (Path.exists raises)
     return True
 

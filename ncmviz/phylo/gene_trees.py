@@ -165,6 +165,12 @@ class GeneTrees(Tabular):
         """The number of loci whose trees are not fully resolved."""
         return round(float(self.weights[[not is_binary(t) for t in self.topologies]].sum()), 9)
 
+    def has_tree_larger_than(self, size: int) -> bool:
+        """Whether some tree has more leaves than this."""
+        return len(self.individuals) > size and any(
+            len(list(leaves(tree))) > size for tree in self.topologies
+        )
+
     def summary(self) -> str:
         """What these gene trees hold, and what reading them left out, a sentence to a line."""
         sizes = [

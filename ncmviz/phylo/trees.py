@@ -35,6 +35,18 @@ def leaves(tree: Tree) -> Iterator[str]:
             pending += node[::-1]
 
 
+def post_order(tree: Tree) -> Iterator[Tree]:
+    """Every subtree, after those that it holds.
+
+    >>> list(post_order(("A", ("B", "C"))))
+    ['A', 'B', 'C', ('B', 'C'), ('A', ('B', 'C'))]
+    """
+    if not isinstance(tree, str):
+        for subtree in tree:
+            yield from post_order(subtree)
+    yield tree
+
+
 def is_binary(tree: Tree) -> bool:
     return isinstance(tree, str) or (len(tree) == 2 and is_binary(tree[0]) and is_binary(tree[1]))
 

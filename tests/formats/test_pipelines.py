@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ncmviz.coalescent.resampling import resampled_totals
 from ncmviz.coalescent.scores import log_likelihood, mdc_cost
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.errors import MapNeededError, OptionNeededError, UnrootedError
@@ -369,3 +370,35 @@ def test_an_outgroup_that_is_a_donor_keeps_its_place():
     assert read_network(network, genes=kept) == network
     dropped = read_gene_trees("(O,A,(B,C));", outgroup="O")
     assert read_network(network, genes=dropped) == parse_network("(#H1,(A,((B)#H1,C)));")
+
+
+@pytest.mark.parametrize("other", ["ULMUS", "Ulmus.", "\uff35lmus"])
+def test_a_species_that_the_map_spells_in_two_ways(other):
+    taxon_map = f"a,{other}\nb,Ulmus\nc,Ulmus\nd,Abies"
+    with pytest.raises(OptionNeededError, match="only in its spelling"):
+        read_gene_trees("((a,b),(c,d));", taxon_map=taxon_map)
+    merged = read_gene_trees("((a,b),(c,d));", taxon_map=taxon_map, similar_names="merge")
+    assert merged.species == ("Abies", "Ulmus")
+
+
+@pytest.mark.parametrize("end", ["100000", '"100,000"', "100 000", "1e+05", "100000.0"])
+def test_a_table_as_a_spreadsheet_saves_it(end):
+    genes = read_gene_trees(f'My windows\nwhere,where,what\nstart,end,tree\n0,{end},"{AB}"\n')
+    assert genes.by_locus.windows == [("", 0, 100_000)]
+    assert "2 lines (not a tree)" in genes.summary()
+    assert "no whole numbers: 1" in read_gene_trees(f'start,end,tree\n0,1.000,"{AB}"').summary()
+
+
+def test_topology_weights_go_by_their_header():
+    text = f"#topo1 {AB}\n#topo2 {AC}\nwindow,Topo2,Topo1,\nw,3,1,\nx,nan,nan,\n"
+    assert table(text) == {AB: 0.25, AC: 0.75}
+    with pytest.raises(InputError, match=r"Line 6.*needs 2 weights"):
+        read_gene_trees(text + "y,,2")
+
+
+@pytest.mark.slow
+def test_a_weight_of_600_is_600_loci_when_resampling():
+    def totals(text):
+        return resampled_totals(np.array([[1.0, -1.0]]), read_gene_trees(text))
+
+    assert np.array_equal(totals(f"[&W 600]{AB} [&W 400]{AC}"), totals(AB * 600 + AC * 400))

@@ -117,6 +117,9 @@ def select(files: Sequence[TreeFile], options: ReadOptions, report: ReadReport) 
     weight /= np.where(np.concatenate(pools), np.bincount(locus, weight)[locus], 1.0)
     _report(tally, options, report)
     places = [windows.get(number) for number in range(len(names))] if windows else []
+    if any(file.windows for file in files) and len(windows) < len(names):
+        unplaced = [name for number, name in enumerate(names) if number not in windows]
+        report.notes.append(f"Loci whose coordinates are no whole numbers: {listed(unplaced)}.")
     return Selection(trees, names, locus, weight, np.concatenate(rootings).astype(np.int8), places)
 
 

@@ -1,6 +1,7 @@
 """From the tips of the trees to species, asking wherever a name may not be what it seems."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from random import Random
@@ -184,13 +185,20 @@ def _settle_similar_names(
     """Ask about a leaf that looks like a mapped species, or like one that it never meets."""
     species_of = report.species_of
     species = set(species_of.values())
-    commonest = {_folded(s): s for s in sorted(species, key=lambda s: (loci_of.get(s, 0), s))}
+    uses = Counter[str]()
+    for name, its_species in species_of.items():
+        uses[its_species] += loci_of.get(name, 0)
+    commonest = {_folded(s): s for s in sorted(species, key=lambda s: (uses[s], s))}
     likely = {}
     for name in sorted(unlisted - mapped) if options.taxon_map != {} else ():
         alike = (s for s in (commonest[_folded(name)], *_parts(name)) if s != name)
         if match := next((s for s in alike if s in species or s in mapped), None):
             likely[name] = match
-    apart = {name: match for name, match in likely.items() if match not in mapped}
+    if not isinstance(options.taxon_map, Mapping):  # a typed map may spell a species in two ways
+        likely |= {
+            s: same for s in sorted(species & mapped) if (same := commonest[_folded(s)]) != s
+        }
+    apart = {name: match for name, match in likely.items() if mapped.isdisjoint((name, match))}
     for tips in skeletons.tips_of_each() if apart else ():
         present = {species_of[tip] for tip in tips}
         for name in [name for name in present if apart.get(name) in present]:
@@ -204,10 +212,14 @@ def _settle_similar_names(
             report.had_no_effect("The choice for similar names", "there are none")
     elif options.similar_names is None:
         name, match = next(iter(likely.items()))
-        why = f"is never in a tree with {match!r}" if name in apart else "is not in the map"
-        more = f" All such leaves: {pairs}." if len(likely) > 1 else ""
+        if name in mapped:
+            why = f"The species {name!r} of the map differs from another only in its spelling"
+        else:
+            where = f"never in a tree with {match!r}" if name in apart else "not in the map"
+            why = f"The leaf {name!r} is {where}"
+        more = f" All such names: {pairs}." if len(likely) > 1 else ""
         raise OptionNeededError(
-            f"The leaf {name!r} {why}, and is probably of the species {match!r}.{more}",
+            f"{why}, and is probably of the species {match!r}.{more}",
             "similar_names",
             report,
         )
@@ -219,7 +231,7 @@ def _settle_similar_names(
 
 
 def _folded(name: str) -> str:
-    return _SEPARATOR.sub("_", name).casefold()
+    return _SEPARATOR.sub("_", unicodedata.normalize("NFKC", name)).strip("_").casefold() or name
 
 
 def _parts(name: str) -> Iterator[str]:

@@ -103,7 +103,7 @@ def _scan_lines(file: TreeFile, limits: Limits, progress: Progress) -> None:
                 )
             if not found[4]:
                 end = _end_of_wrapped_tree(text, start, end, progress)
-            file.add(start, end, found[1].strip(" \t=:,\"'"), found[2], block)
+            file.add(start, end, found[1].strip(" \xa0\t=:,\"'"), found[2], block)
             position = end + 1
             continue
         other = _OTHER.match(text, position)

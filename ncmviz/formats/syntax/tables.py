@@ -21,6 +21,10 @@ _ROLES = {
     "weight": r"count|freq|frequency|weight",
     "draw": r"iteration|gen|generation",
 }
+_COORDINATE = re.compile(
+    r"\d{1,15}(?:\.0)?|\d{1,3}(?:[,\s]\d{3}){1,4}|\d(?:\.\d{1,15})?[eE]\+?\d\d?"
+)
+"""A whole number, as people, pandas or R write it. 10.000 could be either of two."""
 _TWISST_TOPOLOGY = re.compile(r"#(topo\d+) (\([^\n;]*+);?\s*+")
 _ROWS_TO_SEARCH = 2000
 
@@ -45,40 +49,48 @@ def _rows(file: TreeFile, delimiter: str, start: int) -> Iterator[tuple[re.Match
         yield line, [cell.strip() for cell in cells]
 
 
-def _header(file: TreeFile, delimiter: str) -> tuple[list[str], int] | None:
-    """The names of the columns and where the rows start, if the first tree is a cell of a row."""
-    headers: dict[int, tuple[list[str], int]] = {}
+def _header(file: TreeFile, delimiter: str) -> tuple[list[str], re.Match[str]] | None:
+    """The titles of the columns and their line, if the first tree is a cell of a row."""
+    candidates: list[tuple[list[str], re.Match[str]]] = []
     for line, cells in islice(_rows(file, delimiter, 0), _ROWS_TO_SEARCH):
         if trees := [cell for cell in cells if _TREE_CELL.match(cell)]:
             is_whole = trees[0].count("(") == trees[0].count(")")
             is_cell = delimiter == "\t" or '"' in line[0]
-            return headers.get(len(cells)) if is_whole and is_cell else None
+            fitting = (c for c in candidates if is_whole and is_cell and len(c[0]) == len(cells))
+            return max(fitting, key=lambda header: len(_roles(header[0])), default=None)
         if ",(" in line[0] or "((" in line[0] or ");" in line[0]:
             return None
         is_data = any(_NUMBER.fullmatch(cell) or NO_TREE.fullmatch(cell) for cell in cells)
         if sum(map(bool, cells)) > 1 and not is_data:
-            headers.setdefault(len(cells), ([cell.lstrip("# ") for cell in cells], line.end()))
+            candidates.append(([cell.lstrip("# ") for cell in cells], line))
     return None
+
+
+def _roles(header: list[str]) -> dict[str, int]:
+    """The first column that has each role."""
+    return {
+        role: column
+        for role, pattern in _ROLES.items()
+        for column, title in reversed(list(enumerate(header)))
+        if re.fullmatch(pattern, title, re.IGNORECASE)
+    }
 
 
 def _scan_rows(
     file: TreeFile,
     delimiter: str,
     header: list[str],
-    start: int,
+    header_line: re.Match[str],
     limits: Limits,
     progress: Progress,
 ) -> None:
-    column_of = {
-        role: column
-        for role, pattern in _ROLES.items()
-        for column, title in reversed(list(enumerate(header)))
-        if re.fullmatch(pattern, title, re.IGNORECASE)
-    }
+    above = file.text[: header_line.start()].splitlines()
+    file.prose += [line[:80] for line in above if line.strip(" \t,;") and line[0] != "#"]
+    column_of = _roles(header)
     file.is_posterior = column_of.get("draw") == 0
     firsts: list[str] = []
     rows: list[int] = []
-    for line, cells in _rows(file, delimiter, start):
+    for line, cells in _rows(file, delimiter, header_line.end()):
         if len(firsts) % 2048 == 0:
             limits.check_trees(max(len(file), len(firsts)))
             progress(line.start() / len(file.text))
@@ -96,7 +108,7 @@ def _scan_rows(
             file.columns.setdefault(column, header[column] or f"column {column + 1}")
             marks = tree[1] + (f"[&W {roles['weight']}]" if "weight" in roles else "")
             file.add(position + tree.end(1), position + len(cell.rstrip(";")), "", marks, column)
-            file.windows.append(_window(roles))
+            file.windows += [_window(roles)] * ("start" in column_of and "end" in column_of)
             rows.append(len(firsts))
             position += len(cell)
         firsts.append(cells[0])
@@ -106,10 +118,11 @@ def _scan_rows(
 
 
 def _window(roles: dict[str, str]) -> Window | None:
-    start, end = roles.get("start", ""), roles.get("end", "")
-    if not (len(start + end) < 40 and _NUMBER.fullmatch(start) and _NUMBER.fullmatch(end)):
+    ends = roles.get("start", ""), roles.get("end", "")
+    if not all(map(_COORDINATE.fullmatch, ends)):
         return None
-    return Window(roles.get("chromosome", ""), round(float(start)), round(float(end)))
+    start, end = (round(float(re.sub(r"[,\s]", "", number))) for number in ends)
+    return Window(roles.get("chromosome", ""), start, end)
 
 
 def _scan_topology_weights(file: TreeFile, limits: Limits, progress: Progress) -> None:
@@ -118,15 +131,23 @@ def _scan_topology_weights(file: TreeFile, limits: Limits, progress: Progress) -
     spans, position = {}, 0
     while topology := _TWISST_TOPOLOGY.match(file.text, position):
         spans[topology[1]], position = topology.span(2), topology.end()
-    for line, cells in _rows(file, "\t", position):
-        if cells == list(spans) or not any(cells):
-            continue
-        if len(cells) != len(spans):
-            raise file.error(f"This row needs {len(spans)} weights, with tabs.", line.start())
-        if len(file.rows) % 2048 == 0:
-            limits.check_trees(max(len(file), len(file.rows)))
-            progress(line.start() / len(file.text))
-        file.rows.append(str(len(file.rows) + 1))
-        for span, cell in zip(spans.values(), cells, strict=True):
-            if cell.strip("0.") and not NO_TREE.fullmatch(cell):
-                file.add(*span, file.rows[-1], f"[&W {cell}]", len(file.rows))
+    columns: dict[int, tuple[int, int]] = {}
+    for line in _LINE.finditer(file.text, position):
+        cells = [cell.strip(' "').lower() for cell in re.split("[\t,;]", line[0])]
+        if spans.keys() <= set(cells):
+            columns = {cells.index(name): span for name, span in spans.items()}
+        elif any(cells) and not columns:
+            file.prose.append(line[0][:80])
+        elif any(cells) and line[0][0] != "#":
+            if len(file.rows) % 2048 == 0:
+                limits.check_trees(max(len(file), len(file.rows)))
+                progress(line.start() / len(file.text))
+            file.rows.append(str(len(file.rows) + 1))
+            weights = [cells[column] if column < len(cells) else "" for column in columns]
+            if any(map(NO_TREE.fullmatch, weights)):
+                continue
+            if not all(map(_NUMBER.fullmatch, weights)):
+                raise file.error(f"This row needs {len(spans)} weights, as numbers.", line.start())
+            for span, weight in zip(columns.values(), weights, strict=True):
+                if float(weight):
+                    file.add(*span, file.rows[-1], f"[&W {weight}]", len(file.rows))

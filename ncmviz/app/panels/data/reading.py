@@ -26,7 +26,6 @@ from ncmviz.phylo.moves import remove_species
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.read_report import ReadReport
 from ncmviz.phylo.rooting import looks_unrooted, match_network
-from ncmviz.phylo.trees import leaves
 from ncmviz.progress import Progress
 from ncmviz.state.scene import DataSet
 from ncmviz.text import counted
@@ -159,9 +158,7 @@ def _check_size(genes: GeneTrees, *, is_chosen: bool) -> None:
             f"10, searches up to {MAX_LOCAL_SPECIES} and scores up to {MAX_LEAVES}.",
             report=genes.report,
         )
-    if len(genes.individuals) > MAX_LEAVES and any(
-        len(list(leaves(tree))) > MAX_LEAVES for tree in genes.topologies
-    ):
+    if genes.has_tree_larger_than(MAX_LEAVES):
         raise TooManySpeciesError(
             f"The trees have {len(genes.individuals):,} individuals, and a tree may have at most "
             f"{MAX_LEAVES}. Choose fewer species, or fewer individuals of each.",
