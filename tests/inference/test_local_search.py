@@ -105,7 +105,7 @@ def test_restrictions_give_the_best_network_that_obeys_them(backbone, hybrids):
 @pytest.mark.parametrize("species", ["A,B", "A,B,C"])
 def test_the_smallest_problems_can_be_searched_locally(species):
     found = search("(A,B);", reticulations=1, exhaustive=False, species=species)
-    assert found.network.species == tuple(species)
+    assert found.network.species == tuple(species.split(","))
 
 
 @pytest.mark.parametrize("seed", range(5))
