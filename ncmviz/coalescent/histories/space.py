@@ -16,7 +16,7 @@ from ncmviz.coalescent.histories.history import History, Passage
 from ncmviz.coalescent.histories.k_best import KBestPaths, sorted_by_target
 from ncmviz.coalescent.prior import Prior
 from ncmviz.phylo.network import Edge, Network
-from ncmviz.phylo.trees import Tree
+from ncmviz.phylo.trees import Tree, post_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,14 +105,7 @@ class HistorySpace:
     @cached_property
     def _subtrees(self) -> list[tuple[int, Tree]]:
         """Each lineage's key, which in a binary tree is one bit."""
-        return list(zip(self.graph.node_keys.tolist(), _post_order(self.tree), strict=True))
+        return list(zip(self.graph.node_keys.tolist(), post_order(self.tree), strict=True))
 
     def _lineages(self, keys: int) -> tuple[Tree, ...]:
         return tuple([subtree for key, subtree in self._subtrees if keys & key])
-
-
-def _post_order(tree: Tree) -> Iterator[Tree]:
-    if not isinstance(tree, str):
-        for subtree in tree:
-            yield from _post_order(subtree)
-    yield tree

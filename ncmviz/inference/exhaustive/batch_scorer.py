@@ -16,7 +16,7 @@ from ncmviz.inference.exhaustive.candidates import Candidates
 from ncmviz.inference.exhaustive.columns import Columns, table_columns
 from ncmviz.inference.exhaustive.kernels import TERMS, TILE, weigh
 from ncmviz.inference.exhaustive.tables import Chunk, chunks
-from ncmviz.inference.sizes import has_table as has_table
+from ncmviz.inference.sizes import has_table
 from ncmviz.inference.threads import available_cores, in_order
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.progress import Progress
