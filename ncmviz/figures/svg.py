@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from unicodedata import east_asian_width
 
 from ncmviz.figures.theme import FONT
-from ncmviz.markup import Content, Markup, html, tag
+from ncmviz.markup import Content, Markup, tag
 
 Point = tuple[float, float]
 
@@ -49,30 +49,6 @@ def svg_tag(name: str, /, *content: Content, **attributes: str | float | None) -
         if isinstance(value, float):
             attributes[key] = f"{round(float(value), 1):g}"
     return tag(name, *content, **attributes)
-
-
-def element(tag: str, *markup: str, **attributes: str | float | None) -> str:
-    """An element round other markup. Attribute values are escaped, and None leaves one out.
-
-    >>> element("circle", r=2.04, stroke_width=1, class_="dot", fill=None)
-    '<circle r="2" stroke-width="1" class="dot"/>'
-    """
-    written = "".join(
-        f' {name.rstrip("_").replace("_", "-")}="'
-        f'{plain(value) if isinstance(value, str) else f"{round(value, 1):g}"}"'
-        for name, value in attributes.items()
-        if value is not None
-    )
-    return f"<{tag}{written}>{''.join(markup)}</{tag}>" if markup else f"<{tag}{written}/>"
-
-
-def plain(text: str) -> str:
-    """Markup that reads as `text`, whatever that holds.
-
-    >>> element("text", plain("<b>"))
-    '<text>&lt;b&gt;</text>'
-    """
-    return str(html(str(text)))
 
 
 def centred_text(text: str, x: float, y: float, *, size: float, colour: str) -> Markup:

@@ -125,7 +125,7 @@ class Plot(anywidget.AnyWidget):
                     selection.set_from_json("indices", message["indices"], setter=self)
             case "hover":
                 tip = self._hover(Pointer(*message["at"])) if self._hover else None
-                self.send({"kind": "tooltip", "html": tip if type(tip) is str else html(tip)})
+                self.send({"kind": "tooltip", "html": html(tip)})
             case "click" if self._click:
                 with suppress(NothingToScore):  # As in HtmlView: a click on what is now hidden.
                     self._click(Pointer(*message["at"]))

@@ -17,7 +17,6 @@ from ncmviz.app.panels.direction.second_network import (
     individuals_of,
     second_of,
     set_individuals,
-    show_no_second,
 )
 from ncmviz.app.widgets.controls import (
     button,
@@ -91,7 +90,9 @@ class DirectionMapPanel(Panel):
         axis = self._chosen["axis"] if network.reticulations else "τ"
         self._controls.html = _controls(scene, second, axis)
         if (other := second.network) is None:
-            return show_no_second(self, second.words)
+            self.results.layout.display = "none"
+            self.show_nothing(second.words)
+            return
         counts, criterion = individuals_of(scene), self._chosen["criterion"]
         key = (
             "direction map",
@@ -116,7 +117,7 @@ class DirectionMapPanel(Panel):
             return _MapPoint(zones, t, y, _sentence(zones, y, progress), pair, details)
 
         self.results.layout.display = None
-        return self.run(None, compute, self._show, label="Mapping")
+        self.run(None, compute, self._show, label="Mapping")
 
     def _show(self, found: _MapPoint) -> None:
         axis = found.zones.winners.y.name

@@ -75,12 +75,6 @@ def choose_reversal(state: State, place: str) -> None:
         state.update(edge=reversal.edge, second=reversal.network)
 
 
-def show_no_second(panel: Panel, why: Markup) -> None:
-    panel.slot.clear()
-    panel.slot.stale = False
-    panel.sentence.html, panel.results.layout.display = why, "none"
-
-
 def individuals_of(scene: Scene) -> dict[str, int]:
     return {name: count for name, count in scene.individuals if name in scene.network.species}
 

@@ -16,7 +16,6 @@ from ncmviz.app.panels.direction.second_network import (
     individuals_of,
     second_of,
     set_individuals,
-    show_no_second,
 )
 from ncmviz.app.widgets.controls import (
     note,
@@ -93,7 +92,9 @@ class DirectionPanel(Panel):
         second = second_of(scene)
         self._list.refresh(scene, second)
         if second.network is None:
-            return show_no_second(self, second.words)
+            self.results.layout.display = "none"
+            self.show_nothing(second.words)
+            return
         hint = "Click a verdict for its evidence."
         if second.network == scene.network:
             hint = "Their topologies are the same."
@@ -102,7 +103,7 @@ class DirectionPanel(Panel):
         )
         self.results.layout.display, self._sample.html = None, individuals_control(scene)
         compare = partial(self._compare, scene, second.network, self._open)
-        return self.run(None, compare, partial(self._show, question), label="Comparing")
+        self.run(None, compare, partial(self._show, question), label="Comparing")
 
     def _compare(
         self, scene: Scene, other: Network, opened: int, progress: Progress
