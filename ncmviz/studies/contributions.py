@@ -53,7 +53,8 @@ class Pulls(Tabular):
         return order[sizes[order] > 0][:count].tolist()
 
     def headline(self) -> str:
-        return f"by NCM, {self.ncm.headline()}; by MDC, {self.mdc.headline()}"
+        nested = "one network contains the other; " * self.ncm.nested
+        return f"{nested}by NCM, {self.ncm.headline()}; by MDC, {self.mdc.headline()}"
 
     def columns(self) -> Columns:
         pulls = {"ncm_pull": self.ncm.pulls, "mdc_pull": self.mdc.pulls}
