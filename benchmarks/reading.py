@@ -87,6 +87,10 @@ def many_files(path: Path) -> None:
             archive.writestr(f"{locus}.treefile", tree)
 
 
+def unclosed_brackets(path: Path) -> None:
+    path.write_text("((A,B)[95],C" + ")[" * 400_000)
+
+
 def gzip_bomb(path: Path) -> None:
     path.write_bytes(gzip.compress(b"(A,B);\n" * 1_500_000) * 1000)
 
@@ -112,6 +116,7 @@ QUICK: list[Case] = [
         trees(1000, 1000, digits=6),
         UPLOAD | {"keep": "t1,t2,t3,t4,t5"},
     ),
+    ("a support, then brackets that never close", unclosed_brackets, UPLOAD),
     ("10 GB of trees, gzipped", gzip_bomb, UPLOAD),
 ]
 FULL: list[Case] = [

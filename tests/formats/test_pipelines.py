@@ -245,6 +245,10 @@ def test_windows_keep_their_numbers_and_coordinates():
         assert read_gene_trees(text).by_locus.windows == [Window("2L", 5, 9)]
 
 
+def test_a_count_of_taxa_above_the_trees_is_no_alignment():
+    assert table("3 1\n((ALBA, ABIES), C);") == {"((ABIES,ALBA),C);": 1}
+
+
 def test_numbers_before_trees():
     assert table(f"1 {AB}\n2 {AC}") == table(f"4471 {AB}\n5032 {AC}") == {AB: 1, AC: 1}
     assert question(f"9 {AB}\n2 {AC}").option == "numbers"
@@ -309,6 +313,7 @@ def test_a_root_of_three_ways_among_rooted_trees_is_counted():
     with pytest.raises(UnrootedError):
         read("part_unrooted.nwk")
     assert read("part_unrooted.nwk", rooted=True).loci == 5
+    assert "in 2 trees, as the PHYLONET command does" in read("phylonet_polytomous.nex").summary()
 
 
 @pytest.mark.parametrize(

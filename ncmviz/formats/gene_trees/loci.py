@@ -22,6 +22,7 @@ from ncmviz.text import listed
 
 MAX_WEIGHT = 1e15
 BURN_IN = 0.25
+BY_COMMAND = 2
 
 _WEIGHT = re.compile(r"\[\s*&W\s*+(?![a-z]+=)=?([^\]]*+)\]", re.IGNORECASE)
 _SEGMENT = re.compile(r"\[(\d{1,15})\]|\[&span=(\d{1,15}\.\d++(?:e-\d++)?)\]")
@@ -41,7 +42,7 @@ class Selection:
     locus: NDArray[np.int32]
     weight: NDArray[np.float64]
     rooting: NDArray[np.int8]
-    """1 if marked rooted, -1 if marked unrooted, else 0."""
+    """1 if marked rooted, -1 if marked unrooted, `BY_COMMAND` if PhyloNet's roots it, else 0."""
     windows: list[Window | None]
     """One for each locus, or empty."""
 
@@ -79,7 +80,7 @@ def select(files: Sequence[TreeFile], options: ReadOptions, report: ReadReport) 
             tally.counted = True
             weight = weight * [float(file.names[tree]) for tree in numbers.tolist()]
         if file.command.is_rooted and options.rooted is None:
-            rooting[rooting == 0] = 1
+            rooting[rooting == 0] = BY_COMMAND
         weight = weight * segment if reason else weight
         tally.weightless += [_tree_name(file, t, files) for t in numbers[kept & (weight == 0)]]
         kept &= weight > 0

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ncmviz.formats.gene_trees.errors import UnrootedError
+from ncmviz.formats.gene_trees.loci import BY_COMMAND
 from ncmviz.formats.gene_trees.skeletons import Clusters
 from ncmviz.phylo.clusters import LeafBits, root_sides
 from ncmviz.phylo.read_report import ReadReport
@@ -36,6 +37,11 @@ def check_rooted(
     report: ReadReport,
 ) -> None:
     """Ask about trees that look unrooted, or count them. `shapes` has an entry a skeleton."""
+    if commanded := int(((rooting == BY_COMMAND) & (shapes[skeleton] == MORE_WAYS)).sum()):
+        report.notes.append(
+            f"Took a root of three or more ways as a polytomy in {counted(commanded, 'tree')}, as "
+            "the PHYLONET command does. If the trees are unrooted, choose an outgroup."
+        )
     wide = (rooting == 0) & (shapes[skeleton] == MORE_WAYS)
     binary = (rooting == 0) & (shapes[skeleton] == TWO_WAYS)
     doubtful = int((wide | (rooting < 0)).sum())

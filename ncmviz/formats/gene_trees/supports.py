@@ -12,7 +12,7 @@ _NOTED = re.compile(
     rf"({_NUMBER.pattern})[\"\],:;]"
 )
 """RAxML's [95], and the keys of MrBayes, BEAST, ASTRAL, NHX and FigTree."""
-_AFTER_CLADE = re.compile(r"\)\s*+(?![.\d])[^\s:,()\[\0]*+\s*+(:[^,()\[\0]*+)?\[([^\]]*+)\]")
+_AFTER_CLADE = re.compile(r"\)\s*+(?![.\d])[^\s:,()\[\0]*+\s*+(:[^,()\[\0]*+)?\[([-+.\deE]++)\]")
 
 
 def noted_support(comment: str) -> str | None:

@@ -4,14 +4,14 @@ import re
 
 _NUMBER = r"(?:<?[-+.\de]++|NA|-?nan)"
 _SIGNATURES = {
-    r"\s*+(>|CLUSTAL|\d++[ \t]++\d++\s*\n(?:\S++[ \t]++)?[ACGTUN?*A-Z-]{4})": (
+    r"\s*+(>|CLUSTAL|\d++[ \t]++\d++\s*\n(?:[^\s(]++[ \t]++)?[a-zA-Z?*-]{4}[^\n(]*+$)": (
         "is an alignment, and gene trees are needed. Estimate a tree for each locus first, with "
         "IQ-TREE or RAxML for example"
     ),
     r"##fileformat=VCF": (
         "holds variants, and gene trees are needed. Estimate a tree for each window first"
     ),
-    rf"\([^\n]*+\n(?:{_NUMBER} ){{4}}\S*:\S* \S*:": (
+    rf"\([^\n]*+\n(?:{_NUMBER} ){{4}}[^\s:]*+:\S*+ [^\s:]*+:": (
         "is TreeMix's graph, whose migration edges are not read. Write it in extended Newick, "
         "such as ((A,(B)#H1),(#H1,C));"
     ),
@@ -23,7 +23,7 @@ _SIGNATURES = {
         "is a table of quartet concordance factors, from which gene trees cannot be recovered. "
         "Give the gene trees that it was made from"
     ),
-    r"(?:[^\s(),;:]*[/\\][^\s(),;:]*+\s++){2}": (
+    r"(?:[^\s(),;:/\\]*+[/\\][^\s(),;:]*+\s++){2}": (
         "is a list of files, and not of trees. Give the files themselves, or their folder"
     ),
     r"(?s:.*?)^\[\[steps?\]\]": "is a lesson. Open it by itself, under a name that ends in .toml",

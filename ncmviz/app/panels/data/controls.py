@@ -26,7 +26,7 @@ _RANKED = term(
     "Ranked", "Each tree is rooted on the first member that it has, wherever the others lie."
 )
 _COLLAPSE = term(
-    "Collapse below",
+    "Collapse support below",
     "Edges with less support than this are removed. The polytomy that is left "
     "counts as any of its resolutions.",
 )

@@ -12,7 +12,7 @@ from ncmviz.app.panels.data.reading import (
     MapPreview,
     Reading,
     Unpacked,
-    fitting_network,
+    network_for,
     read,
     unpack,
 )
@@ -31,7 +31,7 @@ from ncmviz.inference.effort import MAX_LOCAL_SPECIES
 from ncmviz.markup import Markup, html, tag
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part
-from ncmviz.state.examples import EXAMPLES, open_example, starting_network
+from ncmviz.state.examples import EXAMPLES, open_example
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
 
@@ -185,8 +185,7 @@ class DataPanel(Panel):
 
         def work(progress: Progress) -> tuple[DataSet, Network]:
             data = read(wish, scene.data, part(progress, 0, 0.9))
-            own = fitting_network(data.genes, preferred)
-            return data, own or starting_network(data.genes, scene.network)
+            return data, network_for(data.genes, preferred, scene.network)
 
         def load(result: tuple[DataSet, Network]) -> None:
             data, network = result

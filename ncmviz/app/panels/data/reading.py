@@ -27,6 +27,7 @@ from ncmviz.phylo.network import Network
 from ncmviz.phylo.read_report import ReadReport
 from ncmviz.phylo.rooting import looks_unrooted, match_network
 from ncmviz.progress import Progress
+from ncmviz.state.examples import starting_network
 from ncmviz.state.scene import DataSet
 from ncmviz.text import counted
 
@@ -138,16 +139,16 @@ def read(reading: Reading, previous: DataSet, progress: Progress) -> DataSet:
     return data
 
 
-def fitting_network(genes: GeneTrees, preferred: Iterable[Network]) -> Network | None:
-    """The first of some networks that has all the species, rooted and pruned to match."""
+def network_for(genes: GeneTrees, preferred: Iterable[Network], current: Network) -> Network:
+    """The first preferred network that has all the species, made to match, or a good start."""
     for network in preferred:
         if set(genes.species) <= set(network.species):
             with suppress(InputError):  # its outgroup is below a reticulation
                 matched = match_network(network, genes, [])
                 extra = sorted({*matched.species} - {*genes.species})
-                if not looks_unrooted(matched):
+                if network is current or not looks_unrooted(matched):
                     return reduce(remove_species, extra, matched)
-    return None
+    return starting_network(genes, current)
 
 
 def _check_size(genes: GeneTrees, *, is_chosen: bool) -> None:
