@@ -1,5 +1,7 @@
 from . import figures as figures
 from . import moves as moves
+from .analysis.infer import infer as infer
+from .analysis.result import Inference as Inference
 from .api import describe as describe
 from .api import displayed_trees as displayed_trees
 from .api import distance as distance

@@ -17,6 +17,7 @@ from ncmviz.errors import InputError
 
 COMMANDS = {
     "app": "open the app in a browser (the default: ncmviz [GENES])",
+    "infer": "find the gene flow in gene trees, and how sure it is",
     "score": "score a network against gene trees",
     "fit": "fit a network's lengths and γ to gene trees",
     "search": "find the best networks for gene trees",

@@ -19,12 +19,12 @@ from ncmviz.coalescent.criteria import (
 from ncmviz.coalescent.engine.batches import score_all_trees, score_each_tree
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.coalescent.engine.plan import network_arrays
-from ncmviz.coalescent.factors import parameter_factors, parameters
+from ncmviz.coalescent.factors import SPLIT_STAGE, STAGES, parameter_factors, parameters
 from ncmviz.coalescent.prior import DEFAULT_PRIOR, Prior, PriorMean
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.gene_trees import GeneTrees
-from ncmviz.phylo.network import Network
+from ncmviz.phylo.network import Edge, Network
 from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.ties import is_best
 
@@ -232,11 +232,14 @@ def extra_lineages(
 
 
 def common_probabilities(
-    network: Network, genes: GeneTrees, *, progress: Progress = silent
+    network: Network, genes: GeneTrees, *, avoiding: Edge | None = None, progress: Progress = silent
 ) -> Floats:
-    """P[topology] under the network's own lengths and γ."""
+    """P[topology] under the network's own lengths and γ, with no lineage on the edge `avoiding`."""
     lengths, gammas = parameters(network, genes.species_of.values())
     table = parameter_factors(pack_genes(genes).most_leaves, lengths, gammas)
+    if avoiding is not None:
+        split = table[STAGES * avoiding[1] + SPLIT_STAGE]
+        (split.T if network.parents[avoiding[1]].index(avoiding[0]) else split)[1:] = 0
     return _score_networks([network], genes, table, PROBABILITY, progress)[0]
 
 

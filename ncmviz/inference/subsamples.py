@@ -39,15 +39,18 @@ def with_fewer_individuals(
 ) -> GeneTrees:
     """Each gene tree averaged over its subtrees with at most so many individuals of a species.
 
-    If it has more such subtrees than `draws`, that many are drawn at random.
+    If it has more such subtrees than `draws`, that many are drawn at random. Loci are kept.
 
     >>> from ncmviz import read_gene_trees
-    >>> genes = read_gene_trees("((a1,b),(a2,c));", taxon_map={"a1": "a", "a2": "a"})
+    >>> genes = read_gene_trees("((a1,b),(a2,c));", taxon_map={"a": ["a1", "a2"]})
     >>> with_fewer_individuals(genes, 1, draws=9, rng=random.Random(), progress=abs).weights
     array([0.5, 0.5])
     """
-    frequencies = defaultdict[Tree, float](float)
-    for done, (tree, weight) in enumerate(zip(genes.topologies, genes.weights, strict=True)):
+    from scipy.sparse import csr_array
+
+    numbers: dict[Tree, int] = {}
+    shares = defaultdict[tuple[int, int], float](float)
+    for done, tree in enumerate(genes.topologies):
         progress(done / len(genes.topologies))
         sampled = defaultdict[str, list[str]](list)
         for name in leaves(tree):
@@ -64,6 +67,15 @@ def with_fewer_individuals(
                 for copy, name in enumerate(names)
             }
             if isinstance(subtree := relabel(tree, renamed), tuple):
-                frequencies[subtree] += weight / len(choices)
+                shares[done, numbers.setdefault(subtree, len(numbers))] += 1 / len(choices)
     species_of = {individual_name(own, copy): own for own in genes.species for copy in range(most)}
-    return GeneTrees.from_frequencies(frequencies, species_of=species_of)
+    places = np.array(list(shares), np.int32).reshape(-1, 2).T
+    spread = csr_array((list(shares.values()), places), (len(genes.topologies), len(numbers)))
+    frequencies = dict(zip(numbers, genes.weights @ spread, strict=True))
+    smaller = GeneTrees.from_frequencies(frequencies, species_of=species_of)
+    if (loci := genes.by_locus) is None:
+        return smaller
+    shape = len(loci.names), len(genes.topologies)
+    table = (csr_array((loci.weight, (loci.locus, loci.topology)), shape) @ spread).tocoo()
+    by_locus = replace(loci, locus=table.row, topology=table.col, weight=table.data)
+    return replace(smaller, by_locus=by_locus)

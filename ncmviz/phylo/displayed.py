@@ -14,7 +14,7 @@ def displayed_trees(network: Network) -> tuple[Network, ...]:
     >>> print(*displayed_trees(parse_network("((A,(B)#H1),(#H1,C));")))
     ((A,B),C); (A,(B,C));
     """
-    trees = set(_trees_by_choice(network).values())
+    trees = set(trees_by_choice(network).values())
     return tuple(Network.from_tree(tree) for tree in sorted(trees, key=newick))
 
 
@@ -28,7 +28,7 @@ def are_nested(first: Network, second: Network) -> bool:
     if len(first.reticulations) == len(second.reticulations):
         return False
     simpler, richer = sorted((first, second), key=lambda network: len(network.reticulations))
-    return set(_trees_by_choice(simpler).values()) <= set(_trees_by_choice(richer).values())
+    return set(trees_by_choice(simpler).values()) <= set(trees_by_choice(richer).values())
 
 
 def idle_reticulations(network: Network) -> tuple[int, ...]:
@@ -59,11 +59,11 @@ def idle_reticulations(network: Network) -> tuple[int, ...]:
 def _numbered_trees(network: Network) -> dict[tuple[int, ...], int]:
     """For each choice of parents, a number that only equal trees share."""
     numbers: dict[Tree, int] = {}
-    trees = _trees_by_choice(network)
+    trees = trees_by_choice(network)
     return {choice: numbers.setdefault(tree, len(numbers)) for choice, tree in trees.items()}
 
 
-def _trees_by_choice(network: Network) -> dict[tuple[int, ...], Tree]:
+def trees_by_choice(network: Network) -> dict[tuple[int, ...], Tree]:
     """The tree for each choice of parents, which are listed in the order of the reticulations."""
     # A subtree with no reticulation in it is the same under every choice, so it is built once.
     fixed: dict[int, Tree] = {}

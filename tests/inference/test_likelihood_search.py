@@ -90,7 +90,7 @@ def test_restrictions_hold():
     ("genes", "options", "expected"),
     [
         ("(A,B);", {}, 0),
-        ("(A,B,C,D,E,F);", {"restarts": 0}, 0),
+        ("[&R] (A,B,C,D,E,F);", {"restarts": 0}, 0),
         ("((A,B),C); ((A,C),B); ((B,C),A);", {"species": "A,B,C,D"}, -3 * math.log(3)),
     ],
 )

@@ -49,6 +49,7 @@ SPECIAL = {
     "direction_map": {"against": "tau"},
     "heterotachy_accuracy": {"inner": 0.1, "replicates": 2},
     "heterotachy_figure": {"number": 3, "inner": 0.1, "replicates": 2},
+    "infer": {"bootstrap": 2},
     "infinite_sites": {"design": "AC+BD", "inner": 0.1},
     "network_summary": {"source": TREE},
     "paper_network": {"figure": "4a"},

@@ -86,6 +86,7 @@ class NetworkLikelihood:
         start: Floats | None = None,
         *,
         weights: Floats | None = None,
+        held: int | None = None,
         tolerance: float = 1e-14,
         progress: Progress = silent,
     ) -> Peak:
@@ -94,12 +95,16 @@ class NetworkLikelihood:
         Args:
             start: A point. To refit to resampled loci, give the peak of the whole data.
             weights: These replace the weights of the topologies, and may have zeros.
+            held: A coordinate that keeps its starting value, as for a profile likelihood.
             tolerance: The climb ends when a step promises an average locus less than this.
             progress: Called between steps, so that a long climb can be cancelled.
         """
         weights = self.weights if weights is None else weights
         point = np.full(self.size, 0.5) if start is None else np.clip(start, *self._bounds)
-        evaluation, ascent = self._evaluation(weights), begin(point, *self._bounds, tolerance)
+        lower, upper = (bound.copy() for bound in self._bounds)
+        if held is not None:
+            lower[held] = upper[held] = point[held]
+        evaluation, ascent = self._evaluation(weights), begin(point, lower, upper, tolerance)
         while take_steps(evaluation, ascent, 1 + _TERMS_PER_SLICE // (1 + self.terms)):
             progress(0)
         return Peak(self._total(ascent.status[HEIGHT], weights), point)

@@ -59,13 +59,21 @@ class LikelihoodSearch:
         self._most_sampled = max(Counter(genes.species_of.values()).values())
         self._explored: set[tuple[Network, int]] = set()
         self._done = 0.0
-        # Results come from the last fitter, which has the most data.
         self._fitters: list[Fitter] = []
-        self._screen = Screen(genes, self._tick)
-        self._climber = self._first_fitter()
-        self._fitters.append(self._climber)
+        self.screen = Screen(genes, self._tick)
+        self.climber = self._first_fitter()
+        self._fitters.append(self.climber)
 
     def run(self, start: Network | None, tree: Network, restarts: int) -> SearchResult:
+        self.explore(start, tree, restarts)
+        return self._result()
+
+    @property
+    def decider(self) -> Fitter:
+        """The fits on the most data, which are the climber's if it had all of them."""
+        return self._fitters[-1]
+
+    def explore(self, start: Network | None, tree: Network, restarts: int) -> None:
         """Climb from the tree a reticulation at a time, or with no restarts from `start` alone."""
         seeds = [] if start is None else [start]
         levels = self._levels
@@ -73,33 +81,32 @@ class LikelihoodSearch:
             allow = self._restrictions.allow
             seeds += [
                 tree,
-                *table_leaders(self._climber.genes, self._species, levels[-1], allow, self._tick),
+                *table_leaders(self.climber.genes, self._species, levels[-1], allow, self._tick),
             ]
         else:
             levels = levels[len(start.reticulations) :]
         for level in levels:
             self._fit(seed for seed in seeds if len(seed.reticulations) == level)
-            if not self._climber.fitted:
+            if not self.climber.fitted:
                 raise InputError(f"The first network is too slow to fit. {TOO_MUCH_WORK}")
             self._climb(level, restarts if level == levels[-1] else min(restarts, level, 1))
-        if self._climber.genes is not self._genes:
+        if self.climber.genes is not self._genes:
             self._decide_on_more_data()
-        fitter = self._fitters[-1]
+        fitter = self.decider
         while fitter.finish(self._listed(fitter, _MAX_FINISHED), self._tick):
             self._done = max(self._done, 0.95)
-        return self._result()
 
     def _climb(self, level: int, restarts: int) -> None:
         """Explore round the best network not yet explored, until that has failed too often."""
-        climbing = 0.9 if self._climber.genes is self._genes else 0.5
+        climbing = 0.9 if self.climber.genes is self._genes else 0.5
         share = (level + 1) / sum(other + 1 for other in self._levels)
         goal, failures = self._done + climbing * share, 0
         while failures <= restarts:
-            ranked = self._climber.ranked(range(level + 1))
+            ranked = self.climber.ranked(range(level + 1))
             network = next((n for n in ranked if (n, level) not in self._explored), None)
             if network is None:
                 break
-            height = self._climber.heights[ranked[0]]
+            height = self.climber.heights[ranked[0]]
             bar = height + _GAIN * abs(height)
             self._explore(network, ranked[0], level)
             if network == ranked[0] and restarts and self._best_height(level) <= bar:
@@ -112,7 +119,7 @@ class LikelihoodSearch:
         self._explored.add((network, level))
         bare = network.topology()
         if len(network.reticulations) < level:
-            self._try(_additions(bare), leader)
+            self._try(additions(bare), leader)
         if len(network.reticulations) == level or (network, level - 1) not in self._explored:
             moves = legal_moves(bare, max_reticulations=len(network.reticulations))
             self._try((move() for move in moves), leader)
@@ -125,18 +132,18 @@ class LikelihoodSearch:
             poorer = delete_reticulation(network.topology(), edge)
             if gamma <= 0.5 and (poorer, level) not in self._explored:
                 self._explored.add((poorer, level))
-                self._try(_additions(poorer), network)
+                self._try(additions(poorer), network)
 
     def _try(self, networks: Iterable[Network], leader: Network) -> None:
-        new = (network for network in networks if not self._climber.has_tried(network))
+        new = (network for network in networks if not self.climber.has_tried(network))
         allowed = filter(self._restrictions.allow, new)
-        self._climber.fit(self._screen.shortlist(allowed, leader, self._tick), self._tick)
+        self.climber.fit(self.screen.shortlist(allowed, leader, self._tick), self._tick)
 
     def _fit(self, networks: Iterable[Network]) -> None:
-        self._climber.fit((self._screen.started(n, self._tick) for n in networks), self._tick)
+        self.climber.fit((self.screen.started(n, self._tick) for n in networks), self._tick)
 
     def _best_height(self, level: int) -> float:
-        heights = self._climber.heights.items()
+        heights = self.climber.heights.items()
         return max(height for network, height in heights if len(network.reticulations) <= level)
 
     def _first_fitter(self) -> Fitter:
@@ -172,12 +179,12 @@ class LikelihoodSearch:
         return Fitter(genes, subsample=subsample, most_arcs=most_arcs, threads=threads)
 
     def _decide_on_more_data(self) -> None:
-        finalists = self._listed(self._climber, _MAX_FINISHED)
+        finalists = self._listed(self.climber, _MAX_FINISHED)
         # One individual a species can hide the direction of flow, and any flow between sisters.
         finalists += filter(self._restrictions.allow, reversals(finalists[0]))
-        finalists += self._screen.leaders(self._levels[-1], self._tick)[:_MAX_FINALISTS]
+        finalists += self.screen.leaders(self._levels[-1], self._tick)[:_MAX_FINALISTS]
         for fitter in self._larger_fitters():
-            last = self._fitters[-1]
+            last = self.decider
             contenders = [
                 n
                 for n in finalists[:_MAX_FINALISTS]
@@ -205,21 +212,22 @@ class LikelihoodSearch:
         self._reporter.progress(self._done)
 
     def _result(self) -> SearchResult:
-        fitter = self._fitters[-1]
+        fitter = self.decider
         fitted = set().union(*(other.heights for other in self._fitters))
         result = self._reporter.result(
             fitter.ranked(self._levels)[: self._top],
             self._level_leaders(fitter),
             ties=len(near_least(-np.array(list(fitter.heights.values())))),
-            candidates=len(self._screen),
+            candidates=len(self.screen),
             exhaustive=False,
             heights=fitter.heights,
         )
-        too_slow = len(self._climber.too_large)
+        too_slow = len(self.climber.too_large)
         return replace(result, fitted=len(fitted), too_slow=too_slow, subsample=fitter.subsample)
 
 
-def _additions(network: Network) -> Iterator[Network]:
+def additions(network: Network) -> Iterator[Network]:
+    """Every way to add one reticulation. Some give the same network."""
     edges = all_edges(network)
     for source in edges:
         refused = add_refusals(network, source)

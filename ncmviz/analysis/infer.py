@@ -1,0 +1,190 @@
+"""One call from gene trees to a network, with the evidence for each of its parts."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import Executor
+
+import ncmviz
+from ncmviz.analysis.arrows import arrows, minor_edges
+from ncmviz.analysis.bootstrap import SAME_HEIGHT, Winners
+from ncmviz.analysis.bootstrap import bootstrap as run_bootstrap
+from ncmviz.analysis.criteria import criterion_choices
+from ncmviz.analysis.heterogeneity import lengths_differ
+from ncmviz.analysis.intervals import gamma_interval
+from ncmviz.analysis.loci import locus_probabilities
+from ncmviz.analysis.records import (
+    CladeSupport,
+    CriterionChoice,
+    Evidence,
+    ResultTable,
+    Rival,
+)
+from ncmviz.analysis.result import Inference
+from ncmviz.analysis.supports import clade_supports, gene_flows, tally
+from ncmviz.analysis.triplet_fit import asymmetries, triplet_fit
+from ncmviz.coalescent.fitting.fit import fit_likelihood
+from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
+from ncmviz.errors import check_count, check_seed
+from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
+from ncmviz.inference.effort import MAX_LOCAL_RETICULATIONS
+from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress, part, silent
+from ncmviz.studies.gene_flow.blocks import blocks_of
+from ncmviz.studies.gene_flow.contenders import Contenders, check_species
+from ncmviz.studies.gene_flow.steps import Step, steps
+from ncmviz.studies.gene_flow.triplets import Triplets
+
+MAX_BOOTSTRAP = 10_000
+_INDISTINGUISHABLE = 2.0
+"""In log-likelihood."""
+_MAX_RIVALS = 8
+
+
+def infer(
+    genes: GenesLike,
+    *,
+    reticulations: int = 2,
+    bootstrap: int = 100,
+    seed: int = 0,
+    block: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+) -> Inference:
+    """Is there gene flow, between whom, which way, how much, and how sure is that?
+
+    The number of reticulations comes from a test that holds even if every locus has its own
+    branch lengths. The network is then the likeliest with that many.
+
+    Args:
+        genes: Rooted gene trees of 3 to 12 species.
+        reticulations: The most to try.
+        bootstrap: How many replicates give the supports. With 0 there are none.
+        seed: The same seed gives the same result, with any executor.
+        block: How many neighbouring loci to take together, if they are linked. By default,
+            windows with coordinates make about 100 blocks, and other loci stand alone.
+        executor: Where the replicates run. By default they have a thread for each core.
+        progress: Called with the fraction done. It cancels the work by raising.
+
+    Returns:
+        An `Inference`, with the `network`, its `gene_flow` and a `verdict()`.
+
+    >>> genes = ncmviz.simulate("(((A,(B)#H1:::0.7):2,(#H1,C):2):1,D);", loci=500, seed=1)
+    >>> result = infer(genes, reticulations=1, bootstrap=0)
+    >>> [(flow.donor, flow.recipient) for flow in result.gene_flow]
+    [(['C'], ['B'])]
+    """
+    check_count(reticulations, "The number of reticulations", least=0, most=MAX_LOCAL_RETICULATIONS)
+    check_count(bootstrap, "The number of replicates", least=0, most=MAX_BOOTSTRAP)
+    check_seed(seed)
+    if block is not None:
+        check_count(block, "The number of loci in a block", least=1, most=10**9)
+    genes = read_gene_trees(genes)
+    check_species(genes)
+    first = part(progress, 0, 0.6 if bootstrap else 1)
+    triplets = Triplets(genes, blocks_of(genes, block), part(first, 0, 0.05))
+    contenders = Contenders(genes, reticulations, seed, part(first, 0.05, 0.7))
+    tried = list(steps(triplets, contenders, reticulations, seed, part(first, 0.7, 0.7)))
+    step = [step for step in tried if step.accepted][-1]
+    ranked, fitted = step.admitted(contenders), contenders.fitter.genes
+    network = _first_among_ties(ranked, contenders)
+    blocks = triplets.blocks if fitted is genes else blocks_of(fitted, block)
+
+    waiting = part(first, 0.8, 0.8)
+    likelihood = NetworkLikelihood(network, fitted, waiting)
+    known = likelihood.climb(likelihood.point_of(network))
+    fit = fit_likelihood(likelihood, [known], progress=waiting)
+    network = fit.network
+    intervals = {
+        edge: gamma_interval(likelihood, network, edge, blocks, waiting)
+        for edge in minor_edges(network)
+    }
+    loci_differ = lengths_differ(likelihood, network, blocks, waiting)
+    evidence = _evidence(tried, step, network, contenders)
+    choices = list(criterion_choices(network, contenders, part(first, 0.8, 1)))
+
+    # This comes last because it fits more networks, which must not change the rest.
+    winners, compared = run_bootstrap(
+        contenders,
+        step,
+        blocks,
+        replicates=bootstrap,
+        seed=seed,
+        executor=executor,
+        progress=part(progress, 0.6 if bootstrap else 1, 1),
+    )
+    flows = gene_flows(network, intervals, winners)
+    rivals = _rivals(network, ranked, contenders, winners)
+    return Inference(
+        genes=genes,
+        fit=fit,
+        gene_flow=flows,
+        by_reticulations=ResultTable("the evidence for each number", Evidence, evidence),
+        loci_differ=loci_differ,
+        clades=ResultTable(
+            "the major tree's clades", CladeSupport, clade_supports(network, winners)
+        ),
+        indistinguishable=ResultTable("networks that fit as well", Rival, rivals),
+        triplet_fit=triplet_fit(network, triplets, seed),
+        asymmetries=asymmetries(network, triplets, seed),
+        loci=locus_probabilities(
+            network, [flow.edge for flow in flows], fitted, part(progress, 1, 1)
+        ),
+        criteria=ResultTable("what NCM and MDC choose", CriterionChoice, choices),
+        contenders=compared,
+        blocks=len(triplets.blocks),
+        block_length=triplets.blocks.length,
+        subsample=contenders.fitter.subsample,
+        options={
+            "reticulations": reticulations,
+            "bootstrap": bootstrap,
+            "seed": seed,
+            "block": block,
+        },
+        version=ncmviz.__version__,
+    )
+
+
+def _first_among_ties(ranked: Sequence[Network], contenders: Contenders) -> Network:
+    """Of equally likely networks, that which needs fewest unsampled donors."""
+    floor = contenders.height(ranked[0]) - SAME_HEIGHT
+    tied = (network for network in ranked if contenders.height(network) >= floor)
+    return min(tied, key=lambda n: sum(arrow.unsampled_donor for arrow in arrows(n).values()))
+
+
+def _evidence(
+    tried: Sequence[Step], chosen: Step, network: Network, contenders: Contenders
+) -> list[Evidence]:
+    rows, genes = [], contenders.fitter.genes
+    for step in tried:
+        best = network if step is chosen else step.admitted(contenders)[0]
+        height, parameters = contenders.height(best), len(best.lengths) + step.reticulations
+        bic = parameters * math.log(genes.loci) - 2 * height
+        rows.append(
+            Evidence(
+                step.reticulations,
+                height,
+                parameters,
+                bic,
+                step.z,
+                step.p_value,
+                step is chosen,
+                best,
+            )
+        )
+    return rows
+
+
+def _rivals(
+    network: Network, others: Sequence[Network], contenders: Contenders, winners: Winners
+) -> list[Rival]:
+    shares, height = tally(winners, lambda winner: [winner]), contenders.height(network)
+    return [
+        Rival(
+            network=other,
+            behind=max(height - contenders.height(other), 0.0),
+            support=shares.get(other, 0.0) if winners else None,
+            gene_flow="; ".join(map(str, arrows(other).values())),
+        )
+        for other in others
+        if other != network and contenders.height(other) > height - _INDISTINGUISHABLE
+    ][:_MAX_RIVALS]

@@ -1,0 +1,143 @@
+"""What `infer` returns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ncmviz.analysis.loci import LocusProbabilities
+from ncmviz.analysis.records import (
+    CladeSupport,
+    CriterionChoice,
+    Evidence,
+    GeneFlow,
+    ResultTable,
+    Rival,
+    TripletAsymmetry,
+)
+from ncmviz.analysis.triplet_fit import TripletFit
+from ncmviz.analysis.wording import answer, evidence_lines, flow_sentence
+from ncmviz.coalescent.fitting.fit import Fit
+from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.network import Network
+from ncmviz.tabular import Columns, Tabular
+from ncmviz.text import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Inference(Tabular):
+    """A network, its gene flow and the evidence. `print` gives it all in words."""
+
+    genes: GeneTrees
+    fit: Fit
+    """The chosen network, and which of its lengths and γ the data leave open."""
+    gene_flow: list[GeneFlow]
+    by_reticulations: ResultTable[Evidence]
+    loci_differ: bool
+    """Whether there is evidence that the loci do not share one set of lengths."""
+    clades: ResultTable[CladeSupport]
+    indistinguishable: ResultTable[Rival]
+    triplet_fit: TripletFit
+    asymmetries: ResultTable[TripletAsymmetry]
+    loci: LocusProbabilities
+    criteria: ResultTable[CriterionChoice]
+    contenders: int
+    """How many networks the replicates chose among. It is 0 without a bootstrap."""
+    blocks: int
+    block_length: int
+    """The most loci in one of the independent `blocks`."""
+    subsample: str
+    """What the likelihoods were computed on, if not on all of the data."""
+    options: Mapping[str, int | None]
+    """`reticulations`, `bootstrap`, `seed` and `block`, as they were given."""
+    version: str
+
+    @property
+    def network(self) -> Network:
+        """With its fitted lengths and γ."""
+        return self.fit.network
+
+    def verdict(self) -> str:
+        """Whether there is gene flow, in a few sentences."""
+        return answer(self.by_reticulations, self.loci_differ)
+
+    def notes(self) -> list[str]:
+        """What a reader should know before trusting the numbers, a sentence each."""
+        notes = []
+        if self.indistinguishable:
+            others = counted(len(self.indistinguishable), "other network")
+            notes.append(f"The data cannot tell this network from {others}.")
+        if self.subsample:
+            notes.append(f"The likelihoods use {self.subsample}. The tests use all the data.")
+        if self.block_length > 1:
+            notes.append(
+                f"Neighbouring loci were taken together, in {self.blocks:,} blocks of up to "
+                f"{self.block_length:,}."
+            )
+        if self.contenders:
+            notes.append(
+                f"Each of {counted(self.options['bootstrap'] or 0, 'replicate')} chose among "
+                f"{counted(self.contenders, 'network')} with "
+                f"{counted(len(self.gene_flow), 'reticulation')}."
+            )
+        return notes
+
+    def __str__(self) -> str:
+        paragraphs = [
+            [self.verdict(), *map(flow_sentence, self.gene_flow)],
+            [str(self.fit.identified)],
+            evidence_lines(self.by_reticulations),
+            [
+                f"As good: {rival.gene_flow or rival.network.topology()}"
+                for rival in self.indistinguishable
+            ],
+            [self.triplet_fit.verdict(), *(choice.reason for choice in self.criteria)],
+            self.notes(),
+        ]
+        return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+    def headline(self) -> str:
+        flows = "; ".join(self.loci.arrows) or "no gene flow found"
+        return f"{flows} in {self.network.topology()}"
+
+    def columns(self) -> Columns:
+        return self.by_reticulations.columns()
+
+    def tables(self) -> dict[str, Columns]:
+        """Every table, under the name that it has here."""
+        flows = dict(ResultTable("", GeneFlow, self.gene_flow).columns())
+        del flows["alternatives"], flows["edge"], flows["gamma_interval"]
+        for end, name in enumerate(("gamma_low", "gamma_high")):
+            flows[name] = [flow.gamma_interval[end] for flow in self.gene_flow]
+        tables = {name: part for name, part in vars(self).items() if isinstance(part, Tabular)}
+        del tables["genes"]
+        return {"gene_flow": flows} | {name: part.columns() for name, part in tables.items()}
+
+    def to_dict(self) -> dict[str, Any]:
+        """All but the gene trees, as `json.dumps` takes it."""
+        tables = "gene_flow by_reticulations clades indistinguishable asymmetries criteria"
+        rest = "loci_differ contenders blocks block_length subsample options version"
+        fit = self.triplet_fit
+        return _plain(
+            {
+                "verdict": self.verdict(),
+                "network": self.network,
+                "identified": self.fit.identified,
+                **{name: getattr(self, name) for name in tables.split()},
+                "triplet_fit": {"p_value": fit.p_value, "misfits": fit.misfits, "rows": fit.rows},
+                "loci": self.loci.columns(),
+                "notes": self.notes(),
+                **{name: getattr(self, name) for name in rest.split()},
+            }
+        )
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, Network | str):
+        return str(value)
+    if isinstance(value, Sequence):
+        return list(map(_plain, value))
+    return value.tolist() if hasattr(value, "dtype") else value

@@ -1,0 +1,1 @@
+"""The test for gene flow, which holds whatever lengths the loci have."""
