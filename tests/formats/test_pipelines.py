@@ -10,6 +10,8 @@ import pytest
 from ncmviz.coalescent.resampling import resampled_totals
 from ncmviz.coalescent.scores import log_likelihood, mdc_cost
 from ncmviz.errors import InputError
+from ncmviz.examples.data_sets import yeasts
+from ncmviz.exports.phylonet import phylonet_nexus
 from ncmviz.formats.gene_trees.errors import MapNeededError, OptionNeededError, UnrootedError
 from ncmviz.formats.gene_trees.name_rules import propose_taxon_map
 from ncmviz.formats.gene_trees.read import read_gene_trees
@@ -407,3 +409,12 @@ def test_a_weight_of_600_is_600_loci_when_resampling():
         return resampled_totals(np.array([[1.0, -1.0]]), read_gene_trees(text))
 
     assert np.array_equal(totals(f"[&W 600]{AB} [&W 400]{AC}"), totals(AB * 600 + AC * 400))
+
+
+@pytest.mark.slow
+def test_the_exported_yeasts_resample_as_the_yeasts_do():
+    genes = yeasts()
+    again = read_gene_trees(phylonet_nexus("((((Scer,Spar),Smik),Skud),Sbay);", genes))
+    scores = np.arange(len(genes.topologies), dtype=float)[None]
+    assert again.topologies == genes.topologies
+    assert np.array_equal(resampled_totals(scores, again), resampled_totals(scores, genes))

@@ -334,6 +334,7 @@ def test_keep_and_rename_keep_the_loci():
     assert mapped.species_of == {"A": "A", "B": "A", "C": "C"}
 
 
+@pytest.mark.slow
 def test_toytree_objects():
     import toytree
 
