@@ -82,7 +82,7 @@ def select(files: Sequence[TreeFile], options: ReadOptions, report: ReadReport) 
         if file.command.is_rooted and options.rooted is None:
             rooting[rooting == 0] = BY_COMMAND
         weight = weight * segment if reason else weight
-        tally.weightless += [_tree_name(file, t, files) for t in numbers[kept & (weight == 0)]]
+        tally.weightless += _tree_names(file, numbers[kept & (weight == 0)], files)
         kept &= weight > 0
         if not kept.any():
             continue
@@ -100,7 +100,7 @@ def select(files: Sequence[TreeFile], options: ReadOptions, report: ReadReport) 
             elif is_counted:
                 names += [_placed(file, str(t + 1), files) for t in numbers[first].tolist()]
             else:
-                names += [_tree_name(file, tree, files) for tree in numbers[first].tolist()]
+                names += _tree_names(file, numbers[first], files)
         for locus, tree in (
             zip(group.tolist(), numbers.tolist(), strict=True) if file.windows else ()
         ):
@@ -270,10 +270,11 @@ def _weight(text: str) -> float:
     return weight
 
 
-def _tree_name(file: TreeFile, tree: int, files: Sequence[TreeFile]) -> str:
+def _tree_names(file: TreeFile, trees: NDArray[np.int64], files: Sequence[TreeFile]) -> list[str]:
     if len(files) > 1 and len(file) == 1 and file.name:
-        return file.name
-    return _placed(file, file.names[tree] or str(tree + 1), files)
+        return [file.name] * len(trees)
+    prefix = _placed(file, "", files)
+    return [prefix + (file.names[tree] or str(tree + 1)) for tree in trees.tolist()]
 
 
 def _placed(file: TreeFile, name: str, files: Sequence[TreeFile]) -> str:
