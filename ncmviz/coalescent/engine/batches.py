@@ -39,13 +39,15 @@ def score_all_trees(
     sampled = np.zeros(parents.shape[:2], np.int64)
     np.add.at(sampled, (np.arange(len(parents))[:, None], leaf_of), keys)
     scores = np.empty((len(parents), int(np.prod(np.arange(1, 2 * individuals - 2, 2)))))
-    buffers = growing_buffers()
     done, arcs = 0, FULL
-    while done < len(parents):
-        if arcs == FULL:
-            work = next(buffers)
-        done, arcs = _slice_of_networks(done, steps, sampled, rules, table, algebra, work, scores)
-        progress(done / len(parents))
+    with growing_buffers(progress) as buffers:
+        while done < len(parents):
+            if arcs == FULL:
+                work = next(buffers)
+            done, arcs = _slice_of_networks(
+                done, steps, sampled, rules, table, algebra, work, scores
+            )
+            progress(done / len(parents))
     return scores
 
 
@@ -63,22 +65,22 @@ def score_each_tree(
     steps, rules = plan_sweeps(parents), blank_rules()
     leaf_of = np.ascontiguousarray(leaf_of, np.int16)
     node_keys, sampled = np.empty(2 * MAX_LEAVES, np.int64), np.empty(parents.shape[1], np.int64)
-    buffers = growing_buffers()
     done, arcs, spent = 0, FULL, 0
-    while done < scores.size:
-        if arcs == FULL:
-            work = next(buffers)
-        done, arcs = _slice_of_pairs(
-            done, steps, leaf_of, trees, rules, node_keys, sampled, table, algebra, work, scores
-        )
-        spent += max(arcs, 0)
-        # Gene trees differ widely in cost, so the forecast waits for a few slices.
-        if spent > 10 * ARCS_PER_SLICE and spent * scores.size > MAX_ARCS * done:
-            raise InputError(
-                f"Scoring would take about {spent * scores.size / done:.1e} steps, and the limit "
-                f"is {MAX_ARCS:.0e}. {TOO_MUCH_WORK}"
+    with growing_buffers(progress) as buffers:
+        while done < scores.size:
+            if arcs == FULL:
+                work = next(buffers)
+            done, arcs = _slice_of_pairs(
+                done, steps, leaf_of, trees, rules, node_keys, sampled, table, algebra, work, scores
             )
-        progress(done / scores.size)
+            spent += max(arcs, 0)
+            # Gene trees differ widely in cost, so the forecast waits for a few slices.
+            if spent > 10 * ARCS_PER_SLICE and spent * scores.size > MAX_ARCS * done:
+                raise InputError(
+                    f"Scoring would take about {spent * scores.size / done:.1e} steps, and the "
+                    f"limit is {MAX_ARCS:.0e}. {TOO_MUCH_WORK}"
+                )
+            progress(done / scores.size)
     return scores
 
 

@@ -1,7 +1,8 @@
 """The buffers that a sweep fills. Kernels allocate nothing, and report when they run out."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from ncmviz.arrays import Keys, Records
 from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
 from ncmviz.errors import InputError
+from ncmviz.progress import Progress, silent
 
 FULL = -1
 """What a kernel returns in place of an index when a buffer is full."""
@@ -31,6 +33,7 @@ SETS_USED, OUTCOMES_USED, SET_EPOCH, STATE_EPOCH = range(4)
 
 _CAPACITIES = (1 << 15, 1 << 18, 1 << 21, 1 << 23)
 _kept = threading.local()
+_largest_in_use = threading.RLock()
 
 TOO_MUCH_WORK = (
     "Keep fewer species or individuals, or use fewer reticulations above the species with "
@@ -61,16 +64,30 @@ class SweepBuffers(NamedTuple):
     values: NDArray[np.float64]
 
 
-def growing_buffers() -> Iterator[SweepBuffers]:
-    """Ever larger buffers for work that may not fit, and then a refusal."""
+def growing_buffers(progress: Progress = silent) -> closing[Generator[SweepBuffers]]:
+    """In a `with`: ever larger buffers for work that may not fit, and then a refusal.
+
+    The largest take up to 800 MB, so threads have them in turn. `progress` can cancel the wait.
+    """
+    return closing(_ever_larger(progress))
+
+
+def _ever_larger(progress: Progress) -> Generator[SweepBuffers]:
+    smallest, *middling, largest = _CAPACITIES
     # A thread keeps only the smallest, 3 MB, so that a large job leaves nothing behind.
     if not hasattr(_kept, "buffers"):
-        _kept.buffers = _allocate(_CAPACITIES[0])
+        _kept.buffers = _allocate(smallest)
     yield _kept.buffers
-    yield from map(_allocate, _CAPACITIES[1:])
+    yield from map(_allocate, middling)
+    while not _largest_in_use.acquire(timeout=0.05):
+        progress(0)
+    try:
+        yield _allocate(largest)
+    finally:
+        _largest_in_use.release()
     raise InputError(
-        f"One gene tree needs more than {_CAPACITIES[-1]:,} steps on this network, which is "
-        f"the limit. {TOO_MUCH_WORK}"
+        f"One gene tree needs more than {largest:,} steps on this network, which is the limit. "
+        f"{TOO_MUCH_WORK}"
     )
 
 

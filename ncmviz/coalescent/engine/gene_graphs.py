@@ -21,5 +21,7 @@ def gene_graphs(
         yield replace(whole, finals=whole.finals[packed.columns]), packed.together
     for done, topology in enumerate(packed.singly):
         progress(done / len(packed.singly))
-        graph = HistoryGraph.of_tree(network, genes.topologies[topology], genes.species_of)
+        graph = HistoryGraph.of_tree(
+            network, genes.topologies[topology], genes.species_of, progress
+        )
         yield graph, packed.singly[done : done + 1]

@@ -26,6 +26,7 @@ from ncmviz.coalescent.factors import STAGES
 from ncmviz.compiled import lean_kernel
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import Tree, leaves
+from ncmviz.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,13 @@ class HistoryGraph:
     """An arc's factor is a flat index into a table of this shape: [stage, u, v]."""
 
     @classmethod
-    def of_tree(cls, network: Network, tree: Tree, species_of: Mapping[str, str]) -> HistoryGraph:
+    def of_tree(
+        cls,
+        network: Network,
+        tree: Tree,
+        species_of: Mapping[str, str],
+        progress: Progress = silent,
+    ) -> HistoryGraph:
         """Every history of one gene tree."""
         individuals = list(leaves(tree))
         packed = pack_trees([tree], individuals)
@@ -53,7 +60,7 @@ class HistoryGraph:
         sampled = np.empty(parents.shape[1], np.int64)
         sample_leaves(packed.individuals, node_keys, leaf_of[0], sampled)
         node_keys = node_keys[: len(packed.parents)]
-        return cls._swept(parents, sampled, rules, node_keys, len(individuals))
+        return cls._swept(parents, sampled, rules, node_keys, len(individuals), progress)
 
     @classmethod
     def of_all_trees(cls, network: Network, species: Sequence[str]) -> HistoryGraph:
@@ -62,23 +69,32 @@ class HistoryGraph:
         rules, keys = complete_rules(len(species))
         sampled = np.zeros(parents.shape[1], np.int64)
         np.add.at(sampled, leaf_of[0], keys)
-        return cls._swept(parents, sampled, rules, keys, len(species))
+        return cls._swept(parents, sampled, rules, keys, len(species), silent)
 
     @classmethod
     def _swept(
-        cls, parents: Nodes, sampled: Keys, rules: JoinRules, node_keys: Keys, lineages: int
+        cls,
+        parents: Nodes,
+        sampled: Keys,
+        rules: JoinRules,
+        node_keys: Keys,
+        lineages: int,
+        progress: Progress,
     ) -> HistoryGraph:
         steps = plan_sweeps(parents)[0]
         width = plan_width(steps)
         shape = (STAGES * parents.shape[1], lineages + 1, lineages + 1)
-        for work in growing_buffers():
-            forget(work.memo)
-            arcs, first, stop = sweep(steps, width, sampled, rules, False, np.empty(shape), work)
-            if arcs != FULL:
-                break
-        states = work.states[: stop * width].reshape(stop, width).copy()
-        finals = first + np.argsort(states[first:].sum(axis=1))
-        return cls(work.arcs[:arcs].copy(), states, steps, finals, node_keys, shape)
+        with growing_buffers(progress) as buffers:
+            for work in buffers:
+                forget(work.memo)
+                arcs, first, stop = sweep(
+                    steps, width, sampled, rules, False, np.empty(shape), work
+                )
+                if arcs != FULL:
+                    break
+            states = work.states[: stop * width].reshape(stop, width).copy()
+            finals = first + np.argsort(states[first:].sum(axis=1))
+            return cls(work.arcs[:arcs].copy(), states, steps, finals, node_keys, shape)
 
     def factors(self, table: Floats) -> Floats:
         """A factor table, flattened as the arcs index it."""

@@ -5,7 +5,8 @@ them. They are recognised by their values under three random tables of factors, 
 node. A fit then reads a few per cent of the arcs that were swept.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -101,21 +102,23 @@ def record_circuit(
         recording = _blank(room, probes, stage_parameters)
         outputs, scales = np.empty(total, np.int64), np.empty(total)
         done = spent = 0
-        for done, arcs in _slices(steps, leaf_of[0], genes, table, recording, outputs, scales):
-            if arcs == _NO_ROOM:
-                break
-            spent += arcs
-            if done < total and spent * total > most_arcs * max(done, 10):
-                raise InputError(
-                    f"A fit would take about {spent * total / done:.1e} steps, and the limit is "
-                    f"{most_arcs:.0e}. {TOO_MUCH_WORK}"
-                )
-            progress(done / total)
-        else:
-            order = np.argsort(np.append(packed.together, packed.singly))
-            nodes, terms = recording.nodes, recording.terms
-            nodes, terms = nodes[: recording.used[0]].copy(), terms[: recording.used[1]].copy()
-            return Circuit(nodes, terms, outputs[order], scales[order])
+        slices = _slices(steps, leaf_of[0], genes, table, recording, outputs, scales, progress)
+        with closing(slices):
+            for done, arcs in slices:
+                if arcs == _NO_ROOM:
+                    break
+                spent += arcs
+                if done < total and spent * total > most_arcs * max(done, 10):
+                    raise InputError(
+                        f"A fit would take about {spent * total / done:.1e} steps, and the limit "
+                        f"is {most_arcs:.0e}. {TOO_MUCH_WORK}"
+                    )
+                progress(done / total)
+            else:
+                order = np.argsort(np.append(packed.together, packed.singly))
+                nodes, terms = recording.nodes, recording.terms
+                nodes, terms = nodes[: recording.used[0]].copy(), terms[: recording.used[1]].copy()
+                return Circuit(nodes, terms, outputs[order], scales[order])
         if len(recording.terms) >= MAX_FIT_TERMS:
             raise InputError(
                 f"A fit would keep more than {MAX_FIT_TERMS:.0e} steps in memory, which is the "
@@ -134,37 +137,42 @@ def _slices(
     recording: _Recording,
     outputs: Ints,
     scales: Floats,
-) -> Iterator[tuple[int, int]]:
+    progress: Progress,
+) -> Generator[tuple[int, int]]:
     """Record the topologies in their packed order. Yields how many are done, and the new arcs."""
-    packed, buffers = pack_genes(genes), growing_buffers()
+    packed = pack_genes(genes)
     sampled, together = np.zeros(len(table) // STAGES, np.int64), len(packed.together)
     node_keys, tree_rules = np.empty(2 * MAX_LEAVES, np.int64), blank_rules()
     done, arcs = 0, FULL
-    while done < len(outputs):
-        if arcs == FULL:
-            work = next(buffers)
-            states, links = np.empty(len(work.values), _STATE), np.empty(len(work.arcs), np.int32)
-        sweeper = _Sweeper(steps, sampled, table, work, states, links)
-        if done < together:
-            rules, keys = complete_rules(len(leaf_of))
-            sampled[:] = 0
-            np.add.at(sampled, leaf_of, keys)
-            arcs = _record_all_trees(packed.columns, rules, sweeper, recording, outputs, scales)
-            done = together if arcs >= 0 else 0
-        else:
-            done, arcs = _record_each_tree(
-                done,
-                packed.trees,
-                leaf_of,
-                tree_rules,
-                node_keys,
-                sweeper,
-                recording,
-                outputs,
-                scales,
-            )
-        if arcs != FULL:
-            yield done, arcs
+    with growing_buffers(progress) as buffers:
+        while done < len(outputs):
+            if arcs == FULL:
+                work = next(buffers)
+                states, links = (
+                    np.empty(len(work.values), _STATE),
+                    np.empty(len(work.arcs), np.int32),
+                )
+            sweeper = _Sweeper(steps, sampled, table, work, states, links)
+            if done < together:
+                rules, keys = complete_rules(len(leaf_of))
+                sampled[:] = 0
+                np.add.at(sampled, leaf_of, keys)
+                arcs = _record_all_trees(packed.columns, rules, sweeper, recording, outputs, scales)
+                done = together if arcs >= 0 else 0
+            else:
+                done, arcs = _record_each_tree(
+                    done,
+                    packed.trees,
+                    leaf_of,
+                    tree_rules,
+                    node_keys,
+                    sweeper,
+                    recording,
+                    outputs,
+                    scales,
+                )
+            if arcs != FULL:
+                yield done, arcs
 
 
 @lru_cache(maxsize=16)

@@ -88,7 +88,7 @@ def histories_of(
         )
     spaces, arcs = [], 0
     for done, resolved in enumerate(resolutions(tree), 1):
-        spaces.append(HistorySpace.of(network, resolved, species_of))
+        spaces.append(HistorySpace.of(network, resolved, species_of, progress))
         arcs += len(spaces[-1].graph.arcs)
         if total > 1 and arcs * total > MAX_KEPT_ARCS * done:
             raise TooManyResolutions(

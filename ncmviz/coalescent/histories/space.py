@@ -17,6 +17,7 @@ from ncmviz.coalescent.histories.k_best import KBestPaths, sorted_by_target
 from ncmviz.coalescent.prior import Prior
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.trees import Tree, post_order
+from ncmviz.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +28,10 @@ class HistorySpace:
     graph: HistoryGraph
 
     @classmethod
-    def of(cls, network: Network, tree: Tree, species_of: Mapping[str, str]) -> HistorySpace:
-        graph = sorted_by_target(HistoryGraph.of_tree(network, tree, species_of))
+    def of(
+        cls, network: Network, tree: Tree, species_of: Mapping[str, str], progress: Progress
+    ) -> HistorySpace:
+        graph = sorted_by_target(HistoryGraph.of_tree(network, tree, species_of, progress))
         return cls(network, tree, species_of, graph)
 
     @cached_property
