@@ -39,5 +39,5 @@ def test_a_kept_refusal_does_not_hold_the_largest_buffers(call, monkeypatch):
     monkeypatch.setattr(buffers, "_CAPACITIES", (128, 256))
     monkeypatch.setattr(buffers, "_kept", type(buffers._kept)())
     with pytest.raises(ncmviz.InputError, match="needs more than 256 steps") as kept:
-        call("((A,((B,C,D,E))#H1),(#H1,F));", "(A,B,C,D,E,F);")
+        call("((A,((B,C,D,E))#H1),(#H1,F));", "[&R](A,B,C,D,E,F);")
     assert elsewhere(cancel) == 256 and kept.tb
