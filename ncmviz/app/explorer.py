@@ -26,6 +26,7 @@ from ncmviz.progress import Progress
 from ncmviz.state.examples import example_data
 from ncmviz.state.scene import NO_DATA, DataSet, Scene
 from ncmviz.state.state import State
+from ncmviz.state.views import FULL_WIDTH
 from ncmviz.state.workspace import WorkspaceLoader, scene_of, scene_without_data, starting_workspace
 
 if TYPE_CHECKING:
@@ -66,22 +67,25 @@ class Explorer(ipywidgets.Box):
         self._autosave = Autosave(self._loader, start, header=self._header.job)
         left = box(
             lessons.widget,
-            _editor(state),
+            box(_editor(state), classes="ncm-column ncm-editor-place"),
             NewickBox(state),
             ScoreCard(state).widget,
             TauControl(state),
             classes="ncm-column ncm-card ncm-left",
         )
         self._views, self._lessons = Views(state), lessons
+        self._main = box(left, self._views.widget, classes="ncm-main")
         super().__init__(
             [
                 PageFrame(state.activity, on_ready=self._begin),
                 self._autosave,
                 self._header.widget,
-                box(left, self._views.widget, classes="ncm-main"),
+                self._main,
             ],
             _dom_classes=("ncm-app", "ncm-column"),
         )
+        self._arrange(state.scene)
+        state.watch(["view", "hidden"], self._arrange)
         # The engine and Bokeh load while the browser is busy with the first paint.
         threading.Thread(target=_preload, daemon=True).start()
 
@@ -103,7 +107,9 @@ class Explorer(ipywidgets.Box):
         self._autosave.is_start_read = True
         scene = self._state.scene
         if scene.data is NO_DATA:
-            return replace(self._start, network=scene.network, tau=scene.tau)
+            return replace(
+                self._start, network=scene.network, tau=scene.tau, prior_mean=scene.prior_mean
+            )
         return self._loader.workspace
 
     def close(self) -> None:
@@ -115,6 +121,13 @@ class Explorer(ipywidgets.Box):
 
     def __repr__(self) -> str:
         return f"<Explorer {self._state.scene.network}>"
+
+    def _arrange(self, scene: Scene) -> None:
+        hidden, wide = set(scene.hidden), scene.view in FULL_WIDTH
+        if wide:
+            hidden |= {"editor", "newick", "scores"}
+        classes = (f"ncm-without-{part}" for part in sorted(hidden))
+        self._main._dom_classes = ("ncm-main", *classes, *["ncm-full-width"] * wide)
 
     def _begin(self) -> None:
         def first_data(progress: Progress) -> DataSet:

@@ -27,7 +27,8 @@ def open_example(state: State, job: Job, name: str) -> None:
     """Show an example as it was published, in the open view. Undo brings back what was there."""
 
     def show(scene: Scene) -> None:
-        state.update(**scene.settings | {"data": scene.data, "view": state.scene.view})
+        look = {"view": state.scene.view, "view_options": state.scene.view_options}
+        state.update(**scene.settings | look, data=scene.data)
 
     job.start(lambda _: example(name), show, label="Loading")
 
@@ -54,7 +55,8 @@ def example_data(name: str) -> DataSet:
             f"The frequencies expected in {_LOCI:,} loci from Scenario {name} of Tidwell & "
             "Nakhleh (2020), with every t = 1 and γ = 0.5."
         )
-        return DataSet(expected_gene_trees(scenario(name), loci=_LOCI), f"Scenario {name}", credit)
+        genes = expected_gene_trees(scenario(name), loci=_LOCI)
+        return DataSet(genes, f"Scenario {name}", credit, truth=scenario(name))
     if name == "figure_7":
         return DataSet(data_sets.figure_7(), "Fig. 7", data_sets.FIGURE_7_CREDIT)
     if name == "yeasts":

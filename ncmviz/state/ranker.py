@@ -11,7 +11,7 @@ from ncmviz.state.jobs import Activity, Job
 from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.scores import ScoreCache
-from ncmviz.state.searches import SearchLog
+from ncmviz.state.searches import SearchLog, prior_of
 
 if TYPE_CHECKING:
     from ncmviz.state.ranking import CandidateRanking
@@ -82,18 +82,20 @@ class Ranker:
         """Show the ranking for the scene if it is known, and else start on it."""
         scene, complete = self._scene.unrenamed, self._complete
         records = self.searches.about(scene)
-        request: Hashable = (_problem(scene), scene.tau)
+        request: Hashable = (_problem(scene), scene.prior)
         if complete is None:
             found = tuple((record.networks, record.proved) for record in records)
             request = (request, scene.network, scene.comparable_pins, found)
         if request == self._request:
             return
         self._request = request
-        known = complete if complete and complete.table.tau == scene.tau else None
+        known = complete if complete and complete.prior == scene.prior else None
         if known := known or self._cache.get(("ranking", request)):
             self.following.cancel()
             self._show(known)
-            if known.kind == "all" and any(r.tau != scene.tau or not r.proved for r in records):
+            if known.kind == "all" and any(
+                prior_of(r) != scene.prior or not r.proved for r in records
+            ):
                 self._keep(scene, known, known.records(scene.reticulations))
             return
         if len(set(scene.network.species).intersection(scene.data.genes.species)) < 2:
@@ -120,7 +122,7 @@ class Ranker:
         def done(outcome: tuple[CandidateRanking, list[SearchRecord]]) -> None:
             ranking, proofs = outcome
             if ranking.kind == "all":
-                self._request = (_problem(scene), scene.tau)
+                self._request = (_problem(scene), scene.prior)
                 self._keep(scene, ranking, proofs)
             else:
                 self._cache.put(("ranking", request), ranking)
@@ -132,9 +134,9 @@ class Ranker:
         problem = _problem(scene)
         if problem == _problem(self._scene.unrenamed):
             self._complete = complete
-        # What keeps up with the slider is kept at one τ only, or a drag would flush the cache.
+        # What keeps up with a slider is kept for one prior only, or a drag would flush the cache.
         if not complete.instant:
-            self._cache.put(("ranking", (problem, scene.tau)), complete)
+            self._cache.put(("ranking", (problem, scene.prior)), complete)
         if self._cache.get(("complete", problem)) is None:
             self._cache.put(("complete", problem), complete)
         if proofs:

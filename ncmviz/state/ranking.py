@@ -12,8 +12,10 @@ from typing import Literal
 
 import numpy as np
 
+from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName
-from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
+from ncmviz.coalescent.prior import Prior
+from ncmviz.coalescent.scores import mdc_costs, total_scores
 from ncmviz.errors import InputError
 from ncmviz.formats.workspace.searches import SearchRecord
 from ncmviz.inference.effort import search_effort, seconds_a_network
@@ -26,6 +28,7 @@ from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, nth_part, part
 from ncmviz.state.scene import Renames, Scene, name_after, with_renames
 from ncmviz.state.scores import ScoreCache, setting_for
+from ncmviz.state.searches import prior_of
 
 # Forecast seconds under one criterion: what keeps up with the slider, and what starts unasked.
 _INSTANT, _UNASKED = 0.04, 1.5
@@ -47,6 +50,10 @@ class CandidateRanking:
     instant: bool = False
     proofs: tuple[SearchRecord, ...] = ()
     """What a saved ranking was made from."""
+
+    @property
+    def prior(self) -> Prior:
+        return Prior(self.table.tau, self.table.prior_mean)
 
     @property
     def proved(self) -> bool:
@@ -94,7 +101,15 @@ class CandidateRanking:
             best = dict.fromkeys(shared + table.top(criterion, _SAVED).tolist())
             networks = tuple(table[index].network for index in best)
             records.append(
-                SearchRecord(criterion, reticulations, table.tau, networks, len(table), True)
+                SearchRecord(
+                    criterion,
+                    reticulations,
+                    table.tau,
+                    networks,
+                    len(table),
+                    True,
+                    table.prior_mean,
+                )
             )
         return records
 
@@ -105,7 +120,7 @@ def rank(
     """The best ranking that needs no asking, given what searches of this problem have found."""
     # The score card goes first: on slow data, a second sweep would double its time and memory.
     with suppress(InputError):
-        scores.both(scene.network, scene.genes, scene.tau, part(progress, 0, 0))
+        scores.both(scene.network, scene.genes, scene.prior, part(progress, 0, 0))
     species = scene.network.species
     seconds = search_effort(scene.genes, reticulations=scene.reticulations, species=species).seconds
     if seconds <= _UNASKED:
@@ -115,7 +130,8 @@ def rank(
         for record in records
         if record.proved
         and record.criterion in CRITERIA
-        and setting_for(record.criterion, record.tau) == setting_for(record.criterion, scene.tau)
+        and setting_for(record.criterion, prior_of(record))
+        == setting_for(record.criterion, scene.prior)
     )
     found = [network for record in records for network in record.networks]
     if len(proofs) == len(CRITERIA):
@@ -133,13 +149,15 @@ def rank_again(
     assert isinstance(complete.table, Landscape)
     if not complete.instant:
         networks = [leader.network for leader in complete.leaders]
-        likelihoods = log_likelihoods(networks, scene.genes, tau=scene.tau, progress=progress)
+        likelihoods = total_scores(networks, scene.genes, "ncm", scene.prior, progress=progress)
         costs = np.array([leader.mdc_cost for leader in complete.leaders])
-        meanwhile(CandidateRanking(ScoreTable(networks, scene.tau, likelihoods, costs), "leaders"))
+        meanwhile(CandidateRanking(_table(scene, networks, likelihoods, costs), "leaders"))
         # The slider is probably still moving, and the leaders need the processor.
         time.sleep(_PAUSE_SECONDS)
         progress(0)
-    return _complete(complete.table.at(scene.tau, progress=progress), instant=complete.instant)
+    return _complete(
+        complete.table.at(scene.tau, scene.prior_mean, progress=progress), instant=complete.instant
+    )
 
 
 def find_best(
@@ -151,7 +169,17 @@ def find_best(
     def report(result: SearchResult) -> None:
         # A search by MDC can reach networks on which NCM is too costly to plot.
         if best := tuple(s.network for s in result.best if not math.isnan(s.log_likelihood)):
-            found(SearchRecord(result.criterion, limit, scene.tau, best, result.candidates, False))
+            found(
+                SearchRecord(
+                    result.criterion,
+                    limit,
+                    scene.tau,
+                    best,
+                    result.candidates,
+                    False,
+                    scene.prior_mean,
+                )
+            )
 
     if search_effort(genes, reticulations=limit, species=species).affordable:
         return _complete(_landscape(scene, progress, report), instant=False)
@@ -161,6 +189,7 @@ def find_best(
             reticulations=limit,
             criterion=criterion,
             tau=scene.tau,
+            prior_mean=scene.prior_mean,
             species=species,
             exhaustive=False,
             progress=nth_part(progress, stage, len(CRITERIA)),
@@ -184,6 +213,7 @@ def _landscape(
         scene.genes,
         reticulations=scene.reticulations,
         tau=scene.tau,
+        prior_mean=scene.prior_mean,
         species=scene.network.species,
         progress=progress,
         report=report,
@@ -203,21 +233,25 @@ def _nearby(
     # Each is slow, so they are shared with the score card and with the next such ranking.
     few = _distinct(known)
     both = [
-        scores.both(one, genes, scene.tau, nth_part(progress, done, len(few)))
+        scores.both(one, genes, scene.prior, nth_part(progress, done, len(few)))
         for done, one in enumerate(few)
     ]
     likelihoods, costs = np.array([(s.log_likelihood, s.mdc_cost) for s in both]).T.copy()
-    return CandidateRanking(ScoreTable(few, scene.tau, likelihoods, costs), "few")
+    return CandidateRanking(_table(scene, few, likelihoods, costs), "few")
 
 
 def _scored(scene: Scene, networks: Iterable[Network], progress: Progress) -> ScoreTable:
     distinct = _distinct(networks)
-    return ScoreTable(
+    return _table(
+        scene,
         distinct,
-        scene.tau,
-        log_likelihoods(distinct, scene.genes, tau=scene.tau, progress=part(progress, 0, 0.6)),
+        total_scores(distinct, scene.genes, "ncm", scene.prior, progress=part(progress, 0, 0.6)),
         mdc_costs(distinct, scene.genes, progress=part(progress, 0.6, 1)),
     )
+
+
+def _table(scene: Scene, networks: list[Network], likelihoods: Floats, costs: Floats) -> ScoreTable:
+    return ScoreTable(networks, scene.tau, likelihoods, costs, scene.prior_mean)
 
 
 def _distinct(networks: Iterable[Network]) -> list[Network]:

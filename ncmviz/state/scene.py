@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property, reduce
 from typing import Any
 
+from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.formats.workspace.settings import Pin as Pin
@@ -14,6 +15,7 @@ from ncmviz.formats.workspace.settings import Settings
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.trees import Tree
+from ncmviz.state.view_options import VIEW_OPTIONS
 
 MAX_RETICULATIONS = 4
 """In the candidates."""
@@ -31,6 +33,8 @@ class DataSet:
     credit: str = ""
     """A sentence on where the trees come from."""
     _: KW_ONLY
+    truth: Network | None = field(default=None, compare=False)
+    """The network that the trees were simulated from, in the data's present names."""
     options: ReadOptions | None = field(default=None, compare=False)
     """How the trees were read, if they came from files."""
     source: Any = field(default=None, compare=False, repr=False)
@@ -43,6 +47,7 @@ class DataSet:
         return replace(
             self,
             genes=self.genes.rename_species(old, new),
+            truth=self.truth and with_renames(self.truth, ((old, new),)),
             renames=(*self.renames, (old, new)),
             unrenamed=self.unrenamed or self,
         )
@@ -91,6 +96,17 @@ class Scene(Settings):
     """The edge selected in the editor."""
     lab: LabPreset | None = None
     """What a lesson last asked the heterotachy lab to show."""
+    hidden: frozenset[str] = frozenset()
+    """The parts of the screen, among `views.HIDEABLE`, that the open lesson step does without."""
+
+    def option(self, key: str) -> Any:
+        """One of `VIEW_OPTIONS`. A stored value that is not on offer counts as the default."""
+        value = VIEW_OPTIONS[key].read(self.view_options.get(key))
+        return VIEW_OPTIONS[key].default if value is None else value
+
+    @property
+    def prior(self) -> Prior:
+        return Prior(self.tau, self.prior_mean)
 
     @property
     def genes(self) -> GeneTrees:
@@ -127,12 +143,16 @@ class Scene(Settings):
         return replace(self, data=self.data.unrenamed, network=network, pins=pins)
 
     def changes_from(self, other: Scene) -> set[str]:
-        """The names of the fields that differ; "genes" stands for the data or the species."""
+        """The fields and view options that differ; "genes" is the data or species."""
         names = {
             f.name for f in fields(self) if _differ(getattr(self, f.name), getattr(other, f.name))
         }
         if "data" in names or self.network.species != other.network.species:
             names.add("genes")
+        if "view_options" in names:
+            names.update(key for key in VIEW_OPTIONS if self.option(key) != other.option(key))
+        if self.prior != other.prior:
+            names.add("prior")
         return names
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from ncmviz.coalescent.criteria import MDC, CriterionName
+from ncmviz.coalescent.criteria import NCM, CriterionName
 from ncmviz.coalescent.prior import Prior
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from ncmviz.inference.results import Scored
 
 
-def setting_for(criterion: str, tau: float) -> Hashable:
+def setting_for(criterion: str, prior: Prior) -> Hashable:
     """What a criterion's scores depend on, besides the network and the gene trees."""
-    return None if criterion == MDC.key else tau
+    return prior if criterion == NCM.key else None
 
 
 class ScoreCache:
@@ -32,21 +32,20 @@ class ScoreCache:
         criterion: CriterionName,
         network: Network,
         genes: GeneTrees,
-        tau: float,
+        prior: Prior | float,
         progress: Progress,
     ) -> float:
         from ncmviz.coalescent.scores import total_scores
 
+        prior = prior if isinstance(prior, Prior) else Prior(prior)
         return self._results.fetch(
-            ("score", criterion, network, genes, setting_for(criterion, tau)),
-            lambda: float(
-                total_scores([network], genes, criterion, Prior(tau), progress=progress)[0]
-            ),
+            ("score", criterion, network, genes, setting_for(criterion, prior)),
+            lambda: float(total_scores([network], genes, criterion, prior, progress=progress)[0]),
             progress,
         )
 
-    def both(self, network: Network, genes: GeneTrees, tau: float, progress: Progress) -> Scored:
+    def both(self, network: Network, genes: GeneTrees, prior: Prior, progress: Progress) -> Scored:
         from ncmviz.inference.results import Scored
 
-        cost = self.one("mdc", network, genes, tau, part(progress, 0, 0.1))
-        return Scored(network, self.one("ncm", network, genes, tau, part(progress, 0.1, 1)), cost)
+        cost = self.one("mdc", network, genes, prior, part(progress, 0, 0.1))
+        return Scored(network, self.one("ncm", network, genes, prior, part(progress, 0.1, 1)), cost)

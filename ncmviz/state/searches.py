@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
+from ncmviz.coalescent.prior import Prior
 from ncmviz.formats.workspace.searches import SearchRecord
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.state.scene import DataSet, Renames, Scene, with_renames
@@ -36,6 +37,10 @@ class SearchLog:
             problem = record.species, record.reticulations, record.criterion
             if record.proved or not (problem in kept and kept[problem].proved):
                 kept[problem] = record
+
+
+def prior_of(record: SearchRecord) -> Prior:
+    return Prior(record.tau, record.prior_mean)
 
 
 def _renamed(record: SearchRecord, renames: Renames) -> SearchRecord:

@@ -18,17 +18,22 @@ from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import MAX_RETICULATIONS, NO_DATA, DataSet, Pin, Scene, with_renames
 from ncmviz.state.scores import ScoreCache
 from ncmviz.state.uploads import PendingUploads
+from ncmviz.state.view_options import VIEW_OPTIONS, checked_option
 
 if TYPE_CHECKING:
     from ncmviz.state.ranking import CandidateRanking
 
 WATCHABLE = frozenset(
-    {*Scene.__dataclass_fields__, "genes", "ranking", "searches", "lesson", "undo"}
+    {*Scene.__dataclass_fields__, *VIEW_OPTIONS}
+    | {"genes", "prior", "ranking", "searches", "lesson", "undo"}
 )
+"""The name "prior" stands for τ or the prior's mean."""
 
 _UNDO_STEPS = 200
 _WORK = ("network", "data", "pins")
 """A change to one of these fields can be undone."""
+_LOOK = {"view", "view_options", "hidden"}
+"""Undo leaves these as they are."""
 
 _Step = dict[str, Any]
 """The values that take back one change. Fields that it did not set are left as they are."""
@@ -101,11 +106,15 @@ class State:
         if scene.network != before.network:
             fields = {"edge": None, "second": None} | fields
         if "genes" in changed:
-            fields = {"gene_tree": None} | fields
+            fields = {"gene_tree": None, "inference": None} | fields
         if changed.intersection(_WORK):
-            self._past.append({name: getattr(before, name) for name in fields.keys() - {"view"}})
+            self._past.append({name: getattr(before, name) for name in fields.keys() - _LOOK})
             self._future.clear()
         self._show(replace(before, **fields))
+
+    def set_option(self, key: str, value: object) -> None:
+        """Change one of `VIEW_OPTIONS`. The value may be a control's text."""
+        self.update(view_options={**self.scene.view_options, key: checked_option(key, value)})
 
     def load(
         self,
@@ -125,9 +134,9 @@ class State:
             if (old := step.get("data")) and old.source and old.label != scene.data.label:
                 step["data"] = old.without_source()
         pins = tuple(dict.fromkeys((*pins, *kept)))
-        self.update(
-            data=data, network=network, pins=pins, reticulations=reticulations, tau=scene.tau
-        )
+        # The prior is named so that Undo brings it back with the data.
+        prior = {"tau": scene.tau, "prior_mean": scene.prior_mean}
+        self.update(data=data, network=network, pins=pins, reticulations=reticulations, **prior)
 
     def reread(self, data: DataSet, network: Network) -> None:
         """Switch to the same files read in another way. All other choices stay."""
@@ -166,6 +175,7 @@ class State:
             data=data,
             pins=tuple(Pin(name, renamed(pinned)) for name, pinned in scene.pins),
             gene_tree=tree,
+            inference=scene.inference,
             second=scene.second and renamed(scene.second),
             individuals=tuple(sorted((new if s == old else s, n) for s, n in scene.individuals)),
         )

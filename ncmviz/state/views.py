@@ -1,26 +1,27 @@
 """The tabs and their views. Stored work holds the views' keys, so they never change."""
 
 TABS = {
-    "Compare": {
-        "compare": "Candidates",
-        "tau": "As τ moves",
-        "pulls": "Why A beats B",
-        "reticulations": "How many reticulations?",
-    },
-    "Histories": {"histories": "Histories of one gene tree", "gene_trees": "All gene trees"},
-    "Direction": {
-        "direction": "Can the data tell?",
-        "direction_map": "Why NCM reverses",
-        "fit": "Fit lengths and γ",
-    },
-    "Data": {"data": "Load", "simulate": "Simulate"},
-    "Labs": {
-        "accuracy": "Accuracy",
-        "agreement": "Agreement",
-        "consistency": "Consistency",
-        "ordering": "Another parsimony?",
-        "heterotachy": "Heterotachy",
-    },
+    "Data": {"data": "Load", "simulate": "Simulate", "gene_trees": "All gene trees"},
+    "Coalescent": {"histories": "Sum of histories"},
+    "Compare": {"compare": "Candidates", "tau": "As τ moves", "pulls": "Why one wins"},
+    "Direction": {"direction": "Can the data tell?", "direction_map": "Where the criteria fail"},
+    "Result": {"reticulations": "How many reticulations?", "fit": "Fit lengths and γ"},
+    "Labs": {"accuracy": "Accuracy", "agreement": "Agreement", "heterotachy": "Heterotachy"},
 }
 
+PAGE_OF = {"consistency": "direction_map", "ordering": "agreement"}
+"""Keys that open a page of another view, and so have no button of their own."""
+
 VIEWS = {view: tab for tab, views in TABS.items() for view in views}
+VIEWS |= {page: VIEWS[view] for page, view in PAGE_OF.items()}
+"""The tab of every key."""
+
+FULL_WIDTH = frozenset({"accuracy", "agreement", "heterotachy"})
+"""Views that ignore the user's network, and take the editor's place."""
+
+HIDEABLE = ("editor", "newick", "scores", "tau", "tabs", "results")
+"""The parts of the screen that a lesson can hide. "results" are the heterotachy lab's."""
+
+
+def title_of_view(view: str) -> str:
+    return TABS[VIEWS[view]][PAGE_OF.get(view, view)]

@@ -110,6 +110,7 @@ def workspace_of(scene: Scene) -> Workspace:
         genes=data.genes,
         label=data.label,
         credit=data.credit,
+        truth=data.truth,
         reading=data.options,
     )
 
@@ -134,7 +135,7 @@ def shortened(workspace: Workspace) -> Workspace:
                 and genes.species_of == built_in.genes.species_of
                 and np.allclose(genes.weights, built_in.genes.weights, rtol=1e-12, atol=0)
             ):
-                return replace(workspace, genes=None, example=name)
+                return replace(workspace, genes=None, truth=None, example=name)
     return workspace
 
 
@@ -147,7 +148,11 @@ def scene_of(workspace: Workspace) -> Scene:
         data = example_data(workspace.example)
     else:
         data = DataSet(
-            workspace.genes, workspace.label, workspace.credit, options=workspace.reading
+            workspace.genes,
+            workspace.label,
+            workspace.credit,
+            truth=workspace.truth,
+            options=workspace.reading,
         )
     species_of, tree = data.genes.species_of, workspace.gene_tree
     if tree and not {species_of.get(leaf) for leaf in leaves(tree)} <= {*workspace.network.species}:

@@ -79,12 +79,17 @@ class App:
 
     def view(self, name):
         """Open a view by its key in `ncmviz.state.views.TABS`, and give its panel."""
-        from ncmviz.state.views import VIEWS
+        from ncmviz.state.views import PAGE_OF, TABS, VIEWS
 
         self.page.click(f'[data-action="tab"][data-value="{VIEWS[name]}"]')
         self.settle()
-        self.page.click(f'.ncm-navigation [data-action="view"][data-value="{name}"]')
-        self.settle()
+        if len(TABS[VIEWS[name]]) > 1:
+            button = f'[data-action="view"][data-value="{PAGE_OF.get(name, name)}"]'
+            self.page.click(f".ncm-navigation {button}")
+            self.settle()
+        if name in PAGE_OF:
+            self.page.click(f'[data-action="turn"][data-value="{name}"]:visible')
+            self.settle()
         panel = self.page.locator(f".ncm-view-{name}")
         panel.wait_for()
         self.settle()

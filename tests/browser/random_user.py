@@ -4,7 +4,7 @@ import random
 
 from ncmviz.lessons.catalog import LESSONS
 from ncmviz.state.examples import EXAMPLES
-from ncmviz.state.views import VIEWS
+from ncmviz.state.views import PAGE_OF, TABS, VIEWS
 
 NETWORKS = (
     "((A,B),(C,(D,(E,F))));",
@@ -93,9 +93,12 @@ class RandomUser:
         self.steps.append(("view", view))
         self.rest()
         # Under an open menu, a tab is out of the mouse's reach.
-        for action, value in (("tab", VIEWS[view]), ("view", view)):
-            tab = f'.ncm-navigation [data-action="{action}"][data-value="{value}"]'
-            self.page.dispatch_event(tab, "click")
+        steps = [("tab", VIEWS[view])]
+        steps += [("view", PAGE_OF.get(view, view))] * (len(TABS[VIEWS[view]]) > 1)
+        steps += [("turn", view)] * (view in PAGE_OF)
+        for action, value in steps:
+            control = f'[data-action="{action}"][data-value="{value}"]:visible'
+            self.page.dispatch_event(control, "click")
         # Opening is never cancelled here, so that every panel gets its share.
         self.page.wait_for_selector(f".ncm-view-{view}")
         self.rest()

@@ -240,9 +240,7 @@ def test_the_docstring_explains_each_parameter(name):
     assert set(explained) - {"progress"} == set(parameters(name)) - {"progress"}
 
 
-@pytest.mark.parametrize(
-    "name", [n for n in FUNCTIONS if "tau" in parameters(n) and n not in BUILT_BY_USERS]
-)
+@pytest.mark.parametrize("name", [n for n in FUNCTIONS if "tau" in parameters(n)])
 def test_the_priors_mean_goes_wherever_tau_does(name):
     # In these, τ only marks a place on a curve that has its own prior.
     marks = name in ("figures.tau_plot", "figures.ordering_curve_plot")

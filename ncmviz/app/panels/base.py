@@ -14,6 +14,7 @@ from ncmviz.state.jobs import Job
 from ncmviz.state.scene import NothingToScore, Scene
 from ncmviz.state.slot import ResultSlot
 from ncmviz.state.state import WATCHABLE, State
+from ncmviz.state.view_options import VIEW_OPTIONS
 
 
 class Panel(ABC):
@@ -23,13 +24,14 @@ class Panel(ABC):
     that result is shown, `sentence` and `results` fade and `result` is None.
     """
 
-    depends_on: tuple[str, ...] = ("network", "genes", "tau")
-    """The fields of the scene, or "ranking", whose change calls for `refresh`."""
+    depends_on: tuple[str, ...] = ("network", "genes", "prior")
+    """The names among `WATCHABLE` whose change calls for `refresh`."""
 
     def __init__(self, state: State) -> None:
         self.state = state
         self.actions: dict[str, Callable[..., None]] = {}
-        """What each `data-action` does with its value. The action "a:b" calls a("b", value)."""
+        """What each `data-action` does with its value. The action "a:b" calls a("b", value).
+        An action named as one of `VIEW_OPTIONS` sets that option, and needs no entry."""
         self.jobs: list[Job] = []
         self._slots: list[ResultSlot] = []
         self._presented: Scene | None = None
@@ -89,7 +91,10 @@ class Panel(ABC):
         """Do what a control asks. An `InputError` is shown as the panel's problem."""
         name, *argument = action.split(":", 1)
         try:
-            self.actions[name](*argument, value)
+            if name in VIEW_OPTIONS:
+                self.state.set_option(name, value)
+            else:
+                self.actions[name](*argument, value)
         except InputError as error:
             self.job.problem = str(error)
 

@@ -30,10 +30,10 @@ def _of_scene(
 
 
 def _ranking(state: State) -> Callable[[Progress], str]:
-    ranking, tau = state.ranking, state.scene.tau
+    ranking, prior = state.ranking, state.scene.prior
 
     def write(progress: Progress) -> str:
-        if ranking is None or ranking.kind == "leaders" or ranking.table.tau != tau:
+        if ranking is None or ranking.kind == "leaders" or ranking.prior != prior:
             raise InputError("The candidates are not ranked yet. Export them once they are.")
         return ncmviz.ranking_csv(ranking.table, progress=progress)
 
@@ -44,13 +44,25 @@ def _histories(scene: Scene, progress: Progress) -> str:
     from ncmviz.coalescent.histories.listing import histories_of
 
     genes, tree = scene.genes, scene.open_gene_tree
-    found = histories_of(scene.network, tree, genes.species_of, tau=scene.tau, progress=progress)
+    found = histories_of(
+        scene.network,
+        tree,
+        genes.species_of,
+        tau=scene.tau,
+        prior_mean=scene.prior_mean,
+        progress=progress,
+    )
     return ncmviz.histories_csv(found, progress=progress)
 
 
 def _loci(scene: Scene, progress: Progress) -> str:
     return ncmviz.locus_scores_csv(
-        scene.network, scene.genes, tau=scene.tau, pins=scene.comparable_pins, progress=progress
+        scene.network,
+        scene.genes,
+        tau=scene.tau,
+        prior_mean=scene.prior_mean,
+        pins=scene.comparable_pins,
+        progress=progress,
     )
 
 
@@ -61,7 +73,11 @@ def _phylonet(scene: Scene, progress: Progress) -> str:
 
 def _script(scene: Scene, progress: Progress) -> str:
     return ncmviz.python_script(
-        scene.network, scene.genes, tau=scene.tau, pins=scene.comparable_pins
+        scene.network,
+        scene.genes,
+        tau=scene.tau,
+        prior_mean=scene.prior_mean,
+        pins=scene.comparable_pins,
     )
 
 

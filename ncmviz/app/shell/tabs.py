@@ -12,7 +12,7 @@ from ncmviz.markup import html
 from ncmviz.state.jobs import Job
 from ncmviz.state.scene import NO_DATA, Scene
 from ncmviz.state.state import State
-from ncmviz.state.views import TABS, VIEWS
+from ncmviz.state.views import PAGE_OF, TABS, VIEWS, title_of_view
 
 PANELS = {
     "compare": "compare.candidates:CandidatesPanel",
@@ -89,16 +89,18 @@ class Views:
     def _bar(self, job: Job, view: str) -> JobBar:
         """Keeps in sight what the user started in a view that is now hidden."""
         if job not in self._bars:
-            self._bars[job] = JobBar(job, place=TABS[VIEWS[view]][view])
+            self._bars[job] = JobBar(job, place=title_of_view(view))
         return self._bars[job]
 
     def _choose(self, action: str, value: str) -> None:
         self._state.update(view=self._last_view[value] if action == "tab" else value)
 
     def _show_tabs(self, scene: Scene) -> None:
-        current = VIEWS[scene.view]
+        current, view = VIEWS[scene.view], PAGE_OF.get(scene.view, scene.view)
         self._last_view[current] = scene.view
         self._tabs.html = html(
             tab_list("tab", {tab: tab for tab in TABS}, current, name="Topics"),
-            tab_list("view", TABS[current], scene.view, name=f"Views of {current}"),
+            tab_list("view", TABS[current], view, name=f"Views of {current}")
+            if len(TABS[current]) > 1
+            else None,
         )

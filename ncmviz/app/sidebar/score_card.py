@@ -41,7 +41,7 @@ class ScoreCard:
         self._markup = HtmlView()
         self.widget = box(self._markup, JobBar(self._job), classes="ncm-column ncm-scores")
         self._draw()
-        state.watch(["network", "genes", "tau"], self._rescore)
+        state.watch(["network", "genes", "prior"], self._rescore)
         state.watch(["genes"], self._draw)
         state.watch(["ranking", "reticulations"], self._redraw)
         state.ranker.following.observe(self._redraw, ["stopped", "problem"])
@@ -65,7 +65,7 @@ class ScoreCard:
         def work(progress: Progress) -> None:
             for done, (known, network, criterion) in enumerate(stages):
                 stage = nth_part(progress, done, len(stages))
-                score = state.scores.one(criterion.key, network, scene.genes, scene.tau, stage)
+                score = state.scores.one(criterion.key, network, scene.genes, scene.prior, stage)
                 self._job.post(note, known, criterion, score)
 
         self._scores = scores
@@ -106,7 +106,7 @@ class ScoreCard:
         scene, ranking, key = self._state.scene, self._state.ranking, criterion.key
         if ranking is None or ranking.kind == "few":
             return None
-        is_behind = setting_for(key, ranking.table.tau) != setting_for(key, scene.tau)
+        is_behind = setting_for(key, ranking.prior) != setting_for(key, scene.prior)
         if ranking.kind == "leaders" or is_behind:
             job = self._state.ranker.following
             return "ranking stopped" if job.stopped or job.problem else "ranking…"

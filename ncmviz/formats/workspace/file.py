@@ -14,10 +14,10 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from ncmviz.errors import InputError, check_count
+from ncmviz.errors import InputError, check_count, shown
 from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.formats.limits import ON_DISK, UPLOADED, Limits
-from ncmviz.formats.networks import read_network
+from ncmviz.formats.networks import parse_network, read_network
 from ncmviz.formats.replace_file import replace_file
 from ncmviz.formats.schema import Field, load_json
 from ncmviz.formats.sources import Files, is_path, not_text_error
@@ -36,9 +36,11 @@ from ncmviz.formats.workspace.settings import (
     Settings,
     choices_from_json,
     choices_to_json,
+    prior_mean_from_json,
+    view_options_from_json,
 )
 from ncmviz.phylo.gene_trees import GeneTrees
-from ncmviz.phylo.network import MAX_RETICULATIONS
+from ncmviz.phylo.network import MAX_RETICULATIONS, Network
 from ncmviz.progress import Progress, silent
 
 FORMAT, VERSION = "ncmviz workspace", 2
@@ -51,7 +53,7 @@ _LONGEST_LABEL, _LONGEST_CREDIT = 1000, 5000
 _OPENING = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Workspace(Settings):
     """A problem and how it is being looked at. It has either `genes` or an `example`.
 
@@ -59,15 +61,19 @@ class Workspace(Settings):
         network: The network in the editor, in any form that `read_network` takes.
         genes: The gene trees, in any form that `read_gene_trees` takes.
         tau: Where the prior on lengths is cut off.
+        prior_mean: The mean of that prior before the cut.
         pins: Pairs of a name and a network that is kept for comparison.
         reticulations: The most that a candidate has.
         view: The key of the open view.
+        view_options: The views' own small settings, by key.
         gene_tree: The gene tree whose histories are open.
         second: The network that the Direction tab compares with.
         individuals: Pairs of a species and how many the Direction tab samples from it.
+        inference: What the Result tab was asked to infer.
         example: The name of built-in data, which brings its own label and credit.
         label: The data's name.
         credit: A sentence on where the data comes from.
+        truth: The network that the gene trees were simulated from.
         reading: The options with which the gene trees were read.
         searches: What searches of this data have found.
         lesson: The open lesson and the place in it, as JSON that the lesson's reader checks.
@@ -82,6 +88,7 @@ class Workspace(Settings):
     example: str | None = None
     label: str = "Your gene trees"
     credit: str = ""
+    truth: Network | None = None
     reading: ReadOptions | None = None
     searches: tuple[SearchRecord, ...] = ()
     lesson: dict[str, Any] | None = None
@@ -95,11 +102,16 @@ class Workspace(Settings):
             Field(self.example, "example").word(*EXAMPLE_NAMES)
         if not (isinstance(self.tau, Real) and self.tau > 0):
             raise InputError(f"τ must be a number above 0, or math.inf; not {self.tau!r}.")
+        if not isinstance(self.prior_mean, Real):
+            raise InputError(f"The prior's mean must be a number, not {shown(self.prior_mean)}.")
         check_count(self.reticulations, "reticulations", least=0, most=MAX_RETICULATIONS)
         check_count(len(self.pins), "The number of pins", least=0, most=MAX_PINS)
         read: dict[str, Any] = {
             "network": read_network(self.network),
             "second": None if self.second is None else read_network(self.second),
+            "prior_mean": prior_mean_from_json(Field(float(self.prior_mean), "prior_mean")),
+            "truth": None if self.truth is None else read_network(self.truth),
+            "view_options": view_options_from_json(Field(self.view_options, "view_options")),
             "pins": tuple(Pin(name, read_network(network)) for name, network in self.pins),
         }
         if not isinstance(self.genes, GeneTrees | None):
@@ -107,6 +119,9 @@ class Workspace(Settings):
 
             read["genes"] = read_gene_trees(self.genes)
         vars(self).update(read)
+
+    def __repr__(self) -> str:
+        return f"<Workspace of {self.example or self.label}: {self.network}>"
 
 
 def read_workspace(source: Workspace | str | os.PathLike[str]) -> Workspace:
@@ -219,6 +234,8 @@ def _data_to_json(workspace: Workspace, progress: Progress) -> dict[str, Any]:
         "label": workspace.label[:_LONGEST_LABEL],
         "credit": workspace.credit[:_LONGEST_CREDIT],
     }
+    if workspace.truth:
+        about["truth"] = str(workspace.truth)
     if workspace.reading:
         about["reading"] = options_to_json(workspace.reading)
     return about | genes_to_json(workspace.genes, progress)
@@ -248,10 +265,11 @@ def _data(data: Field, limits: Limits, progress: Progress) -> dict[str, Any]:
     if data["example"].given:
         data.allow_only("example")
         return {"example": data["example"].word(*EXAMPLE_NAMES)}
-    data.allow_only("example", "label", "credit", "reading", *GENE_KEYS)
+    data.allow_only("example", "label", "credit", "truth", "reading", *GENE_KEYS)
     return {
         "label": data["label"].otherwise(Workspace.label).text(most=_LONGEST_LABEL),
         "credit": data["credit"].otherwise("").text(most=_LONGEST_CREDIT),
+        "truth": data["truth"].parsed(parse_network) if data["truth"].given else None,
         "reading": options_from_json(data["reading"]) if data["reading"].given else None,
         "genes": genes_from_json(data, limits, progress),
     }

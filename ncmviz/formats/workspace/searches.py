@@ -5,7 +5,7 @@ from typing import Any
 
 from ncmviz.formats.networks import parse_network
 from ncmviz.formats.schema import Field
-from ncmviz.formats.workspace.settings import tau_from_json, tau_to_json
+from ncmviz.formats.workspace.settings import prior_mean_from_json, tau_from_json, tau_to_json
 from ncmviz.phylo.network import MAX_RETICULATIONS, Network
 
 MAX_SEARCHES = 200
@@ -27,6 +27,7 @@ class SearchRecord:
     """How many networks were scored."""
     proved: bool
     """Whether those were all the candidates."""
+    prior_mean: float = 1.0
 
     @property
     def species(self) -> tuple[str, ...]:
@@ -38,6 +39,7 @@ def search_to_json(record: SearchRecord) -> dict[str, Any]:
         "criterion": record.criterion,
         "reticulations": int(record.reticulations),
         "tau": tau_to_json(record.tau),
+        "prior_mean": float(record.prior_mean),
         "candidates": int(record.candidates),
         "proved": record.proved,
         "networks": list(map(str, record.networks)),
@@ -45,7 +47,9 @@ def search_to_json(record: SearchRecord) -> dict[str, Any]:
 
 
 def search_from_json(field: Field) -> SearchRecord:
-    field.allow_only("criterion", "reticulations", "tau", "candidates", "proved", "networks")
+    field.allow_only(
+        "criterion", "reticulations", "tau", "prior_mean", "candidates", "proved", "networks"
+    )
     limit = field["reticulations"].whole(least=0, most=MAX_RETICULATIONS)
     networks = tuple(n.parsed(parse_network) for n in field["networks"].items(most=_MAX_NETWORKS))
     is_within = all(len(network.reticulations) <= limit for network in networks)
@@ -57,5 +61,6 @@ def search_from_json(field: Field) -> SearchRecord:
         tau_from_json(field["tau"]),
         networks,
         field["candidates"].whole(least=1, most=2**63),
-        field["proved"].flag(),
+        field["proved"].flag() and field["criterion"].value != "ml",
+        prior_mean_from_json(field["prior_mean"].otherwise(1)),
     )

@@ -78,7 +78,7 @@ class CandidatesPanel(Panel):
             return
 
         def work(progress: Progress) -> _Standings:
-            genes, tau, scores = scene.genes, ranking.table.tau, self.state.scores
+            genes, prior, scores = scene.genes, ranking.prior, self.state.scores
             same = drawn if drawn and drawn.ranking is ranking else None
             return _Standings(
                 ranking,
@@ -87,9 +87,9 @@ class CandidatesPanel(Panel):
                 same.leaders
                 if same and same.sorted_by == sorted_by
                 else leaders_of(ranking, sorted_by, genes, progress),
-                scores.both(scene.network, genes, tau, progress),
+                scores.both(scene.network, genes, prior, progress),
                 {
-                    name: scores.both(pin, genes, tau, progress)
+                    name: scores.both(pin, genes, prior, progress)
                     for name, pin in scene.comparable_pins
                 },
             )

@@ -12,7 +12,6 @@ from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.job_bar import JobBar
 from ncmviz.app.widgets.thumbnails import thumbnail
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName, criterion_named
-from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.resampling import resampled_totals, win_shares
 from ncmviz.coalescent.scores import scores_by_topology
 from ncmviz.errors import InputError
@@ -55,7 +54,7 @@ def leaders_of(
     # A few networks are no contest, and while τ moves the full ranking is about to follow.
     if len(best) == 1 or ranking.kind in ("few", "leaders"):
         return tuple(map(Leader, places, best))
-    networks, prior = [scored.network for scored in best], Prior(ranking.table.tau)
+    networks, prior = [scored.network for scored in best], ranking.prior
     scores = criterion.sign * scores_by_topology(networks, genes, name, prior, progress=progress)
     shares = win_shares(resampled_totals(scores, genes, replicates=_REPLICATES))
     return tuple(map(Leader, places, best, shares))
