@@ -14,6 +14,7 @@ dependencies:
   - ipykernel>=6.29
   - ipywidgets>=8.1
   - lazy-loader>=0.4
+  - markdown-it-py>=3
   - markupsafe>=3
   - numba>=0.61
   - numpy>=2.0
