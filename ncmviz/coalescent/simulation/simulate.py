@@ -88,11 +88,14 @@ def simulate(
         codes = np.empty((count, len(names)), np.int32)
         for part, (draw, (parents, leaf_of)) in enumerate(zip(draws, arrays, strict=True)):
             size = int(np.count_nonzero(source == part))
-            codes[source == part] = _coalesce(parents[0], leaf_of[0], *draw(rng, size), size, rng)
+            codes[source == part] = coalesce(
+                parents[0], leaf_of[0], *draw(rng, size), size, rng, *blank_record(0, 0, 0)
+            )
         keys = codes.view(f"V{codes.strides[0]}").ravel().tolist()
         topology[start : start + count] = [numbers.setdefault(key, len(numbers)) for key in keys]
         found, first = np.unique(topology[start : start + count], return_index=True)
-        topologies += [_tree(row, names) for row in codes[first[found >= len(topologies)]].tolist()]
+        fresh = codes[first[found >= len(topologies)]].tolist()
+        topologies += [decode_tree(row, names) for row in fresh]
     by_locus = Loci(
         [str(number + 1) for number in range(loci)],
         np.arange(loci, dtype=np.int32),
@@ -115,25 +118,35 @@ def _check_mixture(first: Network, second: Network, share: float) -> None:
         raise InputError(f"The second network's share must be from 0 to 1, not {shown(share)}.")
 
 
+def blank_record(loci: int, individuals: int, nodes: int) -> tuple[NDArray[np.int8], Floats]:
+    """The `routes` and `times` for `coalesce` to fill. With no loci, it records nothing."""
+    return np.full((loci, individuals, nodes), -1, np.int8), np.zeros((loci, individuals))
+
+
 @kernel
-def _coalesce(
+def coalesce(
     parents: Nodes,
     leaf_of: Nodes,
     lengths: Floats,
     gammas: Floats,
     loci: int,
     rng: np.random.Generator,
+    routes: NDArray[np.int8],
+    times: Floats,
 ) -> NDArray[np.int32]:
     """A row for each locus, which is equal for equal topologies.
 
     A lineage goes by its first individual. When lineage b is the k-th to join lineage a,
     entry b becomes a × individuals + k.
+
+    routes[locus, lineage, node] becomes the parent slot by which a lineage leaves a node, and
+    times[locus, b] how far up its last edge lineage b joins another.
     """
     size = len(leaf_of)
     codes = np.zeros((loci, size), np.int32)
     waiting_at, joins, group = np.empty(size, np.int64), np.empty(size, np.int64), leaf_of.copy()
     for locus in range(loci):
-        row = locus % len(lengths)
+        row, is_recorded = locus % len(lengths), locus < len(routes)
         for lineage in range(size):
             waiting_at[lineage], joins[lineage] = leaf_of[lineage], 0
         for node in range(len(parents)):
@@ -147,10 +160,13 @@ def _coalesce(
                         waiting_at[lineage] = parents[node, slot]
                         group[count] = lineage
                         count += 1
-                left = lengths[row, node, slot] if parents[node, slot] >= 0 else math.inf
+                        if is_recorded:
+                            routes[locus, lineage, node] = slot
+                length = lengths[row, node, slot] if parents[node, slot] >= 0 else math.inf
+                time = 0.0
                 while count > 1:
-                    left += math.log1p(-rng.random()) / (count * (count - 1) / 2)
-                    if left <= 0:
+                    time -= math.log1p(-rng.random()) / (count * (count - 1) / 2)
+                    if time >= length:
                         break
                     one, other = divmod(int(rng.random() * count * (count - 1)), count - 1)
                     other += other >= one
@@ -158,13 +174,15 @@ def _coalesce(
                     codes[locus, joined] = kept * size + joins[kept]
                     joins[kept] += 1
                     waiting_at[joined] = -1
+                    if is_recorded:
+                        times[locus, joined] = time
                     count -= 1
                     group[one] = kept
                     group[other] = group[count]
     return codes
 
 
-def _tree(code: list[int], names: Sequence[str]) -> Tree:
+def decode_tree(code: list[int], names: Sequence[str]) -> Tree:
     size = len(names)
     subtrees: list[Tree] = list(names)
     for joined in sorted(range(1, size), key=lambda b: (-(code[b] // size), code[b])):

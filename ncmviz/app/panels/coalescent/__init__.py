@@ -1,0 +1,1 @@
+"""The view in which loci are simulated one by one, and watched."""

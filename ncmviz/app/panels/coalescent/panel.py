@@ -1,0 +1,195 @@
+"""Watch the coalescent: one locus after another, and the count of their gene trees."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ncmviz.app.panels.base import Panel
+from ncmviz.app.panels.coalescent import words
+from ncmviz.app.panels.coalescent.player import LocusPlayer
+from ncmviz.app.widgets.controls import button, select
+from ncmviz.coalescent.prior import Prior
+from ncmviz.coalescent.simulation.experiment import Experiment, Tally
+from ncmviz.coalescent.simulation.genealogy import Genealogy
+from ncmviz.errors import InputError
+from ncmviz.figures import theme
+from ncmviz.figures.populations.draw import draw_locus
+from ncmviz.figures.populations.geometry import place_populations
+from ncmviz.figures.populations.histogram import MAX_ROWS, draw_histogram, histogram_rows
+from ncmviz.figures.populations.lineages import trace_lineages
+from ncmviz.markup import Markup, html, tag
+from ncmviz.phylo.defaults import with_defaults
+from ncmviz.progress import Progress
+from ncmviz.state.scene import Scene
+from ncmviz.state.state import State
+
+MAX_WATCHED = 20
+"""Individuals."""
+
+_MANY_LOCI = 1000
+_SWITCH = {"common": "Same lengths at every locus", "prior": "New lengths at each locus"}
+
+
+@dataclass(frozen=True)
+class _Run:
+    """The loci of one experiment so far, and the one on screen."""
+
+    key: Hashable
+    experiment: Experiment
+    tally: Tally
+    locus: Genealogy
+    is_counted: bool = False
+
+
+class CoalescentPanel(Panel):
+    depends_on = ("network", "tau", "prior_mean", "individuals", "mechanism")
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._run: _Run | None = None
+        self._restarts = self._serial = 0
+        self.actions = {
+            "mechanism": lambda mechanism: state.update(mechanism=mechanism),
+            "sample": self._choose_sample,
+        }
+        self._choices, self._note = self.view("ncm-row ncm-model"), self.view("ncm-note")
+        self._player = LocusPlayer(self._answer)
+        self._player.observe(lambda _: self._draw(), "sizes")
+        self.results.children = (self._player, self._note)
+        self.body.children = (self._choices, self.results)
+
+    def refresh(self, scene: Scene) -> None:
+        network = scene.network
+        individuals = {name: n for name, n in scene.individuals if name in network.species}
+        self._choices.html = _choices(scene, individuals)
+        prior = Prior(scene.tau, scene.prior_mean)
+        experiment = Experiment(network.topology(), individuals, "prior", prior)
+        sampled = list(experiment.species_of.values())
+        if max(len(sampled), len(network.species)) > MAX_WATCHED:
+            raise InputError(
+                f"This view has room for {MAX_WATCHED} species and {MAX_WATCHED} individuals. "
+                "Sample fewer individuals, or remove species."
+            )
+        if scene.mechanism == "common":
+            experiment = Experiment(with_defaults(network, sampled), individuals, "common")
+        key = experiment.network.key, tuple(sampled), experiment.mechanism, experiment.prior
+        has_defaults = experiment.network.key != network.key
+        self._note.html = words.reading_note(experiment, has_defaults=has_defaults)
+        seed = self._seed(0)
+
+        def compute(progress: Progress) -> _Run:
+            tally = Tally(experiment.likely_trees(MAX_ROWS, progress), {})
+            return _Run(key, experiment, tally, experiment.genealogy(seed))
+
+        self.run((key, seed), compute, self._show, label="Preparing loci", subject="loci")
+
+    def _seed(self, loci_before: int, stream: int = 0) -> tuple[int, ...]:
+        """The first locus has the same random numbers at every τ, so its tubes follow a slider."""
+        return self._restarts, loci_before, stream + 1
+
+    def _show(self, fresh: _Run) -> None:
+        # The count outlasts a visit to another view, and any change that the model ignores.
+        is_same = self._run and self._run.key == fresh.key
+        if not is_same:
+            self._serial += 1
+            self._run = fresh
+        self._draw()
+
+    def _answer(self, request: str) -> None:
+        if (run := self._run) is None or self.result is None:
+            return
+        if request == "restart":
+            self._restarts += 1
+            run = replace(run, tally=Tally(run.tally.exact, {}))
+        if request == "restart" or (request != "finish" and run.is_counted):
+            locus = run.experiment.genealogy(self._seed(run.tally.loci))
+            run = replace(run, locus=locus, is_counted=False)
+            self._serial += 1
+        if request in ("finish", "thousand") and not run.is_counted:
+            trees = Counter([run.locus.tree])
+            if request == "thousand":
+                trees += run.experiment.counts(_MANY_LOCI - 1, self._seed(run.tally.loci, 1))
+            run = replace(run, tally=run.tally.adding(trees), is_counted=True)
+        self._run = run
+        self._draw()
+
+    def _draw(self) -> None:
+        if (run := self._run) is None:
+            return
+        experiment, locus, loci = run.experiment, run.locus, run.tally.loci
+        prior = experiment.prior if experiment.mechanism == "prior" else None
+        (width, height), (bars_width, bars_height) = self._player.sizes
+        populations = place_populations(
+            locus.network,
+            self.state.layout_of(locus.network),
+            locus.species_of.values(),
+            prior=prior,
+            width=width,
+            height=height,
+        )
+        lineages = trace_lineages(locus, populations)
+        ages, clocks = lineages.clock(populations)
+        number = loci + (not run.is_counted)
+        rows = histogram_rows(run.tally, len(locus.species_of), bars_height)
+        with self._player.hold_sync():
+            self._player.film = {
+                "serial": self._serial,
+                "svg": draw_locus(locus, populations, lineages, prior),
+                "opening": words.opening(number, experiment),
+                "events": [
+                    {
+                        "clock": round(float(np.interp(event.age, ages, clocks)), 5),
+                        "at": [round(event.x, 1), round(float(populations.y(event.age)), 1)],
+                        "text": words.telling(event, populations),
+                    }
+                    for event in lineages.events
+                ],
+                "ending": words.ending(number, locus),
+                "counted": run.is_counted,
+            }
+            self._player.histogram = draw_histogram(
+                rows,
+                loci,
+                theme.species_colours(locus.network, locus.species_of),
+                colour=theme.NCM if prior else theme.ML,
+                latest=locus.tree,
+                width=bars_width,
+                height=bars_height,
+            )
+        if self.result is not None:
+            self.sentence.html = words.headline(experiment, rows, loci)
+
+    def _choose_sample(self, choice: str) -> None:
+        if sample := _samples(self.state.scene).get(choice):
+            self.state.update(individuals=tuple(sorted(sample[1].items())))
+
+
+def _samples(scene: Scene) -> dict[str, tuple[str, dict[str, int]]]:
+    """The text and the individuals of each sample on offer."""
+    species = scene.network.species
+    samples = {"one": ("1 per species", {}), "two": ("2 per species", dict.fromkeys(species, 2))}
+    return samples | {
+        f"{count} {name}": (f"{count} from {name}", {name: count})
+        for count in (2, 3)
+        for name in species
+    }
+
+
+def _choices(scene: Scene, individuals: dict[str, int]) -> Markup:
+    sides = (
+        button(text, "mechanism", value, aria_pressed=str(value == scene.mechanism).lower())
+        for value, text in _SWITCH.items()
+    )
+    samples = _samples(scene)
+    chosen = next((key for key, (_, sample) in samples.items() if sample == individuals), "")
+    options = [(key, text) for key, (text, _) in samples.items()]
+    if not chosen:
+        options.append(("", ", ".join(f"{n} from {name}" for name, n in individuals.items())))
+    return html(
+        tag("div", sides, role="group", aria_label="Branch lengths", class_="ncm-two-way"),
+        select("Individuals", "sample", options, chosen),
+    )
