@@ -2,7 +2,7 @@
 
 TABS = {
     "Data": {"data": "Load", "simulate": "Simulate", "gene_trees": "All gene trees"},
-    "Coalescent": {"histories": "Sum of histories"},
+    "Coalescent": {"coalescent": "Watch the coalescent", "histories": "Sum of histories"},
     "Compare": {"compare": "Candidates", "tau": "As τ moves", "pulls": "Why one wins"},
     "Direction": {"direction": "Can the data tell?", "direction_map": "Where the criteria fail"},
     "Result": {"reticulations": "How many reticulations?", "fit": "Fit lengths and γ"},

@@ -19,6 +19,7 @@ PANELS = {
     "tau": "compare.tau:TauPanel",
     "pulls": "compare.contributions:ContributionsPanel",
     "reticulations": "compare.reticulations:ReticulationsPanel",
+    "coalescent": "coalescent.panel:CoalescentPanel",
     "histories": "histories.one_tree:HistoriesPanel",
     "gene_trees": "histories.all_trees:GeneTreesPanel",
     "direction": "direction.verdicts:DirectionPanel",

@@ -36,7 +36,12 @@ _SHARED_TINT, _DRAWN_TINT = "#dcdcef", "#c9e2f2"
 _PADDING = 9
 """Round every tube, so that one of no length is still a passage."""
 _WALL_POINTS = 25
-_HALO = {"stroke": "#fff", "stroke_width": 3, "paint_order": "stroke", "stroke_linejoin": "round"}
+_HALO: dict[str, str | float] = {
+    "stroke": "#fff",
+    "stroke_width": 3,
+    "paint_order": "stroke",
+    "stroke_linejoin": "round",
+}
 
 
 def draw_locus(
@@ -199,7 +204,7 @@ def _numbers(populations: Populations) -> Markup:
         for wall, y, side in places:
             x = wall + side * (half + _PADDING)
             is_clear = all(abs(x - a) > half + h or abs(y - b) > size for a, b, h in taken)
-            if is_clear and LEFT - 10 < x - half and x + half < populations.width:
+            if is_clear and x - half > LEFT - 10 and x + half < populations.width:
                 taken.append((x, y, half))
                 return svg_tag("text", text, x=x, y=y + 4, fill=fill, data_key=key)
         return None

@@ -12,7 +12,6 @@ from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.coalescent import words
 from ncmviz.app.panels.coalescent.player import LocusPlayer
 from ncmviz.app.widgets.controls import button, select
-from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.simulation.experiment import Experiment, Tally
 from ncmviz.coalescent.simulation.genealogy import Genealogy
 from ncmviz.errors import InputError
@@ -31,6 +30,7 @@ MAX_WATCHED = 20
 """Individuals."""
 
 _MANY_LOCI = 1000
+_MECHANISM = "coalescent.mechanism"
 _SWITCH = {"common": "Same lengths at every locus", "prior": "New lengths at each locus"}
 
 
@@ -46,16 +46,13 @@ class _Run:
 
 
 class CoalescentPanel(Panel):
-    depends_on = ("network", "tau", "prior_mean", "individuals", "mechanism")
+    depends_on = ("network", "prior", "individuals", _MECHANISM)
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._run: _Run | None = None
         self._restarts = self._serial = 0
-        self.actions = {
-            "mechanism": lambda mechanism: state.update(mechanism=mechanism),
-            "sample": self._choose_sample,
-        }
+        self.actions = {"sample": self._choose_sample}
         self._choices, self._note = self.view("ncm-row ncm-model"), self.view("ncm-note")
         self._player = LocusPlayer(self._answer)
         self._player.observe(lambda _: self._draw(), "sizes")
@@ -66,15 +63,14 @@ class CoalescentPanel(Panel):
         network = scene.network
         individuals = {name: n for name, n in scene.individuals if name in network.species}
         self._choices.html = _choices(scene, individuals)
-        prior = Prior(scene.tau, scene.prior_mean)
-        experiment = Experiment(network.topology(), individuals, "prior", prior)
+        experiment = Experiment(network.topology(), individuals, "prior", scene.prior)
         sampled = list(experiment.species_of.values())
         if max(len(sampled), len(network.species)) > MAX_WATCHED:
             raise InputError(
                 f"This view has room for {MAX_WATCHED} species and {MAX_WATCHED} individuals. "
                 "Sample fewer individuals, or remove species."
             )
-        if scene.mechanism == "common":
+        if scene.option(_MECHANISM) == "common":
             experiment = Experiment(with_defaults(network, sampled), individuals, "common")
         key = experiment.network.key, tuple(sampled), experiment.mechanism, experiment.prior
         has_defaults = experiment.network.key != network.key
@@ -100,7 +96,7 @@ class CoalescentPanel(Panel):
         self._draw()
 
     def _answer(self, request: str) -> None:
-        if (run := self._run) is None or self.result is None:
+        if (run := self._run) is None:
             return
         if request == "restart":
             self._restarts += 1
@@ -181,7 +177,7 @@ def _samples(scene: Scene) -> dict[str, tuple[str, dict[str, int]]]:
 
 def _choices(scene: Scene, individuals: dict[str, int]) -> Markup:
     sides = (
-        button(text, "mechanism", value, aria_pressed=str(value == scene.mechanism).lower())
+        button(text, _MECHANISM, value, aria_pressed=str(value == scene.option(_MECHANISM)).lower())
         for value, text in _SWITCH.items()
     )
     samples = _samples(scene)

@@ -104,7 +104,7 @@ class Player {
 
   advance(milliseconds) {
     this.wait -= milliseconds;
-    if (this.wait > 0) return;
+    if (this.wait > 0 || this.el.closest(".ncm-stale")) return;
     const { pace, film: { events, serial } } = this;
     if (this.phase === "dropping") {
       this.phase = "finishing";
