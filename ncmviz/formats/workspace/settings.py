@@ -40,6 +40,7 @@ class InferOptions(NamedTuple):
     reticulations: int = 2
     bootstrap: int = 100
     seed: int = 0
+    block: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +155,8 @@ def _inference(field: Field) -> InferOptions:
     return InferOptions(
         field["reticulations"].whole(least=0, most=4),
         field["bootstrap"].whole(least=0, most=10_000),
-        field["seed"].whole(least=0, most=2**32 - 1),
+        field["seed"].whole(least=0, most=2**64),
+        field["block"].whole(least=1, most=10**9) if field["block"].given else None,
     )
 
 
