@@ -31,10 +31,11 @@ def html(*content: Content) -> Markup:
 
 def joined(separator: Content, items: Iterable[Content]) -> Markup:
     """
-    >>> print(joined(" & ", [tag("b", "A"), "B"]))
-    <b>A</b> &amp; B
+    >>> print(joined(" & ", [(tag("b", "A"), "!"), "B"]))
+    <b>A</b>! &amp; B
     """
-    return Markup(_written(separator).join(map(_written, items)))
+    # The separator may be `Markup`, whose own `join` would escape the items again.
+    return Markup(str.join(_written(separator), map(_written, items)))
 
 
 def tag(name: str, /, *content: Content, **attributes: object) -> Markup:

@@ -50,11 +50,15 @@ VIEW_OPTIONS: dict[str, OneOf | Between] = {
     # Data
     # Coalescent
     "coalescent.mechanism": OneOf("common", "prior"),
+    "histories.page": OneOf("sum", "factors", "average"),
     # Compare
     "compare.rank_by": OneOf("ncm", "mdc", "ml"),
     "compare.plot": OneOf("leaders", "all"),
     "tau.scale": OneOf("relative", "absolute"),
     # Direction
+    "direction.evidence": OneOf("fitted", "ncm", "displayed"),
+    "direction_map.axis": OneOf("gamma", "tau", "prior_mean"),
+    "direction_map.criterion": OneOf("ncm", "mdc"),
     # Result
     # Labs
 }

@@ -7,7 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ncmviz.arrays import Floats, Ints
+from ncmviz.coalescent.criteria import NCM, PROBABILITY
 from ncmviz.coalescent.distribution import Individuals, ncm_expected_gene_trees
+from ncmviz.coalescent.engine.hypergraph import HistoryGraph
+from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.scores import extra_lineages
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.network import Network
@@ -157,11 +160,14 @@ def ordering_curve(
     """
     first = ordering(network, prior_mean=prior_mean, progress=part(progress, 0, 0))
     taus, pairs = np.geomspace(0.01, _AS_GOOD_AS_INFINITE * max(prior_mean, 1), 60), first.pairs
+    species = first.network.species
+    graph = HistoryGraph.of_all_trees(first.network, species)
 
     def share(tau: float) -> float:
         progress(float(np.searchsorted(taus, tau)) / len(taus))
-        genes = ncm_expected_gene_trees(first.network, tau=tau, prior_mean=prior_mean)
-        return replace(first, surprisals=-np.log(genes.weights)).inverted_pairs / max(pairs, 1)
+        factors = graph.factors(NCM.factors(len(species), Prior(tau, prior_mean)))
+        chances = graph.values(factors, PROBABILITY)[graph.finals]
+        return replace(first, surprisals=-np.log(chances)).inverted_pairs / max(pairs, 1)
 
     shares = np.array([share(tau) for tau in taus])
     if shares[-1] or not shares.any():

@@ -1,5 +1,10 @@
+import re
+
 import pytest
 
+from ncmviz.app.panels.labs.accuracy.design import Design
+from ncmviz.app.panels.simulated import MECHANISM_TEXTS
+from ncmviz.coalescent.prior import Prior
 from ncmviz.formats.networks import parse_network
 from tests.app.headless import on_loop
 from tests.app.view_driver import View
@@ -25,9 +30,9 @@ async def test_an_old_result_fades_when_its_successor_is_cancelled(name, action,
 @on_loop
 async def test_infinite_data_that_tie_the_truth_with_its_reversals_are_not_said_to_find_it():
     view = await View("accuracy")
-    assert "With infinite data NCM is misled, and MDC finds the truth" in view.sentence
+    assert "With unlimited loci NCM is misled, and MDC finds the truth" in view.sentence
     await view.do("truth", "own")
-    assert "With infinite data each finds the truth" in view.sentence
+    assert "With unlimited loci each of NCM and MDC finds the truth" in view.sentence
     await view.edit("((A,(B)#H1),(#H1,C));").do("truth", "own")
     assert "ties the truth with 2 reversals" in view.sentence
 
@@ -37,11 +42,82 @@ async def test_infinite_data_that_tie_the_truth_with_its_reversals_are_not_said_
 async def test_a_study_that_the_user_started_goes_on_while_hidden():
     view = await View("accuracy")
     panel = view.do("seed", 1).panel
-    view.update(view="fit")
+    view.update(view="simulate")
     assert panel.job.running
     await view
     assert not view.update(view="accuracy").panel.job.running
     assert view.panel.result.experiment.seed == 1
+
+
+@pytest.mark.slow
+@on_loop
+async def test_the_fitted_prior_corrects_the_papers_case_but_not_unequal_edges():
+    view = await View("accuracy")
+    assert "every t = 2" in view.text and "Examples have t = 1" in view.text
+    await view.do("study", "Fit the prior")
+    assert view.sentence.startswith("Fitting the prior helps NCM")
+    assert "NCM-fit in 100%" in view.sentence
+
+    await view.do("study", "Unequal edges")
+    assert view.sentence.startswith("Fitting the prior makes no clear difference")
+    result = view.panel.result
+    assert result.correct("ml")[-1] > result.correct("ncm-fit")[-1]
+    # Each data set has a truth of its own, which must come with it.
+    wrong = next(value for value in view.values("open") if not value.startswith("0 "))
+    await view.do("open", wrong)
+    assert view.state.scene.data.truth == result.experiment.truth_of(int(wrong.split()[0]))
+
+
+@pytest.mark.parametrize("truth", ["I", "5", "own"])
+@pytest.mark.parametrize("mechanism", MECHANISM_TEXTS)
+def test_every_choice_of_truth_and_mechanism_makes_an_experiment(truth, mechanism):
+    design = Design(gamma="0.1", mechanism=mechanism, doubled="B").with_choice("truth", truth)
+    experiment = design.experiment(parse_network("((A,B),C);"), Prior(3, 2))
+    assert (experiment.tau, experiment.prior_mean) == (3, 2)
+    assert len(experiment.data_set(5, 1).individuals) == {"I": 5, "5": 5, "own": 4}[truth]
+    assert f'value="{experiment.mechanism}" selected' in design.controls(experiment)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "action", "value"),
+    [
+        ("histories", "tree", 0),
+        ("histories", "open", 1),
+        ("histories", "histories.page", "average"),
+        ("gene_trees", "order", "count"),
+        ("direction", "direction.evidence", "ncm"),
+        ("consistency", "turn", "consistency"),
+        ("ordering", "turn", "ordering"),
+        ("agreement", "size", 4),
+        ("accuracy", "replicates", 5),
+        ("simulate", "source", "prior"),
+        ("heterotachy", "page", "bridge"),
+    ],
+)
+@on_loop
+async def test_views_follow_the_priors_mean(name, action, value):
+    def numbers(view):
+        return re.findall(r"\d[\d.]*", view.text)
+
+    view = await View(name)
+    before = numbers(await view.do(action, value))
+    moved = numbers(await view.update(prior_mean=0.2))
+    fresh = await View(name, prior_mean=0.2)
+    assert before != moved
+    # An open history is followed to its new rank, which a fresh view cannot know.
+    assert action == "open" or moved == numbers(await fresh.do(action, value))
+
+
+@on_loop
+async def test_a_lesson_can_hide_the_heterotachy_labs_results():
+    view = await View("heterotachy", hidden=frozenset({"results"}))
+    assert "Make your prediction" in view.sentence
+    assert not any(words in view.text for words in ("wrong", "0.224", "picks"))
+    await view.do("page", "bridge")
+    assert "<table" not in view.markup
+    await view.do("page", "why").update(hidden=frozenset())
+    assert "picks AC|BD (wrong)" in view.sentence
 
 
 @on_loop
@@ -54,7 +130,7 @@ async def test_the_ordering_follows_tau_the_network_and_clicks():
     await view.click_plot(kept["x"][0], kept["y"][0])
     assert "This tree is in order with all others" in view.text
     await view.edit("((A,B),C);")
-    assert "Of the 3 gene trees" in view.sentence and "No pair is out of order" in view.text
+    assert "Among the 3 gene trees" in view.sentence and "No pair is out of order" in view.text
 
 
 @pytest.mark.slow
@@ -90,7 +166,7 @@ async def test_simulated_data_depend_on_the_seed_and_the_mechanism():
 
     view.do("loci", 300)
     first = await simulated()
-    assert sum(first.values()) == 300 and "'<b>A'" in view.text
+    assert sum(first.values()) == 300 and "&lt;b&gt;A" in view.markup
     assert await simulated("again") != first
     view.do("seed", 1)
     assert await simulated() == first
@@ -100,7 +176,7 @@ async def test_simulated_data_depend_on_the_seed_and_the_mechanism():
     for source in ("uniform", "prior", "mixture"):
         view.do("source", source)
         earlier.append(await simulated())
-        assert earlier[-1] not in earlier[:-1] and "B_2" in view.text
+        assert earlier[-1] not in earlier[:-1] and "B_2" in view.markup
 
 
 @on_loop

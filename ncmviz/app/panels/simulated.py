@@ -7,9 +7,10 @@ from ncmviz.state.scene import MAX_RETICULATIONS, DataSet, Pin
 from ncmviz.state.state import State
 
 MECHANISM_TEXTS = {
-    "common": "a common mechanism",
-    "uniform": "fresh t and γ for each locus",
-    "prior": "the NCM prior",
+    "common": "lengths shared by all loci",
+    "lengths": "new lengths for each locus",
+    "uniform": "new lengths and γ for each locus",
+    "prior": "each locus drawn from NCM's prior",
 }
 _TRUTH = "Truth"
 

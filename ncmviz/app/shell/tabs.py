@@ -27,9 +27,9 @@ PANELS = {
     "fit": "direction.fit:FitPanel",
     "data": "data.load:DataPanel",
     "simulate": "data.simulate:SimulatePanel",
-    "accuracy": "labs.accuracy:AccuracyPanel",
+    "accuracy": "labs.accuracy.panel:AccuracyPanel",
     "agreement": "labs.agreement:AgreementPanel",
-    "consistency": "labs.consistency:ConsistencyPanel",
+    "consistency": "direction.consistency:ConsistencyPanel",
     "ordering": "labs.ordering:OrderingPanel",
     "heterotachy": "labs.heterotachy.panel:HeterotachyPanel",
 }

@@ -113,6 +113,11 @@ def table(header: Iterable[Content], rows: Iterable[Iterable[Content]]) -> Marku
     return tag("table", tag("thead", head), tag("tbody", body), class_="ncm-table")
 
 
+def answer(text: str) -> Markup:
+    """The words with which a headline answers its view's question."""
+    return tag("b", text, class_="ncm-answer")
+
+
 def note(*content: Content, inline: bool = False) -> Markup:
     """Small print."""
     return tag("span" if inline else "p", content, class_="ncm-note")

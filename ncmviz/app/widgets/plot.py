@@ -135,4 +135,5 @@ def _let_grow(layout: LayoutDOM) -> None:
     """Heights are chosen for a laptop; the style sheet says how much taller a window allows."""
     for plot in layout.references():
         if isinstance(plot, Figure) and plot.sizing_mode == "stretch_width":
-            plot.styles = {"min-height": f"calc({plot.height}px * var(--ncm-plot-growth))"}
+            grown = f"{plot.height}px * var(--ncm-plot-growth)"
+            plot.styles = {"min-height": f"max({grown}, var(--ncm-plot-room, 0px))"}

@@ -63,7 +63,7 @@ def cards_of(
             "div",
             tag("b", f"{amount(weight)} {'locus' if weight == 1 else 'loci'}"),
             _share("observed", _OBSERVED, observed[topology], longest, MUTED),
-            _share("expected", expected, scores.expected[topology], longest, NCM),
+            _share("NCM predicts", expected, scores.expected[topology], longest, NCM),
             _fact("NCM log L", _LIKELIHOOD, amount(scores.log_likelihoods[topology]), NCM),
             _fact("MDC cost", _COST, amount(scores.mdc_costs[topology]), MDC),
         )

@@ -13,11 +13,16 @@ from ncmviz.studies.direction.verdicts import DisplayedVerdict
 
 NAMES = ("First", "Second")
 _CAPTION = 18
-_TREE_WIDTH, _ROW_TITLE, _MAX_COLUMNS = 130, 90, 8
+_TREE_WIDTH, _ROW_TITLE, _MAX_COLUMNS = 130, 104, 8
 
 
 def draw_pair(
-    first: NetworkLike, second: NetworkLike, *, width: float = 560, height: float = 220
+    first: NetworkLike,
+    second: NetworkLike,
+    *,
+    width: float = 560,
+    height: float = 220,
+    names: tuple[str, str] = NAMES,
 ) -> Svg:
     """Two networks side by side, with the arrows marked whose reversal turns one into the other.
 
@@ -26,6 +31,7 @@ def draw_pair(
         second: Another on the same species.
         width: In pixels.
         height: In pixels.
+        names: A caption for each.
 
     Returns:
         An SVG document, as a string.
@@ -45,11 +51,13 @@ def draw_pair(
             layout=own or lay_out(network, previous=layout),
         )  # fmt: skip
         body.append(_placed(drawing, side * width / 2, _CAPTION))
-        body.append(_caption(NAMES[side], (side + 0.5) * width / 2, 12))
+        body.append(_caption(names[side], (side + 0.5) * width / 2, 12))
     return document(body, width=width, height=height, description="The two networks compared")
 
 
-def draw_displayed_trees(verdict: DisplayedVerdict, *, row_height: float | None = None) -> Svg:
+def draw_displayed_trees(
+    verdict: DisplayedVerdict, *, row_height: float | None = None, names: tuple[str, str] = NAMES
+) -> Svg:
     """A row of displayed trees for each network, with equal trees in one column.
 
     Of more than eight columns, those that differ are kept.
@@ -57,6 +65,7 @@ def draw_displayed_trees(verdict: DisplayedVerdict, *, row_height: float | None 
     Args:
         verdict: What `compare_displayed` returns.
         row_height: In pixels. The default is 16 for each species.
+        names: A caption for each row.
 
     Returns:
         An SVG document, as a string.
@@ -72,7 +81,7 @@ def draw_displayed_trees(verdict: DisplayedVerdict, *, row_height: float | None 
     shown, left_out = columns[:_MAX_COLUMNS], len(columns) - _MAX_COLUMNS
     row = row_height or 16 * len(columns[0][0].species) + 4
     middles = (row / 2 + 4, 1.5 * row + _CAPTION + 4)
-    body = [_caption(name, _ROW_TITLE / 2, y) for name, y in zip(NAMES, middles, strict=True)]
+    body = [_caption(name, _ROW_TITLE / 2, y) for name, y in zip(names, middles, strict=True)]
     for column, (tree, present) in enumerate(shown):
         left = _ROW_TITLE + column * _TREE_WIDTH
         centre = left + _TREE_WIDTH / 2 - 10

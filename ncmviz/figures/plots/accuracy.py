@@ -56,13 +56,13 @@ def accuracy_plot(results: Accuracy | Sequence[Accuracy], *, height: int = 260) 
 
 
 class AccuracyFigure:
-    """One experiment's plot. It can show any result with the same numbers of loci."""
+    """One experiment's plot, whose data can be replaced."""
 
     def __init__(self, result: Accuracy, *, height: int) -> None:
         self.places = places = loci_places(result)
         self.figure = plot = blank_plot(
             x_label="Loci",
-            y_label="Distance to the truth",
+            y_label="Mean distance to the truth",
             height=height,
             x_axis_type="log",
             x_range=(min(places.values()) / 1.3, max(places.values()) * 1.3),
@@ -96,6 +96,10 @@ class AccuracyFigure:
         key_above(plot)
         self._chosen = Span(dimension="height", line_color=INK, line_alpha=0.07, line_width=26)
         plot.add_layout(self._chosen)
+
+    def can_show(self, result: Accuracy) -> bool:
+        same_criteria = tuple(self._sources) == result.experiment.criteria
+        return same_criteria and self.places == loci_places(result)
 
     def show(self, result: Accuracy) -> None:
         for criterion, source in self._sources.items():

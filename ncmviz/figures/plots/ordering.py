@@ -29,7 +29,9 @@ def spread_costs(result: Ordering) -> Floats:
 class OrderingFigure:
     def __init__(self, *, height: int) -> None:
         self.figure = plot = blank_plot(
-            x_label="MDC cost (extra lineages)", y_label="NCM −log P", height=height
+            x_label="MDC cost (extra lineages)",
+            y_label="NCM −log P (rarer is higher)",
+            height=height,
         )
         # The points lie beside their costs, which the margin keeps on the axis.
         plot.x_range = DataRange1d(range_padding=0.3, range_padding_units="absolute")

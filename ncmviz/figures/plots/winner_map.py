@@ -51,14 +51,14 @@ class _WinnerFigure:
             line_width=2, **fill,
         )  # fmt: skip
 
-    def _show_criteria(self, winners: WinnerMap, wrong: str) -> None:
+    def _show_criteria(self, winners: WinnerMap) -> None:
         for axis, label in zip(self.figure.axis, (winners.x.label, winners.y.label), strict=True):
             if getattr(axis.axis_label, "text", None) != label:
                 axis.axis_label = PlainText(text=label)  # Species' names are never TeX.
         for zone, criterion in enumerate(_FILLS):
             lead = winners.lead(criterion)
             note = "" if (lead < 0).any() else ": nowhere" if lead.any() else ": always a tie"
-            label = f"{criterion_named(criterion).label} {wrong}{note}"
+            label = f"{criterion_named(criterion).label} wrong{note}"
             self._show_zone(zone, winners, -lead, label)
 
     def _show_zone(self, zone: int, winners: WinnerMap, depth: Floats, label: str) -> None:
@@ -86,7 +86,7 @@ class DirectionMapFigure(_WinnerFigure):
         self.show(zones)
 
     def show(self, zones: DirectionMap) -> None:
-        self._show_criteria(zones.winners, "prefers the second")
+        self._show_criteria(zones.winners)
 
     def mark(self, t: float, y: float) -> None:
         self._marker.data = {"x": [t], "y": [y]}
@@ -102,7 +102,7 @@ class ConsistencyFigure(_WinnerFigure):
         self.show(result)
 
     def show(self, result: Consistency) -> None:
-        self._show_criteria(result.map, "wrong")
+        self._show_criteria(result.map)
         depth = -result.map.lead("commonest")
         label = "Commonest gene tree wrong" + ": nowhere" * (not (depth > 0).any())
         self._show_zone(len(_FILLS), result.map, depth, label)

@@ -12,7 +12,7 @@ from ncmviz.figures.tubes.draw import edge_key
 from ncmviz.figures.tubes.history import crowded_tubes, draw_history
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.markup import Content, Markup, html, tag
+from ncmviz.markup import Content, Markup, tag
 from ncmviz.phylo.edge_names import cluster_name, edge_name
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.move_rules import all_edges
@@ -20,12 +20,13 @@ from ncmviz.phylo.network import Edge, Network
 from ncmviz.text import amount, chance, counted, is_short
 
 _LIT = "fill:var(--ncm-lit);stroke:var(--ncm-lit);background:#fff3c4!important"
-_MEANINGS: dict[Content, str] = {
-    "u → v": "Back in time, u lineages enter the edge and v leave it.",
-    html("p", tag("sub", "uv")): "The chance that u lineages become v, averaged over the prior's "
-    "edge lengths at this τ. Above the root they are sure to become one.",
-    "w/d": "Of the d orders in which they could join, w agree with the gene tree.",
-    "Factor": "p times w/d, or the Beta term. The factors multiply to the probability.",
+_MEANINGS: dict[str, str] = {
+    "Lineages": "Back in time, so many lineages enter the edge, and so many leave it.",
+    "Chance": "The chance of that many coalescences, averaged over the prior's edge lengths. "
+    "Above the root all lineages are sure to coalesce.",
+    "Orders": "The share of the orders in which they could coalesce that gives this gene tree.",
+    "Factor": "The chance times the share of orders, or the Beta term. The factors multiply to "
+    "the probability.",
     "Extra": "Extra lineages: all but one of those that leave the edge.",
 }
 _FACTOR_COLUMNS = ("Edge above", *(tag("abbr", k, title=v) for k, v in _MEANINGS.items()))
@@ -36,8 +37,8 @@ _BETA = tag(
     "γ: 6 (a+1)! (b+1)! / (a+b+3)!",
 )
 _KEY = (
-    "Read the picture upwards, back in time. Lineages join at the dots, and turn black once two "
-    "species have joined. Green tubes lead to the two parents of a reticulation. ",
+    "Read the picture upwards, back in time. Lineages coalesce at the dots, and are black where "
+    "they are ancestral to two species. Green tubes lead to a reticulation's two parents. ",
     tag("span", "+1", class_="ncm-extra"),
     " marks an extra lineage. Hover to link rows and tubes.",
 )

@@ -1,7 +1,8 @@
 """Can gene trees tell two networks apart, such as a network and its reversal?"""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from ncmviz.errors import check_count, check_seed
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.defaults import with_defaults
 from ncmviz.phylo.displayed import displayed_trees
+from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network, check_same_species
 from ncmviz.phylo.trees import Tree
 from ncmviz.progress import Progress, nth_part, part, silent
@@ -39,6 +41,9 @@ _QUESTIONS = (
     "Same gene-tree distribution under NCM?",
     "Can the second network mimic the first?",
 )
+_Scored = tuple[GeneTrees, Floats, Floats]
+"""Simulated loci, and each topology's probability under two networks."""
+_Term = Callable[[Floats, Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -155,34 +160,26 @@ def compare_distributions(
         A `DistributionVerdict`, with the `total_variation` and each tree's probabilities.
 
     >>> print(compare_distributions("((A,B),C);", "(A,(B,C));"))
-    No. The total variation is 0.5: 50% of the probability lies on other gene trees.
+    No. The total variation is 0.5.
     """
     pair = read_pair(first, second)
     species_of = sample_individuals(pair[0], individuals)
     _check_sample(loci, seed)
     if len(species_of) <= MAX_COMPLETE:
         table = NCM.factors(len(species_of), Prior(tau, prior_mean))
-        trees = all_gene_trees(tuple(species_of))
         p, q = (all_scores(network, species_of, table) for network in pair)
-        variation, error = float(np.abs(p - q).sum() / 2), None
-    else:
-        seen: dict[Tree, tuple[float, float]] = {}
-        terms = []
-        for side, network in enumerate(pair):
-            stage = nth_part(progress, side, 2)
-            genes = simulate(
-                network, loci=loci, seed=(seed, side), individuals=individuals,
-                mechanism="prior", tau=tau, prior_mean=prior_mean, progress=part(stage, 0, 0),
-            )  # fmt: skip
-            p, q = ncm_probabilities(pair, genes, tau=tau, prior_mean=prior_mean, progress=stage)
-            seen |= dict(zip(genes.topologies, zip(p, q, strict=True), strict=True))
-            # Over loci drawn from both networks alike, this ratio's mean is the total variation.
-            terms.append(np.repeat(np.abs(p - q) / (p + q), genes.weights.astype(int)))
-        trees, (p, q) = tuple(seen), np.transpose(list(seen.values()))
-        variation, error = _mean_and_error(terms)
-    order = np.argsort(-np.abs(p - q).round(15), kind="stable")
-    ranked = tuple(trees[index] for index in order)
-    return DistributionVerdict(ranked, p[order], q[order], _cleaned(variation), error)
+        return _listed(all_gene_trees(tuple(species_of)), p, q)
+    scored = []
+    for side, network in enumerate(pair):
+        stage = nth_part(progress, side, 2)
+        genes = simulate(
+            network, loci=loci, seed=(seed, side), individuals=individuals,
+            mechanism="prior", tau=tau, prior_mean=prior_mean, progress=part(stage, 0, 0),
+        )  # fmt: skip
+        p, q = ncm_probabilities(pair, genes, tau=tau, prior_mean=prior_mean, progress=stage)
+        scored.append((genes, p, q))
+    # Over loci drawn from both networks alike, this ratio's mean is the total variation.
+    return _sampled(scored, lambda p, q: np.abs(p - q) / (p + q))
 
 
 def mimicry(
@@ -217,21 +214,29 @@ def mimicry(
         genes = expected_gene_trees(truth, individuals=individuals)
         best = fit(other, genes, progress=progress)
         divergence, error = float(genes.weights @ np.log(genes.weights)) - best.log_likelihood, None
+        fitted = common_probabilities(best.network, genes, progress=part(progress, 1, 1))
+        trees = _listed(genes.topologies, genes.weights, fitted)
     else:
-        idle = part(progress, 0, 0)
+        idle, late = part(progress, 0, 0), part(progress, 0.9, 0.9)
         samples = [
             simulate(truth, loci=loci, seed=(seed, side), individuals=individuals, progress=idle)
             for side in (0, 1)
         ]
         best = fit(other, samples[0], progress=part(progress, 0, 0.9))
+        scored = [
+            (
+                genes,
+                common_probabilities(truth, genes, progress=late),
+                common_probabilities(best.network, genes, progress=late),
+            )
+            for genes in samples
+        ]
         # The estimate is too low on the fitted loci, and equally too high on fresh ones.
-        terms, stage = [], part(progress, 0.9, 0.9)
-        for genes in samples:
-            p, q = (common_probabilities(n, genes, progress=stage) for n in (truth, best.network))
-            terms.append(np.repeat(np.log(p / q), genes.weights.astype(int)))
-        divergence, error = _mean_and_error(terms)
+        divergence, error = _mean_and_error(scored, lambda p, q: np.log(p / q))
+        # Over loci drawn from the truth alone, this term's mean is the total variation.
+        trees = _sampled(scored, lambda p, q: np.maximum(1 - q / p, 0))
     assumed = (truth.lengths, truth.gammas) != (given.lengths, given.gammas)
-    return MimicryVerdict(truth, assumed, best, _cleaned(divergence), error)
+    return MimicryVerdict(truth, assumed, best, _cleaned(divergence), error, trees)
 
 
 def read_pair(first: NetworkLike, second: NetworkLike) -> tuple[Network, Network]:
@@ -245,8 +250,27 @@ def _check_sample(loci: int, seed: int) -> None:
     check_count(loci, "The number of loci to simulate", least=100, most=MAX_SIMULATED_LOCI)
 
 
-def _mean_and_error(samples: list[Floats]) -> tuple[float, float]:
-    """From two independent samples of one size."""
+def _listed(trees: Sequence[Tree], p: Floats, q: Floats) -> DistributionVerdict:
+    order = np.argsort(-np.abs(p - q).round(15), kind="stable")
+    variation = _cleaned(float(np.maximum(p - q, 0).sum()))
+    return DistributionVerdict(tuple(trees[i] for i in order), p[order], q[order], variation, None)
+
+
+def _sampled(scored: Sequence[_Scored], term: _Term) -> DistributionVerdict:
+    """The trees of two samples, with the mean of `term` as their total variation."""
+    seen = {
+        tree: chances
+        for genes, p, q in scored
+        for tree, *chances in zip(genes.topologies, p, q, strict=True)
+    }
+    variation, error = _mean_and_error(scored, term)
+    listed = _listed(tuple(seen), *np.transpose(list(seen.values())))
+    return replace(listed, total_variation=_cleaned(variation), error=error)
+
+
+def _mean_and_error(scored: Sequence[_Scored], term: _Term) -> tuple[float, float]:
+    """Of a term for each locus, from two independent samples of one size."""
+    samples = [np.repeat(term(p, q), genes.weights.astype(int)) for genes, p, q in scored]
     error = math.sqrt(sum(sample.var(ddof=1) / len(sample) for sample in samples)) / 2
     return float(np.mean(samples)), _cleaned(error)
 

@@ -53,7 +53,7 @@ class DistributionVerdict(Tabular):
     """Every gene tree, or every one that was simulated. Those that differ most come first."""
     first: Floats
     second: Floats
-    """The exact NCM probability of each tree under each network."""
+    """The exact probability of each tree under each network."""
     total_variation: float
     error: float | None
     """The standard error of a simulated total variation, and None for an exact one."""
@@ -62,20 +62,19 @@ class DistributionVerdict(Tabular):
     def same(self) -> bool:
         return self.total_variation == 0
 
+    @property
+    def variation(self) -> str:
+        """The total variation as text, with its error if it has one."""
+        return _estimate(self.total_variation, self.error)
+
     def __str__(self) -> str:
         if self.same:
             trees = "Every" if self.error is None else "Every simulated"
             return f"Yes. {trees} gene tree is as likely under one network as under the other."
-        share = f"{100 * self.total_variation:.3g}%"
-        if self.error is not None:
-            share = f"about {float(f'{100 * self.total_variation:.2g}'):g}%"
-        return (
-            f"No. The total variation is {_estimate(self.total_variation, self.error)}: {share} of "
-            "the probability lies on other gene trees."
-        )
+        return f"No. The total variation is {self.variation}."
 
     def headline(self) -> str:
-        return f"total variation {_estimate(self.total_variation, self.error)}"
+        return f"total variation {self.variation}"
 
     def columns(self) -> Columns:
         return {"gene_tree": newick_column(self.trees), "first": self.first, "second": self.second}
@@ -93,6 +92,13 @@ class MimicryVerdict(Tabular):
     """In nats a locus."""
     error: float | None
     """The standard error of a simulated divergence, and None for an exact one."""
+    distributions: DistributionVerdict
+    """The gene trees' probabilities under the truth and under the fit."""
+
+    @property
+    def divergence(self) -> str:
+        """`least_kl` as text, with its error if it has one."""
+        return _estimate(self.least_kl, self.error)
 
     @property
     def same(self) -> bool:
@@ -104,19 +110,18 @@ class MimicryVerdict(Tabular):
         return math.inf if self.same else math.log(100) / self.least_kl
 
     def __str__(self) -> str:
-        divergence = _estimate(self.least_kl, self.error)
         if self.least_kl == 0 and not self.error:
             return "Yes. With the right lengths and γ it fits perfectly, so no data could tell."
         if self.same:
-            return f"Perhaps. The least KL divergence, {divergence}, is within its error of 0."
+            return f"Perhaps. The least KL divergence, {self.divergence}, is within its error of 0."
         loci = counted(math.ceil(self.loci_needed), "locus", "loci")
         return (
-            f"No. The least KL divergence is {divergence}, so expect a likelihood ratio of 100 "
-            f"from about {loci}."
+            f"No. The least KL divergence is {self.divergence}, so expect a likelihood ratio of "
+            f"100 from about {loci}."
         )
 
     def headline(self) -> str:
-        return f"least KL divergence {_estimate(self.least_kl, self.error)}"
+        return f"least KL divergence {self.divergence}"
 
     def columns(self) -> Columns:
         return one_row(

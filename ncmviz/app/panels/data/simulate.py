@@ -7,49 +7,45 @@ from typing import Any
 
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.simulated import MECHANISM_TEXTS, load_simulated
-from ncmviz.app.widgets.controls import (
-    button,
-    field,
-    note,
-    row,
-    select,
-    table,
-)
+from ncmviz.app.widgets.controls import button, field, note, row, select
 from ncmviz.app.widgets.fields import typed_number, typed_whole
 from ncmviz.app.widgets.html_view import box
 from ncmviz.coalescent.distribution import sample_individuals
 from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
+from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.simulation.mechanisms import epoch_spans
 from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.errors import InputError, check_count
 from ncmviz.figures.drawings.network import draw_network
+from ncmviz.figures.drawings.tree import draw_tree
 from ncmviz.figures.glossary import term
 from ncmviz.formats.networks import parse_network
 from ncmviz.markup import Markup, tag
 from ncmviz.phylo.defaults import DEFAULTS_NOTE, with_defaults
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.trees import newick
+from ncmviz.progress import Progress
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
-from ncmviz.text import counted, tau_text
+from ncmviz.text import counted, percent, tau_text
 
 _MAX_LOCI = 100_000
 _LISTED = 5
 _SOURCES = MECHANISM_TEXTS | {"mixture": "a mixture of two sets of parameters"}
 _NOTES = {
     "common": "Every locus has the lengths and γ shown. Select an edge in the editor to set them.",
+    "lengths": "Each locus draws {times} between 0 and twice the value shown, and keeps γ.",
     "uniform": "Each locus draws {times} between 0 and twice the value shown, and each γ between 0 "
     "and 1, as in Fig. 5 of the paper.",
-    "prior": "Each locus draws every edge from Exp(1) cut off at τ = {tau}, and γ from Beta(2, 2). "
-    "This is exactly what NCM assumes.",
+    "prior": "Each locus draws every edge from an exponential with mean {mean:g}, cut off at "
+    "τ = {tau}, and γ from Beta(2, 2). This is exactly what NCM assumes.",
     "mixture": "As with autosomes and a sex chromosome. To begin with, the second set has edges "
     "4/3 as long, as in a smaller population, and one parent gives only a tenth.",
 }
 
 
 class SimulatePanel(Panel):
-    depends_on = ("network", "tau", "data")
+    depends_on = ("network", "prior", "data")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -62,6 +58,7 @@ class SimulatePanel(Panel):
         }
         self._individuals: dict[str, str] = {}
         self._made: DataSet | None = None
+        self._commonest = Markup()
         self.actions = {name: partial(self._typed.__setitem__, name) for name in self._typed}
         self.actions |= {
             "source": partial(self._choose, "source"),
@@ -81,7 +78,7 @@ class SimulatePanel(Panel):
             " from your network, and see whether NCM and MDC find it again.",
         )  # fmt: skip
         self._show_form(scene)
-        self._summary.show(_summary(scene.data.genes) if scene.data is self._made else None)
+        self._summary.show(self._commonest if scene.data is self._made else None)
 
     def _choose(self, name: str, value: str) -> None:
         self._typed[name] = value
@@ -96,13 +93,16 @@ class SimulatePanel(Panel):
         truth, options = self._options(self.state.scene)
         credit = _credit(truth, self._typed["source"], options)
 
-        def done(genes: GeneTrees) -> None:
-            self._made = DataSet(genes, "Simulated", credit)
+        def work(progress: Progress) -> tuple[GeneTrees, Markup]:
+            genes = simulate(truth, **options, progress=progress)
+            return genes, _summary(genes)
+
+        def done(made: tuple[GeneTrees, Markup]) -> None:
+            genes, self._commonest = made
+            self._made = DataSet(genes, "Simulated", credit, truth=truth)
             load_simulated(self.state, self._made, truth, self.state.scene.network)
 
-        self.job.start(
-            lambda progress: simulate(truth, **options, progress=progress), done, label="Simulating"
-        )
+        self.job.start(work, done, label="Simulating")
 
     def _options(self, scene: Scene) -> tuple[Network, dict[str, Any]]:
         source, network = self._typed["source"], scene.network
@@ -124,6 +124,7 @@ class SimulatePanel(Panel):
             "individuals": individuals,
             "mechanism": "common" if source == "mixture" else source,
             "tau": scene.tau,
+            "prior_mean": scene.prior_mean,
         }
         if source == "mixture":
             options["second"] = with_defaults(parse_network(self._second_text(network)), sampled)
@@ -161,8 +162,11 @@ class SimulatePanel(Panel):
         )
         times = "each edge" if epoch_spans(truth) is None else "each time between two nodes"
         self._form.show(
-            select("Under", "source", _SOURCES.items(), source),
-            note(_NOTES[source].format(times=times, tau=tau_text(scene.tau)), inline=True),
+            select("With", "source", _SOURCES.items(), source),
+            note(
+                _NOTES[source].format(times=times, tau=tau_text(scene.tau), mean=scene.prior_mean),
+                inline=True,
+            ),
             mixture if source == "mixture" else None,
             row(field(term("loci"), "loci", typed["loci"]), field("seed", "seed", typed["seed"])),
             row("individuals ", samples),
@@ -172,37 +176,34 @@ class SimulatePanel(Panel):
             ),
         )
         numbers = source != "prior"
-        drawing = draw_network(truth, width=380, height=240, lengths=numbers, gammas=numbers)
+        drawing = draw_network(truth, width=380, height=270, lengths=numbers, gammas=numbers)
         self._truth.show(drawing, note(DEFAULTS_NOTE) * (numbers and truth.key != network.key))
 
 
 def _credit(truth: Network, source: str, options: dict[str, Any]) -> str:
     """All that is needed to simulate the same data again."""
     loci = counted(options["loci"], "locus", "loci")
-    text = f"{loci} simulated from {truth} under {_SOURCES[source]}"
+    text = f"{loci} simulated from {truth} with {_SOURCES[source]}"
     if source == "mixture":
         text += (
             f", the second being {options['second']} with a share of {options['second_share']:g}"
         )
     elif source == "prior":
-        text += f" at τ = {tau_text(options['tau'])}"
+        text += f" at {Prior(options['tau'], options['prior_mean'])}"
     sample = [f"{count} of {name}" for name, count in options["individuals"].items() if count != 1]
-    return f"{text}, with {''.join(f'{each}, ' for each in sample)}seed {options['seed']}."
+    return f"{text}, and {''.join(f'{each}, ' for each in sample)}seed {options['seed']}."
 
 
 def _summary(genes: GeneTrees) -> Markup:
-    rows = (
-        (
-            tag("code", newick(genes.topologies[tree])),
-            f"{genes.weights[tree]:,.0f}",
-            f"{genes.weights[tree] / genes.loci:.1%}",
+    commonest = (
+        tag(
+            "figure",
+            draw_tree(genes.topologies[tree], width=130),
+            tag("figcaption", percent(genes.weights[tree] / genes.loci)),
         )
         for tree in (-genes.weights).argsort(kind="stable")[:_LISTED]
     )
     loci = tag("b", counted(genes.loci, "simulated locus", "simulated loci"))
     kinds = counted(len(genes.topologies), "topology", "topologies")
-    status = tag(
-        "span", "The data are now ", loci, f" with {kinds}, and the truth is pinned.", role="status"
-    )
-    header = ("Commonest gene trees", "Loci", "Share")
-    return row(status, button("See which network wins", "compare")) + table(header, rows)
+    status = tag("span", "The data are now ", loci, f" with {kinds}. The commonest:", role="status")
+    return row(status, button("See which network wins", "compare")) + row(commonest)

@@ -1,4 +1,4 @@
-"""Why NCM reverses: where each direction wins with infinite data, and the trees that tip it."""
+"""Why NCM reverses: where each direction wins with infinite data, and the trees that decide it."""
 
 from __future__ import annotations
 
@@ -11,27 +11,17 @@ import numpy as np
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.direction.second_network import (
     CHOICE_FIELDS,
-    Second,
-    choose_reversal,
-    individuals_control,
+    SecondChooser,
     individuals_of,
     second_of,
-    set_individuals,
 )
-from ncmviz.app.widgets.controls import (
-    button,
-    field,
-    note,
-    row,
-    select,
-    table,
-)
+from ncmviz.app.panels.pages import page_switch
+from ncmviz.app.widgets.controls import button, field, note, row, select, table
 from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.app.widgets.thumbnails import small_tree
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName, criterion_named
 from ncmviz.coalescent.distribution import expected_gene_trees
-from ncmviz.coalescent.prior import Prior
 from ncmviz.figures.drawings.pair import draw_pair
 from ncmviz.figures.glossary import CRITERION_NAMES, term
 from ncmviz.figures.plots.winner_map import DirectionMapFigure
@@ -39,13 +29,13 @@ from ncmviz.markup import Content, Markup, html, joined, tag
 from ncmviz.progress import Progress
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
-from ncmviz.studies.direction.map import DirectionMap, direction_map
-from ncmviz.studies.direction.reversals import list_reversals
+from ncmviz.studies.direction.map import Against, DirectionMap, direction_map
 from ncmviz.studies.lead import Lead
-from ncmviz.text import chance
+from ncmviz.text import chance, percent
 
 _LOADED_LOCI = 1000
-_HINT = note("Where the map is white, the truth is not beaten. Click any point.")
+_AXIS, _CRITERION = "direction_map.axis", "direction_map.criterion"
+_AXES = {"gamma": "the true γ", "tau": "τ", "prior_mean": "the prior's mean μ"}
 
 
 class _MapPoint(NamedTuple):
@@ -58,42 +48,41 @@ class _MapPoint(NamedTuple):
 
 
 class DirectionMapPanel(Panel):
-    depends_on = (*CHOICE_FIELDS, "tau")
+    depends_on = (*CHOICE_FIELDS, "prior", _AXIS, _CRITERION)
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._chosen = {"axis": "γ", "criterion": "ncm"}
-        self._point = {"t": 3.0, "γ": 0.5, "τ": 1.0}
+        self._point = {"t": 3.0, "gamma": 0.5, "tau": 1.0, "prior_mean": 1.0}
         self._figures: dict[str, DirectionMapFigure] = {}
         """The one on screen, under the name of its upright axis."""
         self.actions = {
-            "individuals": partial(set_individuals, state),
-            "second": self._choose_second,
             "load": self._load,
-            "t": partial(self._type, "x"),
+            "t": partial(self._type, "t"),
             "y": partial(self._type, "y"),
         }
-        self.actions |= {name: partial(self._choose, name) for name in self._chosen}
-        self._controls, self._pair = self.view("ncm-row ncm-sample"), self.view()
-        self._details = self.view("ncm-details")
+        self._chooser, self._axis = SecondChooser(self), self.view()
+        self._pair, self._details = self.view(), self.view("ncm-details")
         self._plot = Plot(
-            description="Where each criterion prefers the second network to the true one",
+            description="Where each criterion prefers the other network to the true one",
             hover=self._hover,
             click=self._click,
         )
-        drawings = box(self._plot, self._pair, classes="ncm-column")
-        self.results.children = (box(drawings, self._details, classes="ncm-zones"),)
-        self.body.children = (self._controls, self.results)
+        side = box(self._pair, self._details, classes="ncm-column")
+        self.results.children = (box(self._plot, side, classes="ncm-zones"),)
+        top = box(page_switch(self, "direction_map"), self._axis, classes="ncm-row")
+        self.body.children = (top, self._chooser.widget, self.results)
 
     def refresh(self, scene: Scene) -> None:
         network, second = scene.network, second_of(scene)
-        axis = self._chosen["axis"] if network.reticulations else "τ"
-        self._controls.html = _controls(scene, second, axis)
+        axes = {key: name for key, name in _AXES.items() if network.reticulations or key != "gamma"}
+        axis: Against = scene.option(_AXIS) if scene.option(_AXIS) in axes else "tau"
+        self._axis.html = select("Map edge length against", _AXIS, axes.items(), axis)
+        self._chooser.refresh(scene, second)
+        self.results.layout.display = None if second.network else "none"
         if (other := second.network) is None:
-            self.results.layout.display = "none"
             self.show_nothing(second.words)
             return
-        counts, criterion = individuals_of(scene), self._chosen["criterion"]
+        counts, t, y = individuals_of(scene), self._point["t"], self._point[axis]
         key = (
             "direction map",
             network.newick(lengths=False),
@@ -102,50 +91,40 @@ class DirectionMapPanel(Panel):
             axis,
             str(counts),
         )
-        t, y = self._point["t"], self._point[axis]
 
         def compute(progress: Progress) -> _MapPoint:
             zones = self.state.results.fetch(
                 key,
                 lambda: direction_map(
-                    network, other, against="gamma" if axis == "γ" else "tau", arrow=second.edge,
-                    individuals=counts, progress=progress,
+                    network, other, against=axis, arrow=second.edge, individuals=counts,
+                    progress=progress,
                 ),
-            ).with_prior(Prior(scene.tau), progress=progress)  # fmt: skip
-            pair = draw_pair(network, other, width=480, height=140)
-            details = _details(zones, t, y, criterion)
-            return _MapPoint(zones, t, y, _sentence(zones, y, progress), pair, details)
+            ).with_prior(scene.prior, progress=progress)  # fmt: skip
+            pair = self.state.results.fetch(
+                ("small pair", network, other),
+                lambda: draw_pair(network, other, width=320, height=120, names=("True", "Wrong")),
+            )
+            details = _details(zones, t, y, scene.option(_CRITERION))
+            mistake = "direction" if second.edge else "network"
+            return _MapPoint(zones, t, y, _sentence(zones, y, mistake, progress), pair, details)
 
-        self.results.layout.display = None
         self.run(None, compute, self._show, label="Mapping")
 
     def _show(self, found: _MapPoint) -> None:
-        axis = found.zones.winners.y.name
+        axis = found.zones.against
         if axis not in self._figures:
-            self._figures = {axis: DirectionMapFigure(found.zones)}
+            self._figures = {axis: DirectionMapFigure(found.zones, height=340)}
             self._plot.show(self._figures[axis].figure)
         self._figures[axis].show(found.zones)
         self._figures[axis].mark(found.t, found.y)
         self.sentence.html, self._details.html = found.sentence, found.details
-        self._pair.show(found.pair, _HINT)
+        self._pair.show(found.pair)
 
-    def _choose(self, name: str, value: str) -> None:
-        self._chosen[name] = value
-        self.refresh(self.state.scene)
-
-    def _choose_second(self, value: str) -> None:
-        kind, _, place = value.partition("-")
-        if kind == "arrow":
-            choose_reversal(self.state, place)
-        elif kind == "pin":
-            self.state.update(
-                edge=None, second=self.state.scene.comparable_pins[int(place)].network
-            )
-
-    def _type(self, direction: str, value: str) -> None:
+    def _type(self, name: str, value: str) -> None:
         if value and self.result:
-            axis = getattr(self.result.zones.winners, direction)
-            self._point[axis.name] = float(np.clip(float(value), *axis.values[[0, -1]]))
+            zones = self.result.zones
+            name, axis = ("t", zones.winners.x) if name == "t" else (zones.against, zones.winners.y)
+            self._point[name] = float(np.clip(float(value), *axis.values[[0, -1]]))
             self.refresh(self.state.scene)
 
     def _load(self, _: str) -> None:
@@ -155,12 +134,14 @@ class DirectionMapPanel(Panel):
         truth = zones.truth_at(t, y)
         genes = expected_gene_trees(truth, loci=_LOADED_LOCI, individuals=zones.individuals)
         label = f"Expected gene trees at t = {t:.3g}" + f", γ = {y:.3g}" * bool(zones.arrow)
-        tau = self.state.scene.tau if zones.arrow else y
-        self.state.update(data=DataSet(genes, label), network=truth, tau=tau, view="direction")
+        data, prior = DataSet(genes, label, truth=truth), zones.prior_at(y)
+        self.state.update(
+            data=data, network=truth, tau=prior.tau, prior_mean=prior.mean, view="direction"
+        )
 
     def _click(self, pointer: Pointer) -> None:
         if self.result:
-            y = self.result.zones.winners.y.name
+            y = self.result.zones.against
             self._point |= {"t": round(pointer.x, 2), y: float(f"{pointer.y:.2g}")}
             self.refresh(self.state.scene)
 
@@ -173,52 +154,33 @@ class DirectionMapPanel(Panel):
         return (
             f"t = {x[across]:.2f}, {winners.y.name} = {y[up]:.2f}",
             [_lead(name, winners.lead(name)[up, across]) for name in winners.scores],
-            note("Click for the gene trees that tip it.", inline=True),
+            note("Click for the gene trees that decide it.", inline=True),
         )
 
 
-def _controls(scene: Scene, second: Second, axis: str) -> Markup:
-    reversals = {f"arrow-{place}": r for place, r in enumerate(list_reversals(scene.network))}
-    pins = {f"pin-{place}": pin for place, pin in enumerate(scene.comparable_pins)}
-    options = {key: f"Reverse {reversal.name}" for key, reversal in reversals.items()}
-    options |= {key: pin.name for key, pin in pins.items()}
-    picked = [key for key, reversal in reversals.items() if reversal.edge == second.edge]
-    picked += [key for key, pin in pins.items() if pin.network == second.network]
-    if not picked:
-        options = {"other": "The other network" if second.network else "None yet"} | options
-    axes = [("γ", "γ")] * bool(reversals) + [("τ", "τ")]
-    return html(
-        select("Second", "second", options.items(), [*picked, "other"][0]),
-        select("Against", "axis", axes, axis),
-        individuals_control(scene),
-    )
+def _sentence(zones: DirectionMap, y: float, mistake: str, progress: Progress) -> Markup:
+    def verdict(criterion: CriterionName) -> Content:
+        borders = zones.borders(y, criterion, progress=progress)
+        spans = list(pairwise([zones.winners.x.values[0], *borders, zones.winners.x.values[-1]]))
+        leads = [zones.at((low + high) / 2, y)[criterion].total for low, high in spans]
+        wrong = []
+        for (low, high), lead in zip(spans, leads, strict=True):
+            limits = [f"longer than {low:.3g}"] * (low in borders)
+            limits += [f"shorter than {high:.3g}"] * (high in borders)
+            wrong += [" and ".join(limits)] * (lead < 0)
+        name = CRITERION_NAMES[criterion]
+        if not wrong:
+            return name, " is right at every length shown" if any(leads) else " always ties"
+        when = (f"when edges are {', or '.join(wrong)} ", term("coalescent units"))
+        return name, f" picks the wrong {mistake} ", when if borders else "at every length shown"
 
-
-def _sentence(zones: DirectionMap, y: float, progress: Progress) -> Markup:
-    verdicts = joined("; ", (_verdict(zones, y, criterion, progress) for criterion in CRITERIA))
-    given = f"With your network true, {zones.winners.y.name} = {y:.3g} and infinitely many loci, "
-    return html(given, verdicts, ".")
-
-
-def _verdict(zones: DirectionMap, y: float, criterion: CriterionName, progress: Progress) -> Markup:
-    borders = zones.borders(y, criterion, progress=progress)
-    spans = list(pairwise([zones.winners.x.values[0], *borders, zones.winners.x.values[-1]]))
-    leads = [zones.at((low + high) / 2, y)[criterion].total for low, high in spans]
-    wrong = []
-    for (low, high), lead in zip(spans, leads, strict=True):
-        limits = [f"above t = {low:.4f}"] * (low in borders)
-        limits += [f"below t = {high:.4f}"] * (high in borders)
-        if lead < 0:
-            wrong.append(" and ".join(limits) or "at every t shown")
-    verdict = "is right throughout" if any(leads) else "always ties"
-    return html(
-        CRITERION_NAMES[criterion], " ", f"errs {', and '.join(wrong)}" if wrong else verdict
-    )
+    given = f"With unlimited loci from your network and {zones.winners.y.name} = {y:.3g}, "
+    return html(given, joined("; ", map(verdict, CRITERIA)), ".")
 
 
 def _lead(criterion: str, lead: float) -> Markup:
-    verdict = f"prefers the {'first' if lead > 0 else 'second'} by {chance(abs(lead), digits=3)}"
-    return tag("div", CRITERION_NAMES[criterion], f" {verdict} a locus." if lead else " ties.")
+    verdict = f" is {'right' if lead > 0 else 'wrong'}, by {chance(abs(lead), digits=2)} a locus."
+    return tag("div", CRITERION_NAMES[criterion], verdict if lead else " ties.")
 
 
 def _details(zones: DirectionMap, t: float, y: float, criterion: str) -> Markup:
@@ -227,29 +189,25 @@ def _details(zones: DirectionMap, t: float, y: float, criterion: str) -> Markup:
     labels = [(name, criterion_named(name).label) for name in CRITERIA]
     return html(
         row(
-            field("t", "t", f"{t:g}", type="number"),
+            field("At t", "t", f"{t:g}", type="number"),
             field(zones.winners.y.name, "y", f"{y:g}", type="number"),
             button("Use as data", "load", hint=hint),
         ),
         (_lead(name, lead.total) for name, lead in found.items()),
-        _tipping_table(found[criterion], select("Trees that tip", "criterion", labels, criterion)),
+        _deciding_trees(found[criterion], select("Deciding for", _CRITERION, labels, criterion)),
     )
 
 
-def _tipping_table(lead: Lead, heading: Markup) -> Markup:
+def _deciding_trees(lead: Lead, heading: Markup) -> Markup:
     parts, genes = lead.pulls, lead.genes
     rows = (
         (
             small_tree(genes.topologies[tree]),
-            f"{100 * genes.weights[tree]:.3g}%",
-            (
-                chance(abs(parts[tree]), digits=2),
-                tag("br"),
-                "to first" if parts[tree] > 0 else "to second",
-            ),
+            percent(genes.weights[tree]),
+            f"{chance(abs(parts[tree]), digits=2)} to {'true' if parts[tree] > 0 else 'wrong'}",
         )
-        for tree in lead.tipping()
+        for tree in lead.tipping(1)
     )
-    share = term("Share", "The true share of the loci that have this gene tree.")
+    share = term("Loci", "The true share of the loci that have this gene tree.")
     meaning = "The tree's share times the difference between its two scores."
     return table((heading, share, term("Contribution", meaning)), rows)

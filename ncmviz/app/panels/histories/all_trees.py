@@ -6,11 +6,7 @@ from typing import NamedTuple
 
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.histories.controls import StyledFigure
-from ncmviz.app.widgets.controls import (
-    paste_box,
-    select,
-    stepper,
-)
+from ncmviz.app.widgets.controls import paste_box, select, stepper
 from ncmviz.app.widgets.html_view import box
 from ncmviz.arrays import Floats
 from ncmviz.figures.drawings.cards import cards_of
@@ -49,7 +45,7 @@ class GeneTreesPanel(Panel):
         self.body.children = (box(self._fields, self._pager, classes="ncm-row"), self.results)
 
     def refresh(self, scene: Scene) -> None:
-        network, genes, tau = scene.network, scene.genes, scene.tau
+        network, genes, prior = scene.network, scene.genes, scene.prior
         if genes is not self._genes:
             self._genes, self._locus, self._first = genes, "", 0
         by, locus, wanted, size = self._order, self._locus, self._first, _page_size(genes)
@@ -58,8 +54,14 @@ class GeneTreesPanel(Panel):
 
         def compute(progress: Progress) -> _Page:
             scores = self.state.results.fetch(
-                ("topology scores", network, genes, tau),
-                lambda: topology_scores(network, genes, tau=tau, progress=part(progress, 0, 0.6)),
+                ("topology scores", network, genes, prior),
+                lambda: topology_scores(
+                    network,
+                    genes,
+                    tau=prior.tau,
+                    prior_mean=prior.mean,
+                    progress=part(progress, 0, 0.6),
+                ),
             )
             order = scores.order(by)
             if locus:
@@ -84,6 +86,7 @@ class GeneTreesPanel(Panel):
     def _open(self, topology: str) -> None:
         if self.result:
             tree = self.result.scores.genes.topologies[int(topology)]
+            self.state.set_option("histories.page", "sum")
             self.state.update(view="histories", gene_tree=tree)
 
     def _turn(self, step: str) -> None:

@@ -1,33 +1,25 @@
-"""One gene tree's histories, down to the last factor; or the extra lineages of them all."""
+"""One gene tree's histories as a sum, and the factors of each; or the extra lineages of all."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.histories.controls import ArrowKeys, StyledFigure
-from ncmviz.app.widgets.controls import (
-    button,
-    select,
-    stepper,
-)
-from ncmviz.app.widgets.html_view import box
-from ncmviz.app.widgets.plot import Plot, Pointer
+from ncmviz.app.panels.histories.terms import KEPT, draw_sum, history_at
+from ncmviz.app.widgets.controls import button, note, select, stepper
 from ncmviz.coalescent.histories.averages import expected_extra_lineages
 from ncmviz.coalescent.histories.history import History
 from ncmviz.coalescent.histories.listing import Histories, TooManyResolutions, histories_of
 from ncmviz.coalescent.histories.narrowing import narrowed
 from ncmviz.coalescent.scores import ncm_probabilities
-from ncmviz.figures.drawings.tree import draw_tree
 from ncmviz.figures.glossary import MDC, NCM, term
-from ncmviz.figures.plots.histories import HistoryBars, HistoryPage
-from ncmviz.figures.theme import species_colours
 from ncmviz.figures.tubes.table import crowded_edges, explain_history
-from ncmviz.markup import Content, Markup, html, joined, tag
+from ncmviz.markup import Content, Markup, html, tag
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.resolutions import count_resolutions
 from ncmviz.phylo.trees import Tree, newick
@@ -36,73 +28,72 @@ from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
 from ncmviz.text import amount, chance, is_short, percent
 
-_PAGE, _MAX_OPTIONS = 50, 100
-_TOP_HEIGHT = 134
+_PAGE = "histories.page"
+_MAX_OPTIONS = 100
+_SEARCHED = 50
+"""How many ranks the open history is followed down, when a new prior reorders them."""
 _KEYS = {
     "ArrowLeft": ("step", "-1"),
     "ArrowRight": ("step", "1"),
     "ArrowUp": ("next tree", "-1"),
     "ArrowDown": ("next tree", "1"),
 }
+_KEY = note(
+    "Read upwards, back in time: ", term("lineages"), " ", term("coalesce"),
+    " at the dots. ", tag("span", "A ring", class_="ncm-mdc"),
+    " marks MDC's choice. Click a history for its factors.",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
 class _Choice:
     resolution: Tree | None = None
     start: int = 0
-    index: int = 0
-    wanted: Callable[[History], bool] | None = None
-    """Picks the history on the page in place of `index`, since a move of τ reorders them."""
+    """The rank of the first term of the sum."""
+    rank: int = 0
+    """Of the history whose factors are shown."""
+    followed: History | None = None
+    """The open history, which outranks `rank` under a new prior."""
 
 
 class _Explained(NamedTuple):
     whole: Histories
-    page: HistoryPage
-    """Of the whole gene tree's histories, or of one resolution's."""
-    place: int
+    found: Histories
+    """The whole gene tree's histories, or one resolution's."""
+    rank: int | None
+    """None while the sum is shown."""
     sentence: Markup
     figure: Content
 
 
 class HistoriesPanel(Panel):
-    depends_on = ("network", "genes", "tau", "gene_tree")
+    depends_on = ("network", "genes", "prior", "gene_tree", _PAGE)
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._choice, self._averaged = _Choice(), False
+        self._choice = _Choice()
         self._subject: object = None
-        self._count = 1
-        """Of the histories last shown."""
         self.actions = {
             "tree": lambda place: self._open_tree(int(place)),
             "next tree": lambda step: self._open_tree(self._trees()[1] + int(step)),
-            "average": self._toggle_average,
             "resolution": self._resolve,
+            "from": lambda start: self._choose(start=int(start)),
+            "open": lambda rank: self._open(int(rank)),
             "step": self._step,
-            "likeliest": lambda _: self._choose(),
-            "cheapest": self._find_cheapest,
         }
         self._controls, self._steps = self.view("ncm-row"), self.view("ncm-row ncm-history-steps")
-        self._tree, self._figure = self.view("ncm-gene-tree"), StyledFigure()
-        self._drawing = self.new_slot(self._tree)
-        self._bars = HistoryBars(height=_TOP_HEIGHT)
-        plot = Plot(self._bars.figure, description="The histories' shares", click=self._click)
-        self._ranks = box(self._tree, plot, classes="ncm-history-ranks")
-        keys = ArrowKeys(lambda key: None if self._averaged else self.act(*_KEYS[key]))
-        self.results.children = (self._ranks, self._steps, self._figure.widget)
+        self._figure = StyledFigure(self.act)
+        keys = ArrowKeys(self._press)
+        self.results.children = (self._steps, self._figure.widget)
         self.body.children = (self._controls, self.results, keys)
 
     def refresh(self, scene: Scene) -> None:
         subject = (scene.network, scene.genes, scene.open_gene_tree)
         if subject != self._subject:
-            self._subject, self._choice, self._count = subject, _Choice(), 1
-        elif (shown := self._explained) and shown.page.start + shown.place:
-            self._choice = replace(self._choice, wanted=shown.page.listed[shown.place].__eq__)
+            self._subject, self._choice = subject, _Choice()
+        elif (shown := self._explained) and shown.rank not in (None, KEPT):
+            self._choice = replace(self._choice, followed=shown.found[shown.rank])
         self._update()
-
-    def release(self) -> None:
-        # Whoever comes back to this view has come for a gene tree, not for the averages.
-        self._averaged = False
 
     @property
     def _explained(self) -> _Explained | None:
@@ -110,36 +101,43 @@ class HistoriesPanel(Panel):
 
     def _update(self) -> None:
         scene, choice, fetch = self.state.scene, self._choice, self.state.results.fetch
-        network, genes, tau, tree = scene.network, scene.genes, scene.tau, scene.open_gene_tree
+        network, genes, tree = scene.network, scene.genes, scene.open_gene_tree
+        page = scene.option(_PAGE)
         layout, subject = self.state.layout_of(network), (network, genes, tree)
 
         def average(progress: Progress) -> tuple[Markup, Content]:
-            cost = self.state.scores.one("mdc", network, genes, tau, part(progress, 0, 0.3))
-            stage = part(progress, 0.3, 1)
-            extra = expected_extra_lineages(network, genes, tau=tau, progress=stage)
+            cost = self.state.scores.one("mdc", network, genes, scene.prior, part(progress, 0, 0.3))
+            extra = expected_extra_lineages(
+                network, genes, tau=scene.tau, prior_mean=scene.prior_mean,
+                progress=part(progress, 0.3, 1),
+            )  # fmt: skip
             figure = crowded_edges(network, genes, extra, layout)
             return _averages(sum(extra.values()), cost), figure
 
-        def list_page(progress: Progress) -> tuple[Histories, HistoryPage, Markup]:
-            whole = fetch(("histories", subject), lambda: _histories(scene, progress)).at(tau)
+        def rank_all(progress: Progress) -> tuple[Histories, Histories, Markup]:
+            whole = fetch(("histories", subject), lambda: _histories(scene, progress))
+            whole = whole.at(scene.tau, scene.prior_mean)
             parts = whole.by_resolution if choice.resolution else ()
             found = next((each for each in parts if each.gene_tree == choice.resolution), whole)
-            page = HistoryPage.of(found, choice.start, _PAGE)
             if whole.gene_tree != tree:
-                return whole, page, _partial_summary(found, tree, progress)
-            return whole, page, _summary(page, whole)
+                return whole, found, _partial_summary(found, tree, progress)
+            return whole, found, _summary(found, whole)
 
         def explain(progress: Progress) -> _Explained:
-            key = ("page of histories", subject, tau, choice.resolution, choice.start)
-            whole, page, sentence = fetch(key, lambda: list_page(progress))
-            place = min(choice.index, len(page.listed) - 1)
-            if choice.wanted:
-                place = next((i for i, h in enumerate(page.listed) if choice.wanted(h)), 0)
-            figure = explain_history(page.listed[place], height=350, layout=layout)
-            return _Explained(whole, page, place, sentence, figure)
+            key = ("ranked histories", subject, scene.prior, choice.resolution)
+            whole, found, sentence = fetch(key, lambda: rank_all(progress))
+            if page == "sum":
+                figure = html(draw_sum(found, choice.start, layout), _KEY)
+                return _Explained(whole, found, None, sentence, figure)
+            rank = min(choice.rank, found.count - 1)
+            if choice.followed:
+                nearby = enumerate(islice(found, rank + _SEARCHED))
+                rank = next((place for place, each in nearby if each == choice.followed), rank)
+            factors = explain_history(history_at(found, rank), height=380, layout=layout)
+            return _Explained(whole, found, rank, sentence, factors)
 
-        if self._averaged:
-            self._controls.html = button("‹ Back to one history", "average")
+        if page == "average":
+            self._controls.html = button("‹ Back to one gene tree", _PAGE, "sum")
             self.run(None, average, lambda parts: self._fill(*parts), label="Averaging")
         else:
             if not (shown := self._explained) or shown.whole.gene_tree != tree:
@@ -147,30 +145,18 @@ class HistoriesPanel(Panel):
             self.run(None, explain, self._show, label="Listing histories")
 
     def _show(self, shown: _Explained) -> None:
-        page, found = shown.page, shown.page.found
-        self._choice = replace(self._choice, index=shown.place, wanted=None)
-        self._count = found.count
-        self._bars.show(page)
-        self._bars.choose(page.places[shown.place])
-        self._show_controls(_resolution_picker(shown.whole, found))
-        self._fill(shown.sentence, shown.figure, _steps(page, shown.place))
-        # toytree takes a while to load, and the rest need not wait for it.
-        tree, colours = found.gene_tree, species_colours(found.network, found.species_of)
-        height = min(22 * len(colours), _TOP_HEIGHT)
-        self._drawing.run(
-            (tree, *colours.items()),
-            lambda _: draw_tree(tree, width=112, height=height, colours=colours),
-            self._tree.show,
-        )
+        self._choice = replace(self._choice, rank=shown.rank or 0, followed=None)
+        self._show_controls(_resolution_picker(shown.whole, shown.found))
+        steps = None if shown.rank is None else _steps(shown.found, shown.rank)
+        self._fill(shown.sentence, shown.figure, steps)
 
     def _fill(self, sentence: Markup, figure: Content, steps: Content = None) -> None:
         self.sentence.html, self._steps.html = sentence, html(steps)
         self._figure.show(figure)
-        self._ranks.layout.display = None if steps else "none"
 
     def _show_controls(self, resolutions: Content = None) -> None:
         hint = "Colour the edges by their expected extra lineages, over all histories and loci"
-        average = button("Average over all loci", "average", classes="ncm-pushed", hint=hint)
+        average = button("Average over all loci", _PAGE, "average", classes="ncm-pushed", hint=hint)
         genes = self.state.scene.genes
         self._controls.html = html(_tree_picker(genes, *self._trees()), resolutions, average)
 
@@ -185,35 +171,27 @@ class HistoriesPanel(Panel):
         topology = order[min(max(place, 0), len(order) - 1)]
         self.state.update(gene_tree=self.state.scene.genes.topologies[topology])
 
-    def _toggle_average(self, _: str) -> None:
-        self._averaged = not self._averaged
-        self._update()
-
     def _choose(self, **changes: Any) -> None:
-        self._choice = replace(_Choice(self._choice.resolution), **changes)
+        self._choice = replace(self._choice, followed=None, **changes)
         self._update()
 
     def _resolve(self, place: str) -> None:
         if shown := self._explained:
-            parts = shown.whole.by_resolution
-            self._count = 1
-            self._choose(resolution=parts[int(place)].gene_tree if int(place) >= 0 else None)
+            tree = shown.whole.by_resolution[int(place)].gene_tree if int(place) >= 0 else None
+            self._choose(resolution=tree, start=0, rank=0)
+
+    def _press(self, key: str) -> None:
+        if self.state.scene.option(_PAGE) != "average":
+            self.act(*_KEYS[key])
 
     def _step(self, step: str) -> None:
-        # A key held down must keep counting while its earlier steps are worked out.
-        choice = self._choice
-        rank = choice.start + min(choice.index + int(step), _PAGE - (int(step) < 0))
-        page, index = divmod(min(max(rank, 0), self._count - 1), _PAGE)
-        self._choose(start=page * _PAGE, index=index)
+        # From the choice, not the result: a key held down keeps counting while steps are drawn.
+        choice, is_open = self._choice, self.state.scene.option(_PAGE) == "factors"
+        self._open(max(choice.rank + int(step), 0) if is_open else choice.start)
 
-    def _find_cheapest(self, _: str) -> None:
-        if shown := self._explained:
-            cost = shown.page.found.mdc_cost
-            self._choose(wanted=lambda history: history.extra_lineages == cost)
-
-    def _click(self, pointer: Pointer) -> None:
-        if (shown := self._explained) and round(pointer.x) in shown.page.places:
-            self._choose(start=shown.page.start, index=shown.page.places.index(round(pointer.x)))
+    def _open(self, rank: int) -> None:
+        self._choose(rank=rank)
+        self.state.set_option(_PAGE, "factors")
 
 
 def _histories(scene: Scene, progress: Progress) -> Histories:
@@ -222,12 +200,14 @@ def _histories(scene: Scene, progress: Progress) -> Histories:
     try:
         return histories_of(network, tree, species_of, progress=progress)
     except TooManyResolutions:
-        likely = narrowed(network, tree, species_of, tau=scene.tau, progress=progress)
+        likely = narrowed(
+            network, tree, species_of, tau=scene.tau, prior_mean=scene.prior_mean, progress=progress
+        )
         return histories_of(network, likely, species_of, progress=progress)
 
 
-def _summary(page: HistoryPage, whole: Histories) -> Markup:
-    found, ties = page.found, page.found.mdc_optimal.count
+def _summary(found: Histories, whole: Histories) -> Markup:
+    ties = found.mdc_optimal.count
     total = chance(found.probability)
     if found.fraction and is_short(found.fraction):
         total = f"{found.fraction} ≈ {total}"
@@ -239,26 +219,24 @@ def _summary(page: HistoryPage, whole: Histories) -> Markup:
         scope += f" of this resolution, which hold {share} of the whole"
     elif len(whole.by_resolution) > 1:
         scope += f" of {len(whole.by_resolution):,} resolutions"
-    listed, rest = page.start + len(page.ranked), ""
-    if listed < found.count:
-        share = percent(found.remaining(listed) / found.probability)
-        rest = f" Beyond these bars, {found.count - listed:,} more: {share} in all."
     return html(
-        NCM, " sums ", scope, ": P(g) = ", tag("b", total), ". ",
+        NCM, " adds up ", scope, ": the gene tree has probability ", tag("b", total), ". ",
         MDC, " keeps just one, with ", tag("b", found.mdc_cost), " ",
-        term("extra lineages") if found.mdc_cost != 1 else "extra lineage",
-        f" ({ties:,} tie)" * (ties > 1), ".", rest,
+        term("extra lineages" if found.mdc_cost != 1 else "extra lineage"),
+        f" ({ties:,} tie)." if ties > 1 else ".",
     )  # fmt: skip
 
 
 def _partial_summary(found: Histories, tree: Tree, progress: Progress) -> Markup:
     genes = GeneTrees.from_frequencies({tree: 1}, species_of=found.species_of)
-    total = ncm_probabilities([found.network], genes, tau=found.tau, progress=progress).item()
+    total = ncm_probabilities(
+        [found.network], genes, tau=found.tau, prior_mean=found.prior_mean, progress=progress
+    ).item()
     return html(
         NCM, f" sums over {count_resolutions(tree):,} resolutions, too many to list: ",
         tag("b", chance(total)),
-        f". Below, g is the partly resolved tree that is drawn, with {found.count:,} ",
-        term("histories"), " and P(g) = ", tag("b", chance(found.probability)), ".",
+        f". Below is a partly resolved tree, with {found.count:,} ",
+        term("histories"), " and probability ", tag("b", chance(found.probability)), ".",
     )  # fmt: skip
 
 
@@ -270,22 +248,19 @@ def _averages(total: float, mdc_cost: float) -> Markup:
     )  # fmt: skip
 
 
-def _steps(page: HistoryPage, index: int) -> Markup:
-    history, found = page.listed[index], page.found
-    marks = [f"{percent(history.probability / found.probability)} of P(g)"]
-    if page.is_likeliest(history):
-        marks.append(tag("span", "● likeliest", class_="ncm-ncm"))
-    if history.extra_lineages == found.mdc_cost:
-        marks.append(tag("span", "□ MDC-optimal", class_="ncm-mdc"))
-    rank, name = page.start + min(index, len(page.ranked) - 1), tag("b", page.name(index))
-    jumps = (
-        button("the likeliest", "likeliest", classes="ncm-quiet"),
-        button("MDC's", "cheapest", classes="ncm-quiet"),
-    )
+def _steps(found: Histories, rank: int) -> Markup:
+    history = history_at(found, rank)
+    name = "MDC's history" if rank == KEPT else f"History {rank + 1:,} of {found.count:,}"
+    is_kept = history.extra_lineages == found.mdc_cost
     return html(
-        stepper(name, "step", "history", back=rank > 0, forward=rank + 1 < found.count),
-        tag("span", joined(" · ", marks), aria_live="polite"),
-        tag("span", "Use ← →, or go to", jumps, class_="ncm-pushed ncm-note"),
+        button("‹ Back to the sum", _PAGE, "sum"),
+        stepper(tag("b", name), "step", "history", back=rank > 0, forward=rank + 1 < found.count),
+        tag(
+            "span",
+            f"{percent(history.probability / found.probability)} of the sum",
+            tag("span", " · MDC-optimal", class_="ncm-mdc") * is_kept,
+            aria_live="polite",
+        ),
     )
 
 

@@ -9,13 +9,9 @@ from functools import partial
 from bokeh.plotting import figure
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.widgets.controls import (
-    button,
-    note,
-    row,
-    select,
-    table,
-)
+from ncmviz.app.panels.pages import page_switch
+from ncmviz.app.widgets.controls import answer, button, note, row, select, table
+from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.job_bar import JobBar
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.app.widgets.thumbnails import thumbnail
@@ -42,7 +38,7 @@ _PAGE, _TREES_SHOWN = 3, 4
 
 
 class AgreementPanel(Panel):
-    depends_on = ("tau",)
+    depends_on = ("prior",)
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -57,8 +53,9 @@ class AgreementPanel(Panel):
         self._controls, self._table = self.view("ncm-row"), self.view("ncm-counterexamples")
         self._plot = Plot(description="How often the optima differ", click=self._click)
         self._listing = self.new_slot(self._plot, self._table)
-        self.results.children = (self._plot, self._table)
-        self.body.children = (self._controls, self.results, JobBar(self._listing.job))
+        self.results.children = (box(self._plot, self._table, classes="ncm-study-split"),)
+        top = box(page_switch(self, "agreement"), self._controls, classes="ncm-row")
+        self.body.children = (top, self.results, JobBar(self._listing.job))
 
     def refresh(self, scene: Scene, *, asked: bool = False) -> None:
         species, repeats = self._chosen["species"], bool(self._chosen["repeats"])
@@ -75,6 +72,7 @@ class AgreementPanel(Panel):
                     gene_trees=size,
                     reticulations=count,
                     tau=scene.tau,
+                    prior_mean=scene.prior_mean,
                     repeats=repeats,
                     most_sets=int(min(max(sets / size, _FEWEST_SETS), _MAX_SETS)),
                     progress=nth_part(progress, done, len(sizes)),
@@ -86,7 +84,7 @@ class AgreementPanel(Panel):
             self._list(self._size if self._size in sizes else sizes[-1])
 
         self.run(
-            (species, count, repeats, scene.tau), compute, show, label="Comparing", asked=asked
+            (species, count, repeats, scene.prior), compute, show, label="Comparing", asked=asked
         )
 
     def _show_controls(self, allowed: list[int]) -> None:
@@ -118,7 +116,7 @@ class AgreementPanel(Panel):
         def compute(progress: Progress) -> tuple[list[Counterexample], Markup, figure | None]:
             numbers = _in_order(bar)[page * _PAGE :][:_PAGE]
             listed = [bar.counterexample(each, progress=progress) for each in numbers]
-            plot = None if page else agreement_plot(bars, chosen=sizes.index(size), height=215)
+            plot = None if page else agreement_plot(bars, chosen=sizes.index(size), height=380)
             return listed, html(_heading(sizes, bar, page), _table(listed)), plot
 
         def show(found: tuple[list[Counterexample], Markup, figure | None]) -> None:
@@ -158,10 +156,11 @@ def _in_order(bar: Agreement) -> Sequence[int]:
 def _sentence(bar: Agreement) -> Markup:
     sets = f"all {bar.sets:,} sets" if bar.exhaustive else f"{bar.sets:,} random sets"
     return html(
-        f"On {bar.disjoint:,} of {sets if bar.sets > 1 else 'the 1 set'} of ",
+        answer("Not always." if bar.disjoint or bar.overlapping else "Here, always."),
+        f" On {bar.disjoint:,} of {sets if bar.sets > 1 else 'the 1 set'} of ",
         f"{counted(bar.gene_trees, 'gene tree')} ({bar.disjoint / bar.sets:.1%}), ",
-        NCM, " and ", MDC, " have no optimum in common. ",
-        f"On {bar.overlapping:,} more, one of them has an optimum that the other lacks.",
+        NCM, " and ", MDC, " share no best network. ",
+        f"On {bar.overlapping:,} more, one of them has a best network that the other lacks.",
     )  # fmt: skip
 
 
@@ -189,11 +188,11 @@ def _table(listed: list[Counterexample]) -> Content:
     for place, example in enumerate(listed):
         counts = zip(example.genes.topologies, example.genes.weights, strict=True)
         trees = [tree for tree, count in counts for _ in range(int(count))]
-        drawn = [draw_tree(tree, width=76, height=74) for tree in trees[:_TREES_SHOWN]]
+        drawn = [draw_tree(tree, width=80, height=92) for tree in trees[:_TREES_SHOWN]]
         cells: list[Content] = [(drawn, more(len(trees) - _TREES_SHOWN))]
         for optima in example.optima.values():
             best = optima.candidates[optima.indices[0]]
-            picture = thumbnail(best, 110, 74, hollow=idle_reticulations(best))
+            picture = thumbnail(best, 110, 96, hollow=idle_reticulations(best))
             cells.append((picture, more(len(optima.indices) - 1, " tied")))
         rows.append(
             [*cells, button("Load Fig. 7" if _is_figure_7(trees) else "Load", "load", place)]

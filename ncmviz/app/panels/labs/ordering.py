@@ -6,9 +6,8 @@ import math
 from typing import NamedTuple
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.widgets.controls import (
-    note,
-)
+from ncmviz.app.panels.pages import page_switch
+from ncmviz.app.widgets.controls import answer, note
 from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.figures.drawings.tree import draw_tree
@@ -35,13 +34,13 @@ class _Orders(NamedTuple):
 
 
 class OrderingPanel(Panel):
-    depends_on = ("network", "tau")
+    depends_on = ("network", "prior")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._clicked: dict[Network, int | None] = {}
         """The gene tree last clicked, under the network that it was on."""
-        self._scatter, self._shares = OrderingFigure(height=550), OrderingCurveFigure(height=220)
+        self._scatter, self._shares = OrderingFigure(height=380), OrderingCurveFigure(height=170)
         self._pair = self.view("ncm-inverted-pair")
         scatter = Plot(
             self._scatter.figure,
@@ -52,15 +51,16 @@ class OrderingPanel(Panel):
         shares = Plot(self._shares.figure, description="The share of inverted pairs against τ")
         side = box(shares, self._pair, classes="ncm-column")
         self.results.children = (box(scatter, side, classes="ncm-study-split"),)
-        self.body.children = (self.results,)
+        self.body.children = (page_switch(self, "ordering"), self.results)
 
     def refresh(self, scene: Scene) -> None:
         network, tree = scene.network, self._clicked.get(scene.network)
 
         def compute(progress: Progress) -> _Orders:
-            result = ordering(network, tau=scene.tau)
+            result = ordering(network, tau=scene.tau, prior_mean=scene.prior_mean)
             curve = self.state.results.fetch(
-                ("ordering curve", network), lambda: ordering_curve(network, progress=progress)
+                ("ordering curve", network, scene.prior_mean),
+                lambda: ordering_curve(network, prior_mean=scene.prior_mean, progress=progress),
             )
             pair = _pair(result, tree)
             return _Orders(result, curve, pair, _pair_cards(result, pair))
@@ -113,29 +113,25 @@ def _pair_cards(result: Ordering, pair: tuple[int, ...]) -> Markup:
         for tree in pair
     )
     hint = (
-        "Click a point to see the tree that clashes most with it. If NCM were MDC on another "
-        "scale, each column of points would be flat, and higher than the last."
+        "Each point is a gene tree: click one. If NCM were MDC on another scale, each column of "
+        "points would be flat, and higher than the last."
     )
     return html(tag("p", words), tag("div", cards, class_="ncm-halves"), note(hint))
 
 
 def _sentence(result: Ordering, curve: OrderingCurve) -> Markup:
-    start = f"Of the {counted(len(result.trees), 'gene tree')} on your network, "
+    among = f" Among the {counted(len(result.trees), 'gene tree')} on your network, "
     if count := result.inverted_pairs:
         return html(
-            start, counted(count, "pair"), f" ({count / result.pairs:.1%} of those that differ ",
-            f"in cost) {'are' if count > 1 else 'is'} ", term("inverted", _INVERTED), ": ",
-            NCM, " favours the tree that ", MDC, " charges more. No rescaled cost would do that.",
+            answer("No, NCM is not MDC on another scale."), among, counted(count, "pair"),
+            f" ({count / result.pairs:.1%}) {'are' if count > 1 else 'is'} ",
+            term("inverted", _INVERTED), ": ", NCM, " favours the tree that ",
+            MDC, " charges more.",
         )  # fmt: skip
     hint = "Add a species, or move τ, and see whether that lasts."
     if 0 < curve.breaks_below < result.tau:
         hint = f"Drag τ below {curve.breaks_below:.3g} and that order breaks."
     return html(
-        start,
-        "one with a higher ",
-        MDC,
-        " cost is never likelier under ",
-        NCM,
-        " at this τ. ",
-        hint,
-    )
+        answer("Here the two orders agree."), among,
+        "one with a higher ", MDC, " cost is never likelier under ", NCM, ". ", hint,
+    )  # fmt: skip

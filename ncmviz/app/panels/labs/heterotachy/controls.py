@@ -33,7 +33,7 @@ _MEANINGS = {
 
 
 class LabControls:
-    """Fields hold what was typed. Reading a setting raises `InputError` until it is mended."""
+    """Fields hold what was typed. Reading a setting raises `InputError` until it is corrected."""
 
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._on_change = on_change
@@ -54,7 +54,7 @@ class LabControls:
         model = self._model = HtmlView(on_action=self._act, classes="ncm-row")
         self._show_model()
         sliders = box(self._long, self._short, self.inner, model, classes="ncm-column ncm-lengths")
-        self.design_box = box(self._trees, sliders, classes="ncm-row ncm-design")
+        self.design_box = box(self._trees, sliders, classes="ncm-column ncm-design")
         self.sampling_row = HtmlView(on_action=self._act, classes="ncm-row")
 
     def reset(self, partitions: tuple[str, ...], inner: float) -> None:

@@ -8,9 +8,8 @@ from typing import Any
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.labs.heterotachy import text
 from ncmviz.app.panels.labs.heterotachy.controls import LabControls
-from ncmviz.app.widgets.controls import (
-    tab_list,
-)
+from ncmviz.app.widgets.controls import tab_list
+from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.plot import Plot
 from ncmviz.errors import InputError
 from ncmviz.figures.glossary import term
@@ -38,10 +37,11 @@ _PAPER = term(
     "Spencer, Susko & Roger (2005), Likelihood, Parsimony, and Heterogeneous Evolution. Its "
     "figures are simulated afresh here.",
 )
+_MASKED = html("Make your prediction in the lesson, and the result will appear here.")
 
 
 class HeterotachyPanel(Panel):
-    depends_on = ("tau", "lab")
+    depends_on = ("prior", "lab", "hidden")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -54,17 +54,15 @@ class HeterotachyPanel(Panel):
         self._tabs, self._table = self.view("ncm-row ncm-pages"), self.view("ncm-sites")
         self._plot, self._note = Plot(description="Heterotachy"), self.view("ncm-lab-note")
         self.results.children = (self._plot, self._table, self._note)
-        self.body.children = (self.sentence, self.results)
-        job_bar = self.widget.children[0]
-        settings = (self._controls.design_box, self._controls.sampling_row)
-        self.widget.children = (self._tabs, *settings, job_bar, self.body)
+        shown = box(self._controls.sampling_row, self.results, classes="ncm-column")
+        self.body.children = (self._tabs, box(self._controls.design_box, shown, classes="ncm-lab"))
 
     def refresh(self, scene: Scene) -> None:
         if scene.lab and scene.lab is not self._preset:
             self._preset = scene.lab
             self._controls.reset(scene.lab.partitions, scene.lab.inner)
             self._open(scene.lab.page, asked=False)
-        elif self._page == "bridge" or not self.result:  # Only the bridge reads τ.
+        else:
             self._open(self._page, asked=False)
 
     def _open_figure_7(self, _: str) -> None:
@@ -97,8 +95,12 @@ class HeterotachyPanel(Panel):
             self.job.problem = str(error)
 
     def _fill(self, sentence: Markup, remarks: Markup, sites: Markup | None = None) -> None:
+        if is_masked := "results" in self.state.scene.hidden:
+            sentence, remarks, sites = _MASKED, Markup(), None
         self.sentence.html, self._note.html, self._table.html = sentence, remarks, html(sites)
-        self._plot.layout.display = "none" if sites else None
+        # The patterns are what a student predicts from. Simulated curves are the answer itself.
+        is_plotted = self._page == "why" or not (is_masked or sites)
+        self._plot.layout.display = None if is_plotted else "none"
 
     def _why(self) -> None:
         design, longest = self._controls.design(), self._controls.longest()
@@ -114,7 +116,7 @@ class HeterotachyPanel(Panel):
             if plot and (plot.partitions, plot.longest) == (design.partitions, longest):
                 plot.show(design, inner)
             else:
-                self._patterns = SitePatternFigure(design, inner=inner, longest=longest, height=285)
+                self._patterns = SitePatternFigure(design, inner=inner, longest=longest, height=290)
                 self._plot.description = "Frequencies of the informative site patterns"
                 self._plot.show(self._patterns.figure)
             self._fill(*words)
@@ -145,7 +147,7 @@ class HeterotachyPanel(Panel):
         def show(results: list[HeterotachyAccuracy]) -> None:
             self._patterns = None
             self._plot.description = "Fraction of correct trees against the inner length"
-            self._plot.show(heterotachy_plot(results, height=420 if figure else 320))
+            self._plot.show(heterotachy_plot(results, height=340))
             self._fill(
                 text.accuracy_sentence(results, figure), text.accuracy_note(results[0], figure)
             )
@@ -153,10 +155,10 @@ class HeterotachyPanel(Panel):
         self.run((figure, *options.values()), compute, show, label="Simulating", asked=asked)
 
     def _bridge(self) -> None:
-        tau = self.state.scene.tau
+        prior = self.state.scene.prior
 
         def compute(_: Progress) -> tuple[Markup, Markup, Markup]:
-            scores = site_pattern_scores(tau=tau)
-            return text.bridge_sentence(tau), text.bridge_note(scores), text.bridge_table(scores)
+            scores = site_pattern_scores(tau=prior.tau, prior_mean=prior.mean)
+            return text.bridge_sentence(prior), text.bridge_note(scores), text.bridge_table(scores)
 
         self.run(None, compute, lambda parts: self._fill(*parts), subject="bridge")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ncmviz.app.widgets.controls import button, note
+from ncmviz.coalescent.prior import Prior
 from ncmviz.figures.drawings.partition import partition_svg
 from ncmviz.figures.glossary import term
 from ncmviz.heterotachy.accuracy import HeterotachyAccuracy
@@ -19,7 +20,7 @@ from ncmviz.heterotachy.methods import METHODS, credit
 from ncmviz.heterotachy.patterns import TREES, Floats
 from ncmviz.heterotachy.site_scores import MAX_CONFLICTING_SITES, SitePatternScores
 from ncmviz.markup import Markup, html, joined, tag
-from ncmviz.text import counted, tau_text
+from ncmviz.text import counted
 
 _PARSIMONY = tag("b", "parsimony", class_="ncm-mdc")
 _LIKELIHOOD = tag("b", "likelihood", class_="ncm-ncm")
@@ -36,7 +37,7 @@ def why_sentence(inner: float, outcome: InfiniteSites, thresholds: Thresholds) -
         return f"picks {winners[0]} ({'true' if winners[0] == TREES[0] else 'wrong'})"
 
     return html(
-        f"With infinitely many sites and r = {inner:.3f}, ",
+        f"With unlimited sites and r = {inner:.3f}, ",
         _PARSIMONY, f" {choice('parsimony')} and ", _LIKELIHOOD, f" {choice('likelihood')}.",
         _BREAK, "The true tree wins ", _where(thresholds),
     )  # fmt: skip
@@ -56,7 +57,7 @@ def why_note(design: HeterotachyDesign, outcome: InfiniteSites) -> Markup:
     total = outcome.posterior_weighted_total
     verdict = "so it is no likelihood" if total > 1 + 1e-9 else "as no two partitions differ here"
     return tag(
-        "div", tag("h3", "Why a method errs"), "Parsimony heeds only these ", patterns,
+        "div", tag("h3", "Why a method errs"), "Parsimony uses only these ", patterns,
         ", and follows the commonest. Long edges match by chance, which favours the tree that "
         "joins them. Standard likelihood allows for that, but with one set of lengths for all "
         "sites.",
@@ -90,7 +91,7 @@ def accuracy_sentence(results: Sequence[HeterotachyAccuracy], figure: int | None
     )
     return html(
         f"Correct trees at r = {first.inner[0]:g}: {found}.", _BREAK,
-        "With infinitely many sites the true tree wins ", _where(first.thresholds),
+        "With unlimited sites the true tree wins ", _where(first.thresholds),
     )  # fmt: skip
 
 
@@ -105,12 +106,12 @@ def accuracy_note(result: HeterotachyAccuracy, figure: int | None) -> Markup:
     return words + tag("span", key, class_="ncm-partition-key") if figure else words
 
 
-def bridge_sentence(tau: float) -> Markup:
+def bridge_sentence(prior: Prior) -> Markup:
     return html(
         "Give every site its own edge lengths. ", tag("b", "Maximising"),
         " them ranks the trees exactly as ", _PARSIMONY, " does (Tuffley & Steel). ",
-        tag("b", "Integrating"), " them out, over the ", term("prior"), " at ", term("τ"),
-        f" = {tau_text(tau)}, is another criterion.",
+        tag("b", "Integrating"), " them out, over the ", term("prior"),
+        f" at {prior}, is another criterion.",
     )  # fmt: skip
 
 
@@ -141,7 +142,9 @@ def bridge_table(scores: SitePatternScores) -> Markup:
 
 def bridge_note(scores: SitePatternScores) -> Markup:
     rows = scores.smallest_conflict()
-    example = html(f"At this τ it takes more than {MAX_CONFLICTING_SITES} sites to part the two.")
+    example = html(
+        f"With this prior it takes more than {MAX_CONFLICTING_SITES} sites for the two to disagree."
+    )
     if rows:
         sites = joined(" ", (tag("code", scores.patterns[row]) for row in rows))
         fewest = TREES[scores.changes[rows].sum(axis=0).argmin()]

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from ncmviz.app.panels.base import Panel
+from ncmviz.app.panels.pages import page_switch
 from ncmviz.app.panels.simulated import load_simulated
-from ncmviz.app.widgets.controls import (
-    note,
-    select,
-    table,
-)
+from ncmviz.app.widgets.controls import note, select, table
 from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.coalescent.criteria import CRITERIA
@@ -22,7 +19,6 @@ from ncmviz.progress import Progress
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
 from ncmviz.studies.limits.consistency import CATERPILLAR, JUDGES, Consistency, can_map, consistency
-from ncmviz.text import tau_text
 
 _TREES = (
     CATERPILLAR,
@@ -37,21 +33,22 @@ _JUDGE_NAMES = CRITERION_NAMES | {"commonest": term("Commonest gene tree", _ANOM
 
 
 class ConsistencyPanel(Panel):
-    depends_on = ("network", "tau")
+    depends_on = ("network", "prior")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._tree = CATERPILLAR
         self._figure: ConsistencyFigure | None = None
         self.actions = {"tree": self._choose}
-        self._controls, self._side = self.view("ncm-row"), self.view("ncm-column")
+        self._controls, self._side = self.view(), self.view("ncm-column")
         self._plot = Plot(
             description="Where each criterion picks the wrong tree",
             hover=self._hover,
             click=self._click,
         )
         self.results.children = (box(self._plot, self._side, classes="ncm-study-split"),)
-        self.body.children = (self._controls, self.results)
+        top = box(page_switch(self, "consistency"), self._controls, classes="ncm-row")
+        self.body.children = (top, self.results)
 
     def refresh(self, scene: Scene, *, asked: bool = False) -> None:
         tree = self._tree
@@ -63,7 +60,7 @@ class ConsistencyPanel(Panel):
         def compute(progress: Progress) -> tuple[Consistency, Markup, Markup]:
             result = self.state.results.fetch(
                 ("consistency", tree), lambda: consistency(parse_network(tree), progress=progress)
-            ).at(scene.tau)
+            ).at(scene.tau, scene.prior_mean)
             return result, _sentence(result), _side(result)
 
         self.run(None, compute, self._show, label="Mapping", subject=tree, asked=asked)
@@ -73,7 +70,7 @@ class ConsistencyPanel(Panel):
         if self._figure:
             self._figure.show(result)
         else:
-            self._figure = ConsistencyFigure(result, height=520)
+            self._figure = ConsistencyFigure(result, height=380)
             self._plot.show(self._figure.figure)
 
     def _choose(self, tree: str) -> None:
@@ -96,30 +93,32 @@ class ConsistencyPanel(Panel):
             return
         truth = self.result[0].truth_at(float(f"{pointer.x:.3g}"), float(f"{pointer.y:.3g}"))
         credit = f"The frequencies expected in {_LOCI:,} loci from {truth}"
-        data = DataSet(expected_gene_trees(truth, loci=_LOCI), "Expected frequencies", credit)
+        data = DataSet(
+            expected_gene_trees(truth, loci=_LOCI), "Expected frequencies", credit, truth=truth
+        )
         load_simulated(self.state, data, truth, truth)
         self.state.update(view="compare")
 
 
 def _sentence(result: Consistency) -> Markup:
-    given = f"With infinitely many loci and τ = {tau_text(result.tau)}, "
     wrong = [CRITERION_NAMES[name] for name in CRITERIA if (result.map.lead(name) < 0).any()]
     if not wrong:
         return html(
-            given, "both criteria find this tree all over the map. "
-            "That does not make them consistent: try a less balanced tree.",
+            "With unlimited loci, both criteria find this tree all over the map. That does not "
+            "make them ", term("consistent"), ": try a caterpillar tree.",
         )  # fmt: skip
+    both = len(wrong) > 1
     return html(
-        given, joined(" and ", wrong), " still pick" if len(wrong) > 1 else " still picks",
-        " a wrong tree where the map is marked, so no amount of data would help there. "
-        "Drag τ to move NCM's zone.",
+        joined(" and ", wrong), " are" if both else " is", " not ", term("consistent"),
+        f": even with unlimited loci {'they pick' if both else 'it picks'} a wrong tree where the "
+        "map is marked. Drag τ to move NCM's zone.",
     )  # fmt: skip
 
 
 def _side(result: Consistency) -> Markup:
     truth, labels = result.trees[0], dict(zip(result.edges, "xy", strict=True))
     rows = (
-        (_JUDGE_NAMES[judge], "never" if border is None else f"{border:.4f}")
+        (_JUDGE_NAMES[judge], "never" if border is None else f"{border:.3g}")
         for judge, border in result.borders.items()
     )
     others = " Other inner edges keep their length, or have 1." * (len(truth.species) > 4)
@@ -127,7 +126,8 @@ def _side(result: Consistency) -> Markup:
         draw_network(truth, width=220, height=170, highlight=result.edges, labels=labels),
         table(("Where x = y", "wrong below"), rows),
         note(
-            f"Lengths are in coalescent units.{others} Point at the map to see which tree wins, "
-            "and click to open those data."
+            "Lengths are in ",
+            term("coalescent units"),
+            f".{others} Point at the map to see which tree wins, and click to open those data.",
         ),
     )
