@@ -21,7 +21,8 @@ from ncmviz.phylo.resolutions import tree_count
 
 _CHUNK_ENTRIES = 2**18
 _MAX_CHUNK_SHAPES = 2048
-MAX_BYTES_IN_MEMORY = 2**26
+MAX_BYTES_IN_MEMORY = 42_000_000
+"""Room for both criteria on six species with two reticulations."""
 _LEAST_STORED_ENTRIES = 20_000
 """A smaller table is built in a few milliseconds, so it is not worth a file."""
 
@@ -51,7 +52,7 @@ class Chunk:
         """losses[tile, column, shape in the tile], with the pooled columns after the others."""
         entries = len(self.shapes) * tree_count(self.shapes.species)
         # A table that overflows the memory cache would only flush it on every pass.
-        fits = entries * (1 if self.criterion is MDC else 8) <= 3 / 4 * MAX_BYTES_IN_MEMORY
+        fits = entries * (1 if self.criterion is MDC else 8) <= 4 / 5 * MAX_BYTES_IN_MEMORY
         binary = np.asarray(_remembered(self) if fits else self.load(), np.float64)
         if not len(columns.members):
             return binary
