@@ -23,6 +23,10 @@ _MEANINGS = {
     "prior mean|prior's mean|μ": "The mean edge length in NCM's prior, in coalescent units, before "
     "the cut-off at τ. The paper has 1.",
     "common mechanism": "The usual model, in which all loci share one set of lengths and γ.",
+    "edge|edges": "A line of the tree or network: one population through time.",
+    "caterpillar tree": "A tree in which each split separates one species from all the rest.",
+    "ghost lineage|ghost": "A population that gave genes to a sampled species, but is extinct or "
+    "was not sampled.",
     "species tree": "The history of the species themselves, when none exchanged genes.",
     "reticulation|reticulations": "A node with two parents: a hybrid origin, or gene flow between "
     "two populations.",

@@ -11,7 +11,7 @@ from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.job_bar import JobBar
 from ncmviz.figures.glossary import term
 from ncmviz.formats.networks import parse_network
-from ncmviz.inference.exhaustive.candidates import can_list
+from ncmviz.inference.sizes import can_list
 from ncmviz.markup import Markup, html, tag
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.state.scene import Scene
