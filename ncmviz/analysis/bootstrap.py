@@ -20,7 +20,6 @@ from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
 from ncmviz.studies.gene_flow.blocks import Blocks
 from ncmviz.studies.gene_flow.contenders import Contenders
-from ncmviz.studies.gene_flow.steps import Step
 
 Result = TypeVar("Result")
 Winners = list[tuple[Network, float]]
@@ -45,7 +44,7 @@ class Replicates(NamedTuple):
 
 def bootstrap(
     contenders: Contenders,
-    step: Step,
+    admitted: Callable[[], list[Network]],
     blocks: Blocks,
     *,
     replicates: int,
@@ -53,11 +52,11 @@ def bootstrap(
     executor: Executor | None,
     progress: Progress,
 ) -> Replicates:
-    """The replicates choose among the networks that the step admits, to which more are added."""
+    """`admitted` lists the fitted networks that may win, of which `contenders` gains more."""
     if not replicates:
         return Replicates([], 0)
     genes = contenders.fitter.genes
-    pool, rough = _widened_pool(contenders, step, blocks, replicates, seed, progress)
+    pool, rough = _widened_pool(contenders, admitted, blocks, replicates, seed, progress)
     floors = np.maximum(
         rough.max(axis=1) - _REFITTED_WITHIN,
         np.sort(rough, axis=1)[:, -min(_MAX_REFITTED, len(pool))],
@@ -84,7 +83,7 @@ def bootstrap(
 
 def _widened_pool(
     contenders: Contenders,
-    step: Step,
+    admitted: Callable[[], list[Network]],
     blocks: Blocks,
     replicates: int,
     seed: int,
@@ -97,7 +96,7 @@ def _widened_pool(
         progress(0.4 * len(explored) / _MAX_EXPLORED)
 
     while True:
-        pool = step.admitted(contenders)
+        pool = admitted()
         if new := [network for network in pool if network.key not in totals]:
             logs = np.array([_log_probabilities(network, genes, waiting) for network in new])
             drawn = np.array([logs @ blocks.redrawn(seed, number) for number in range(replicates)])

@@ -1,15 +1,13 @@
 """One call from gene trees to a network, with the evidence for each of its parts."""
 
 import math
-from collections.abc import Sequence
 from concurrent.futures import Executor
+from functools import partial
 
 import ncmviz
-from ncmviz.analysis.arrows import arrows, minor_edges
-from ncmviz.analysis.bootstrap import SAME_HEIGHT, Winners
+from ncmviz.analysis.arrows import minor_edges
 from ncmviz.analysis.bootstrap import bootstrap as run_bootstrap
 from ncmviz.analysis.criteria import criterion_choices
-from ncmviz.analysis.heterogeneity import lengths_differ
 from ncmviz.analysis.intervals import gamma_interval
 from ncmviz.analysis.loci import locus_probabilities
 from ncmviz.analysis.records import (
@@ -20,7 +18,8 @@ from ncmviz.analysis.records import (
     Rival,
 )
 from ncmviz.analysis.result import Inference
-from ncmviz.analysis.supports import clade_supports, gene_flows, tally
+from ncmviz.analysis.rivals import as_good, first_among_ties, rival_rows
+from ncmviz.analysis.supports import clade_supports, gene_flows
 from ncmviz.analysis.triplet_fit import asymmetries, triplet_fit
 from ncmviz.coalescent.fitting.fit import fit_likelihood
 from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
@@ -31,13 +30,11 @@ from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
 from ncmviz.studies.gene_flow.blocks import blocks_of
 from ncmviz.studies.gene_flow.contenders import Contenders, check_species
-from ncmviz.studies.gene_flow.steps import Step, steps
+from ncmviz.studies.gene_flow.steps import Step, Steps
 from ncmviz.studies.gene_flow.triplets import Triplets
+from ncmviz.studies.gene_flow.two_classes import lengths_differ
 
 MAX_BOOTSTRAP = 10_000
-_INDISTINGUISHABLE = 2.0
-"""In log-likelihood."""
-_MAX_RIVALS = 8
 
 
 def infer(
@@ -83,10 +80,13 @@ def infer(
     first = part(progress, 0, 0.6 if bootstrap else 1)
     triplets = Triplets(genes, blocks_of(genes, block), part(first, 0, 0.05))
     contenders = Contenders(genes, reticulations, seed, part(first, 0.05, 0.7))
-    tried = list(steps(triplets, contenders, reticulations, seed, part(first, 0.7, 0.7)))
-    step = [step for step in tried if step.accepted][-1]
-    ranked, fitted = step.admitted(contenders), contenders.fitter.genes
-    network = _first_among_ties(ranked, contenders)
+    steps = Steps(triplets, contenders, seed, part(first, 0.7, 0.7))
+    while steps.test_next().accepted and steps.taken[-1].reticulations <= reticulations:
+        pass
+    admitted, fitted = partial(steps.admitted, steps.taken[-2]), contenders.fitter.genes
+    ranked, outcomes = admitted(), {s.reticulations: s.outcome for s in steps.taken if s.outcome}
+    passed_over = contenders.ranked(len(ranked[0].reticulations)).index(ranked[0])
+    network = first_among_ties(ranked, contenders)
     blocks = triplets.blocks if fitted is genes else blocks_of(fitted, block)
 
     waiting = part(first, 0.8, 0.8)
@@ -99,26 +99,30 @@ def infer(
         for edge in minor_edges(network)
     }
     loci_differ = lengths_differ(likelihood, network, blocks, waiting)
-    evidence = _evidence(tried, step, network, contenders)
+    others = as_good(network, ranked, contenders, loci_differ, waiting)
+    evidence = _evidence(steps, network, contenders, reticulations)
     choices = list(criterion_choices(network, contenders, part(first, 0.8, 1)))
 
     # This comes last because it fits more networks, which must not change the rest.
     winners, compared = run_bootstrap(
         contenders,
-        step,
+        admitted,
         blocks,
         replicates=bootstrap,
         seed=seed,
         executor=executor,
         progress=part(progress, 0.6 if bootstrap else 1, 1),
     )
-    flows = gene_flows(network, intervals, winners)
-    rivals = _rivals(network, ranked, contenders, winners)
+    flows = gene_flows(fit, intervals, winners)
+    rivals = rival_rows(network, others, contenders, winners)
     return Inference(
         genes=genes,
         fit=fit,
         gene_flow=flows,
         by_reticulations=ResultTable("the evidence for each number", Evidence, evidence),
+        p_value_of_more=outcomes[len(flows) + 1].p_value,
+        null_z={count: outcome.null_z for count, outcome in outcomes.items()},
+        passed_over=passed_over,
         loci_differ=loci_differ,
         clades=ResultTable(
             "the major tree's clades", CladeSupport, clade_supports(network, winners)
@@ -144,47 +148,22 @@ def infer(
     )
 
 
-def _first_among_ties(ranked: Sequence[Network], contenders: Contenders) -> Network:
-    """Of equally likely networks, that which needs fewest unsampled donors."""
-    floor = contenders.height(ranked[0]) - SAME_HEIGHT
-    tied = (network for network in ranked if contenders.height(network) >= floor)
-    return min(tied, key=lambda n: sum(arrow.unsampled_donor for arrow in arrows(n).values()))
-
-
-def _evidence(
-    tried: Sequence[Step], chosen: Step, network: Network, contenders: Contenders
-) -> list[Evidence]:
-    rows, genes = [], contenders.fitter.genes
-    for step in tried:
-        best = network if step is chosen else step.admitted(contenders)[0]
-        height, parameters = contenders.height(best), len(best.lengths) + step.reticulations
-        bic = parameters * math.log(genes.loci) - 2 * height
-        rows.append(
-            Evidence(
-                step.reticulations,
-                height,
-                parameters,
-                bic,
-                step.z,
-                step.p_value,
-                step is chosen,
-                best,
+def _evidence(steps: Steps, network: Network, contenders: Contenders, most: int) -> list[Evidence]:
+    rows, loci = [], contenders.fitter.genes.loci
+    for count in range(most + 1):
+        step = steps.taken[count] if count < len(steps.taken) else Step(count)
+        is_chosen = count == len(network.reticulations)
+        for best in [network] if is_chosen else steps.admitted(step)[:1]:
+            height, parameters = contenders.height(best), len(best.lengths) + count
+            row = Evidence(
+                reticulations=count,
+                log_likelihood=height,
+                parameters=parameters,
+                bic=parameters * math.log(loci) - 2 * height,
+                z=float(step.outcome.z_scores.max()) if step.outcome else None,
+                p_value=step.outcome.p_value if step.outcome else None,
+                chosen=is_chosen,
+                network=best,
             )
-        )
+            rows.append(row)
     return rows
-
-
-def _rivals(
-    network: Network, others: Sequence[Network], contenders: Contenders, winners: Winners
-) -> list[Rival]:
-    shares, height = tally(winners, lambda winner: [winner]), contenders.height(network)
-    return [
-        Rival(
-            network=other,
-            behind=max(height - contenders.height(other), 0.0),
-            support=shares.get(other, 0.0) if winners else None,
-            gene_flow="; ".join(map(str, arrows(other).values())),
-        )
-        for other in others
-        if other != network and contenders.height(other) > height - _INDISTINGUISHABLE
-    ][:_MAX_RIVALS]

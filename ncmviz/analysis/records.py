@@ -62,6 +62,8 @@ class GeneFlow(NamedTuple):
     """The minor parent's."""
     gamma_interval: tuple[float, float]
     """At 95%, given the network. It may pass 0.5, where the two parents change roles."""
+    gamma_identified: bool
+    """If not, other values fit just as well, and only the interval means anything."""
     support: float | None
     """For flow between these two, in either direction."""
     direction_support: float | None
@@ -108,7 +110,7 @@ class Rival(NamedTuple):
 
     network: Network
     behind: float
-    """In log-likelihood."""
+    """In log-likelihood. It may be great, if the two are as good once loci may differ."""
     support: float | None
     """The share of replicates that it wins."""
     gene_flow: str

@@ -16,6 +16,7 @@ from ncmviz.analysis.records import (
 )
 from ncmviz.analysis.triplet_fit import TripletFit
 from ncmviz.analysis.wording import answer, evidence_lines, flow_sentence
+from ncmviz.arrays import Floats
 from ncmviz.coalescent.fitting.fit import Fit
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
@@ -32,6 +33,12 @@ class Inference(Tabular):
     """The chosen network, and which of its lengths and γ the data leave open."""
     gene_flow: list[GeneFlow]
     by_reticulations: ResultTable[Evidence]
+    p_value_of_more: float
+    """For one more reticulation than `network` has, even if that is past the limit."""
+    null_z: Mapping[int, Floats]
+    """For each number of reticulations that was tested, draws of its `z` under the null."""
+    passed_over: int
+    """How many likelier networks were set aside because they leave the asymmetry unexplained."""
     loci_differ: bool
     """Whether there is evidence that the loci do not share one set of lengths."""
     clades: ResultTable[CladeSupport]
@@ -58,7 +65,7 @@ class Inference(Tabular):
 
     def verdict(self) -> str:
         """Whether there is gene flow, in a few sentences."""
-        return answer(self.by_reticulations, self.loci_differ)
+        return answer(self.by_reticulations, self.p_value_of_more, self.loci_differ)
 
     def notes(self) -> list[str]:
         """What a reader should know before trusting the numbers, a sentence each."""
@@ -66,6 +73,11 @@ class Inference(Tabular):
         if self.indistinguishable:
             others = counted(len(self.indistinguishable), "other network")
             notes.append(f"The data cannot tell this network from {others}.")
+        if self.passed_over:
+            notes.append(
+                f"{counted(self.passed_over, 'likelier network')} did not account for the "
+                "asymmetry of the triplets. The supports leave out such networks."
+            )
         if self.subsample:
             notes.append(f"The likelihoods use {self.subsample}. The tests use all the data.")
         if self.block_length > 1:
@@ -114,19 +126,16 @@ class Inference(Tabular):
 
     def to_dict(self) -> dict[str, Any]:
         """All but the gene trees, as `json.dumps` takes it."""
-        tables = "gene_flow by_reticulations clades indistinguishable asymmetries criteria"
-        rest = "loci_differ contenders blocks block_length subsample options version"
-        fit = self.triplet_fit
+        fit, bulky = self.triplet_fit, ("genes", "fit", "null_z")
         return _plain(
             {
                 "verdict": self.verdict(),
                 "network": self.network,
                 "identified": self.fit.identified,
-                **{name: getattr(self, name) for name in tables.split()},
+                **{name: part for name, part in vars(self).items() if name not in bulky},
                 "triplet_fit": {"p_value": fit.p_value, "misfits": fit.misfits, "rows": fit.rows},
                 "loci": self.loci.columns(),
                 "notes": self.notes(),
-                **{name: getattr(self, name) for name in rest.split()},
             }
         )
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 from ncmviz.analysis.arrows import Arrow, Clade, arrows, major_clades, with_parents_exchanged
 from ncmviz.analysis.bootstrap import Winners
 from ncmviz.analysis.records import Alternative, CladeSupport, GeneFlow
+from ncmviz.coalescent.fitting.fit import Fit
 from ncmviz.phylo.network import Edge, Network
 
 Item = TypeVar("Item")
@@ -33,10 +34,10 @@ def clade_supports(network: Network, winners: Winners) -> list[CladeSupport]:
 
 
 def gene_flows(
-    network: Network, intervals: Mapping[Edge, tuple[float, float]], winners: Winners
+    fit: Fit, intervals: Mapping[Edge, tuple[float, float]], winners: Winners
 ) -> list[GeneFlow]:
     """The reticulations, that with the greatest γ first."""
-    flows = [_gene_flow(network, edge, interval, winners) for edge, interval in intervals.items()]
+    flows = [_gene_flow(fit, edge, interval, winners) for edge, interval in intervals.items()]
     return sorted(flows, key=lambda flow: -flow.gamma)
 
 
@@ -50,10 +51,8 @@ def tally(winners: Winners, features: Callable[[Network], Iterable[Item]]) -> di
     return dict(sorted(rounded, key=lambda item: -item[1]))
 
 
-def _gene_flow(
-    network: Network, edge: Edge, interval: tuple[float, float], winners: Winners
-) -> GeneFlow:
-    own = arrows(network)
+def _gene_flow(fit: Fit, edge: Edge, interval: tuple[float, float], winners: Winners) -> GeneFlow:
+    network, own = fit.network, arrows(fit.network)
     arrow = own[edge]
 
     def support(matches: Callable[[Arrow], bool]) -> float | None:
@@ -70,6 +69,7 @@ def _gene_flow(
         recipient=sorted(arrow.recipient),
         gamma=network.gammas[edge],
         gamma_interval=interval,
+        gamma_identified=edge not in fit.unidentified_gammas,
         support=support(lambda other: {*other[:2]} == {*arrow[:2]}),
         direction_support=support(lambda other: other[:2] == arrow[:2]),
         donor_support=support(lambda other: other.donor == arrow.donor),
@@ -88,7 +88,7 @@ def _read_like(winner: Network, result: Network) -> list[Arrow]:
     known = arrows(result).values()
     pairs = zip(arrows(winner).items(), with_parents_exchanged(winner), strict=True)
     return [
-        exchanged if exchanged in known else arrow
+        exchanged if exchanged in known and arrow not in known else arrow
         for (edge, arrow), exchanged in pairs
         if winner.gammas[edge] > _LEAST_GAMMA
     ]

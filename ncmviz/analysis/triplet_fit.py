@@ -12,7 +12,7 @@ from ncmviz.coalescent.scores import common_probabilities
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import join
-from ncmviz.studies.gene_flow.asymmetry import corrected_p_values, z_scores
+from ncmviz.studies.gene_flow.sign_flips import sign_flips
 from ncmviz.studies.gene_flow.triplets import Triplets
 from ncmviz.text import amount, listed
 
@@ -52,8 +52,9 @@ def triplet_fit(network: Network, triplets: Triplets, seed: int) -> TripletFit:
     residuals = (triplets.counts - resolved * chances).reshape(len(copies), -1)
     # A resolution that no locus shows has no spread of its own, so the model's is the least.
     least = np.tensordot(copies, resolved * resolved.clip(max=1), 1) * chances * (1 - chances)
-    scores = z_scores(residuals, copies, least.ravel()).reshape(-1, 3)
-    p_values = corrected_p_values(residuals, copies, seed, least.ravel(), two_sided=True)
+    scores, p_values, _ = sign_flips(
+        residuals, copies, seed, two_sided=True, least_variance=least.ravel()
+    )
     rows = [
         TripletResidual(
             pair=_without(trio, out),
@@ -61,7 +62,7 @@ def triplet_fit(network: Network, triplets: Triplets, seed: int) -> TripletFit:
             observed=float(triplets.totals[at, out]),
             fitted=float(loci[at, 0] * chances[at, out]),
             loci=float(loci[at, 0]),
-            z=float(scores[at, out]),
+            z=float(scores[3 * at + out]),
             p_value=float(p_values[3 * at + out]),
         )
         for at, trio in enumerate(triplets.names)
@@ -76,8 +77,7 @@ def asymmetries(network: Network, triplets: Triplets, seed: int) -> ResultTable[
     order = np.argsort(-triplets.totals.round(9), axis=1, kind="stable")
     ranked = np.take_along_axis(triplets.counts, order[None], axis=2)
     differences, copies = ranked[..., 1] - ranked[..., 2], triplets.blocks.copies
-    scores = z_scores(differences, copies)
-    p_values = corrected_p_values(differences, copies, seed, two_sided=True)
+    scores, p_values, _ = sign_flips(differences, copies, seed, two_sided=True)
     shown, rows = triplets.displayed(network), []
     for at, trio in enumerate(triplets.names):
         major, excess, other = triplets.totals[at, order[at]].tolist()

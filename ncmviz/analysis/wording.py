@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ncmviz.analysis.arrows import arrow_text
 from ncmviz.analysis.records import Evidence, GeneFlow
+from ncmviz.studies.gene_flow.steps import LEVEL
 from ncmviz.text import chance, counted, number, percent
 
 
@@ -15,25 +16,26 @@ def p_text(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {chance(p_value, digits=2)}"
 
 
-def answer(table: Sequence[Evidence], loci_differ: bool) -> str:
-    count = next(row.reticulations for row in table if row.chosen)
-    if len(table) == 1:
-        return "Only trees were tried, so gene flow was not tested."
-    p_values = [p_text(row.p_value) for row in table if row.p_value is not None]
-    if not count:
-        sentences = [f"There is no evidence of gene flow ({p_values[0]})."]
-    else:
-        reticulations = counted(count, "reticulation")
-        sentences = [
-            f"There is gene flow: {reticulations} ({' and '.join(p_values[:count])}).",
-            f"There is no evidence of another ({p_values[count]})."
-            if len(p_values) > count
-            else "No more were tried, so there may be others.",
-        ]
+def answer(table: Sequence[Evidence], p_value_of_more: float, loci_differ: bool) -> str:
+    count, sentences = next(row.reticulations for row in table if row.chosen), []
+    if count:
+        p_values = " and ".join(p_text(row.p_value) for row in table[: count + 1] if row.p_value)
+        sentences.append(f"There is gene flow: {counted(count, 'reticulation')} ({p_values}).")
+    more, has_more = "more" if count else "gene flow", p_value_of_more <= LEVEL
+    sentences.append(
+        f"There is {'no ' * (not has_more)}evidence of {more} ({p_text(p_value_of_more)})."
+    )
+    if has_more:
+        # Gene flow that the network lacks can pass for loci that differ, so those go unmentioned.
+        return " ".join([*sentences, "Allow more reticulations to find it."])
     if loci_differ:
         sentences.append(
             "The loci differ in their branch lengths"
-            + (", so γ is only approximate." if count else ", but that is not gene flow.")
+            + (
+                ", so γ and the direction are less sure than their numbers say."
+                if count
+                else ", and that needs no gene flow to explain it."
+            )
         )
     if (by_bic := min(table, key=lambda row: row.bic).reticulations) > count:
         causes = "" if loci_differ else ", errors in the gene trees and flow between sisters"
@@ -46,10 +48,9 @@ def answer(table: Sequence[Evidence], loci_differ: bool) -> str:
 
 def flow_sentence(flow: GeneFlow) -> str:
     low, high = flow.gamma_interval
-    words = (
-        f"{arrow_text(flow.donor, flow.recipient, flow.unsampled_donor)}: γ = {flow.gamma:.2f} "
-        f"(95% interval {low:.2f} to {high:.2f})."
-    )
+    arrow = arrow_text(flow.donor, flow.recipient, flow.unsampled_donor)
+    gamma = f"γ = {flow.gamma:.2f}" if flow.gamma_identified else "γ has no single best value"
+    words = f"{arrow}: {gamma} (95% interval {low:.2f} to {high:.2f})."
     if flow.support is not None and flow.direction_support is not None:
         either, this_way = percent(flow.support), percent(flow.direction_support)
         words += f" Support {either}, and {this_way} for this direction."

@@ -1,18 +1,17 @@
 """Is a reticulation real? Its gain in score, against the gain to expect from nothing."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp, softmax
 
 from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName, as_loss, check_criterion
-from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
-from ncmviz.coalescent.fitting.fit import fit
 from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.simulation.simulate import random_numbers
 from ncmviz.errors import InputError, check_count, check_seed
@@ -24,16 +23,20 @@ from ncmviz.inference.search import search
 from ncmviz.inference.sizes import has_table
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import MAX_RETICULATIONS, Network
-from ncmviz.phylo.trees import is_binary, leaves
 from ncmviz.progress import Progress, nth_part, part, silent
+from ncmviz.studies.gene_flow.asymmetry import Asymmetry
+from ncmviz.studies.gene_flow.blocks import blocks_of
+from ncmviz.studies.gene_flow.contenders import Contenders, check_species
+from ncmviz.studies.gene_flow.sign_flips import SignFlips
+from ncmviz.studies.gene_flow.steps import LEVEL as LEVEL
+from ncmviz.studies.gene_flow.steps import Steps
+from ncmviz.studies.gene_flow.triplets import Triplets
 from ncmviz.tabular import Columns, Tabular
 from ncmviz.text import counted
 from ncmviz.ties import tie_margin
 
 MAX_REPLICATES = 10_000
-LEVEL = 0.05
-"""The largest p-value at which a reticulation is called real."""
-_SHORTLIST = 3
+_PENALTY = 1e-4
 
 Curves = Mapping[CriterionName, SearchResult]
 
@@ -94,35 +97,34 @@ class ReticulationTest(Tabular):
     """The network with fewer, and its fitted lengths and γ."""
     gains: Mapping[CriterionName, float]
     null_gains: Mapping[CriterionName, Floats]
-    """The gain in each data set simulated from `null`."""
+    """The gain in each data set drawn without the asymmetries that `null` forbids."""
     caveats: tuple[str, ...]
-    """How the data differ from what was simulated."""
+    """How the data differ from those data sets."""
+    asymmetry: SignFlips
 
     def p_value(self, criterion: CriterionName = "ncm") -> float:
-        """The share of data sets that gain as much or more, counting the observed one too."""
+        """That of `infer`'s test for gene flow, which is the same for either criterion."""
         check_criterion(criterion)
-        gain, null = self.gains[criterion], self.null_gains[criterion]
-        return float((1 + np.count_nonzero(null >= gain - tie_margin(gain))) / (1 + len(null)))
+        return self.asymmetry.p_value
 
     def band(self, criterion: CriterionName) -> tuple[float, float]:
-        """The 5th and 95th percentiles of the gain from nothing. Above it, p is under about 5%."""
+        """The 5th and 95th percentiles of the gain from nothing."""
         low, high = np.quantile(self.null_gains[criterion], [0.05, 0.95], method="weibull")
         return float(low), float(high)
 
     def __str__(self) -> str:
-        sets = counted(len(self.null_gains["ncm"]), "data set")
-        lines = [f"Reticulation {self.reticulations}, against {sets} from {self.null}"]
+        lines = [
+            f"Reticulation {self.reticulations}: p = {self.p_value():.2g}, against {self.null}"
+        ]
         for criterion, gain in self.gains.items():
             low, high = self.band(criterion)
             lines.append(
-                f"{criterion.upper()} gains {gain:.1f}; from nothing, {low:.1f} to {high:.1f}: "
-                f"p = {self.p_value(criterion):.3f}"
+                f"{criterion.upper()} gains {gain:.1f}; from nothing, {low:.1f} to {high:.1f}"
             )
         return "\n".join([*lines, *self.caveats])
 
     def headline(self) -> str:
-        values = (f"p = {self.p_value(name):.3f} by {name.upper()}" for name in self.gains)
-        return f"reticulation {self.reticulations}, {', '.join(values)}"
+        return f"reticulation {self.reticulations}, p = {self.p_value():.2g}"
 
     def columns(self) -> Columns:
         lows, highs = zip(*map(self.band, self.gains), strict=True)
@@ -145,15 +147,15 @@ def reticulation_test(
     seed: int = 0,
     progress: Progress = silent,
 ) -> ReticulationTest:
-    """Test so many reticulations against one fewer, by a parametric bootstrap.
+    """Test so many reticulations against one fewer, and see what NCM and MDC gain by it.
 
-    The best network with fewer is fitted under the common mechanism. Data sets like the given
-    one are simulated from it, and each is searched exhaustively by both criteria.
+    The p-value is that of `infer`, and holds whatever lengths the loci have. For the gain from
+    nothing, loci are drawn again as if they had no asymmetry, and searched by both criteria.
 
     Args:
         genes: The gene trees.
         reticulations: Which one is tested, counted from 1.
-        replicates: How many data sets are simulated.
+        replicates: How many data sets are drawn for the bands.
         tau: The longest edge that NCM's prior allows.
         prior_mean: The prior's mean before that cut-off.
         seed: For the random numbers.
@@ -162,31 +164,38 @@ def reticulation_test(
         `ReticulationTest`, with each criterion's gain, `band` and `p_value`.
 
     >>> test = reticulation_test(40 * "((A,B),C); (A,(B,C));", replicates=99)
-    >>> test.p_value("ncm")
-    0.01
+    >>> test.p_value() < 0.001, test.gains["mdc"]
+    (True, 40.0)
     """
     check_seed(seed)
     genes, rng = read_gene_trees(genes), random_numbers(seed)
     check_count(reticulations, "The number of reticulations", least=1, most=MAX_RETICULATIONS)
     check_count(replicates, "The number of replicates", least=1, most=MAX_REPLICATES)
     check_testable(genes, reticulations, replicates)
-    prior = Prior(tau, prior_mean)
-    null = _null_network(genes, reticulations - 1, prior, part(progress, 0, 0.1))
-    simulated, counts = _simulate_like(genes, null, replicates, rng, part(progress, 0.1, 0.1))
-    gains, null_gains = {}, {}
+    prior, triplets = Prior(tau, prior_mean), Triplets(genes, blocks_of(genes))
+    contenders = Contenders(genes, reticulations - 1, seed, part(progress, 0, 0.1))
+    steps = Steps(triplets, contenders, seed, part(progress, 0.1, 0.1))
+    for _ in range(reticulations):
+        step = steps.test_next()
+    assert step.test and step.outcome
+    shares = _without_asymmetry(genes, step.test, triplets)
+    drawn = rng.multinomial(round(genes.loci), shares, replicates)
+    counts, gains, null_gains = np.vstack([genes.weights, drawn]), {}, {}
     for stage, criterion in enumerate(CRITERIA):
-        share = part(progress, 0.1 + 0.45 * stage, 0.55 + 0.45 * stage)
-        options = genes.species, reticulations, criterion, prior
-        gains[criterion] = float(_gains(genes, genes.weights[None], *options, part(share, 0, 0))[0])
-        null_gains[criterion] = _gains(simulated, counts, *options, share)
-    return ReticulationTest(reticulations, null, gains, null_gains, _caveats(genes))
+        share = nth_part(part(progress, 0.1, 1), stage, len(CRITERIA))
+        found = _gains(genes, counts, reticulations, criterion, prior, share)
+        gains[criterion], null_gains[criterion] = float(found[0]), found[1:]
+    return ReticulationTest(
+        reticulations, step.test.null, gains, null_gains, _caveats(genes), step.outcome
+    )
 
 
 def check_testable(genes: GeneTrees, reticulations: int, replicates: int) -> None:
-    if not 3 <= len(genes.individuals) <= MAX_COMPLETE:
+    check_species(genes)
+    if len(genes.individuals) > MAX_COMPLETE:
         raise InputError(
-            f"The test needs 3 to {MAX_COMPLETE} individuals, not {len(genes.individuals)}, as it "
-            "searches all networks for every replicate. Keep another set of species."
+            f"This takes up to {MAX_COMPLETE} individuals, not {len(genes.individuals)}, as it "
+            "searches all networks for every replicate. Use `infer`, which has the same test."
         )
     if not seconds_to_test(genes, reticulations, replicates) <= MAX_SECONDS:
         raise InputError(
@@ -204,60 +213,28 @@ def seconds_to_test(genes: GeneTrees, reticulations: int, replicates: int) -> fl
     return 2 * (effort.table_seconds + passes * effort.ranking_seconds)
 
 
-def _null_network(
-    genes: GeneTrees, reticulations: int, prior: Prior, progress: Progress
-) -> Network:
-    """Of both criteria's leaders, the one that fits best.
+def _without_asymmetry(genes: GeneTrees, test: Asymmetry, triplets: Triplets) -> Floats:
+    """The topologies' shares, tilted as little as will make the null's triplets symmetric.
 
-    A criterion's own winner may be systematically wrong, as when NCM reverses an arrow, and
-    data would then reject it for that reason alone.
+    Unlike the shares of a fitted network, these keep whatever lengths the loci have.
     """
-    curves = reticulation_curves(
-        genes,
-        reticulations=reticulations,
-        tau=prior.tau,
-        prior_mean=prior.mean,
-        progress=part(progress, 0, 0),
-    )
-    leaders = dict.fromkeys(s.network for c in curves.values() for s in c.best[:_SHORTLIST])
-    fits = (
-        fit(network, genes, progress=nth_part(progress, i, len(leaders)))
-        for i, network in enumerate(leaders)
-    )
-    return max(fits, key=lambda fitted: fitted.log_likelihood).network
+    differences = test.differences(triplets.of_topologies(slice(None)))
+    logs = np.log(genes.weights)
 
+    def loss(tilt: Floats) -> tuple[float, Floats]:
+        # The penalty keeps the tilt finite where one of two resolutions never occurs.
+        tilted, penalty = logs + differences @ tilt, _PENALTY * tilt
+        return logsumexp(tilted) + penalty @ tilt / 2, softmax(tilted) @ differences + penalty
 
-def _simulate_like(
-    genes: GeneTrees, null: Network, replicates: int, rng: np.random.Generator, progress: Progress
-) -> tuple[GeneTrees, Floats]:
-    """Topologies and counts[replicate, topology], with the data's loci and its missing leaves."""
-    loci: dict[tuple[str, ...], float] = {}
-    for tree, weight in zip(genes.topologies, genes.weights.tolist(), strict=True):
-        sampled = tuple(sorted(genes.species_of[leaf] for leaf in leaves(tree)))
-        loci[sampled] = loci.get(sampled, 0) + weight
-    whole = np.diff(np.cumsum([0, *loci.values()]).round()).astype(np.int64)
-    if not 1 <= whole.sum() <= 10**12:
-        raise InputError(f"The test needs weights that count loci; these sum to {genes.loci:g}.")
-    topologies, columns = [], []
-    species_of: dict[str, str] = {}
-    for sampled, count in zip(loci, whole, strict=True):
-        progress(0)
-        individuals = dict.fromkeys(null.species, 0) | Counter(sampled)
-        expected = expected_gene_trees(null, individuals=individuals)
-        counts = rng.multinomial(count, expected.weights / expected.weights.sum(), replicates)
-        seen = np.flatnonzero(counts.any(axis=0))
-        topologies += [expected.topologies[number] for number in seen]
-        columns.append(counts[:, seen].astype(np.float64))
-        species_of |= expected.species_of
-    table = np.hstack(columns)
-    frequencies = dict(zip(topologies, table.sum(axis=0), strict=True))
-    return GeneTrees.from_frequencies(frequencies, species_of=species_of), table
+    tilt = np.zeros(differences.shape[1])
+    if tilt.size:
+        tilt = minimize(loss, tilt, jac=True, method="L-BFGS-B").x
+    return softmax(logs + differences @ tilt)
 
 
 def _gains(
     genes: GeneTrees,
     counts: Floats,
-    species: tuple[str, ...],
     reticulations: int,
     criterion: CriterionName,
     prior: Prior,
@@ -270,7 +247,6 @@ def _gains(
         criterion=criterion,
         tau=prior.tau,
         prior_mean=prior.mean,
-        species=species,
         progress=progress,
     )
     losses = as_loss(np.array([optima.by_reticulations for optima in found]), criterion)
@@ -280,10 +256,7 @@ def _gains(
 
 
 def _caveats(genes: GeneTrees) -> tuple[str, ...]:
-    caveats = []
-    if not all(map(is_binary, genes.topologies)):
-        caveats.append("The data have polytomies, and the simulated gene trees have none.")
     loci = genes.by_locus
     if loci is not None and len(loci.locus) > len(np.unique(loci.locus)):
-        caveats.append("The data have several trees a locus, and the simulated loci have one.")
-    return tuple(caveats)
+        return ("The data have several trees a locus, and the loci behind the bands have one.",)
+    return ()

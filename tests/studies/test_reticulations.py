@@ -1,16 +1,15 @@
-import numpy as np
 import pytest
 
+from ncmviz.analysis.infer import infer
 from ncmviz.coalescent.criteria import CRITERIA
 from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.errors import InputError
+from ncmviz.examples.data_sets import mosquitoes
 from ncmviz.examples.networks import scenario
 from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.inference.search import search
 from ncmviz.phylo.gene_trees import GeneTrees
-from ncmviz.phylo.trees import leaves
-from ncmviz.studies import reticulations
 from ncmviz.studies.reticulations import best_up_to, reticulation_curves, reticulation_test
 
 
@@ -60,28 +59,41 @@ def test_the_null_is_not_the_reversal_that_ncm_prefers():
     assert min(map(test.p_value, CRITERIA)) > 0.1
 
 
-def test_simulated_data_keep_the_missing_species_and_the_individuals():
-    text = 7 * "(((a1,a2),B),C);" + 4 * "((a2,B),C);" + 2 * "((a1,C),a2);"
-    genes = read_gene_trees(text, taxon_map={"A": ["a1", "a2"]})
-    null = reticulation_test(genes, replicates=3).null
-    rng = np.random.default_rng(0)
-    simulated, counts = reticulations._simulate_like(genes, null, 6, rng, lambda _: None)
-    samples = np.array(
-        ["".join(sorted(map(simulated.species_of.get, leaves(t)))) for t in simulated.topologies]
-    )
-    for sample, loci in {"AABC": 7, "ABC": 4, "AAC": 2}.items():
-        assert list(counts[:, samples == sample].sum(axis=1)) == [loci] * 6
+def test_it_is_the_test_that_infer_uses():
+    genes = simulate("(((A,(B)#H1:::0.93):1,(#H1,C):1):1,D);", loci=300, seed=3)
+    test, result = reticulation_test(genes, replicates=3), infer(genes, bootstrap=0)
+    assert 0.001 < test.p_value("ncm") == test.p_value("mdc") == result.by_reticulations[1].p_value
 
 
-def test_polytomies_are_mentioned():
-    test = reticulation_test(5 * "((A,B,C),D); (((A,B),C),D);", replicates=3)
-    assert "polytomies" in str(test)
+def test_lengths_that_differ_are_part_of_the_gain_from_nothing():
+    genes = simulate("(((A,B):3,C):3,D);", loci=2000, seed=0, second="(((A,B):0,C):0,D);")
+    test = reticulation_test(genes, replicates=99)
+    assert test.p_value() > 0.05
+    for criterion in CRITERIA:
+        low, high = test.band(criterion)
+        assert 0.8 * low <= test.gains[criterion] <= 1.2 * high
+
+
+def test_gene_flow_is_no_part_of_the_gain_from_nothing():
+    test = reticulation_test(simulate(scenario("I"), loci=500, seed=0), replicates=39)
+    assert all(test.gains[criterion] > test.band(criterion)[1] for criterion in CRITERIA)
+
+
+def test_missing_species_individuals_and_polytomies_are_taken():
+    text = 7 * "(((a1,a2),B),C);" + 4 * "((a2,B),C);" + 2 * "((a1,a2,B),C);"
+    test = reticulation_test(read_gene_trees(text, taxon_map={"A": ["a1", "a2"]}), replicates=3)
+    assert test.null.species == ("A", "B", "C") and test.p_value() == 1
+
+
+def test_several_trees_a_locus_are_mentioned():
+    genes = mosquitoes().keep(["ara", "col", "gam"])
+    assert "several trees a locus" in str(reticulation_test(genes, replicates=3))
 
 
 @pytest.mark.parametrize(
     ("genes", "options", "message"),
     [
-        ("(A,B);", {}, "3 to 7 individuals"),
+        ("(A,B);", {}, "3 to 12 species"),
         ("(((A,B),(C,D)),((E,F),(G,H)));", {}, "not 8"),
         ("((A,B),C);", {"reticulations": 0}, "reticulations"),
         ("((A,B),C);", {"replicates": 0}, "replicates"),

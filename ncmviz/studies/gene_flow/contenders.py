@@ -1,8 +1,10 @@
 """The networks that a search by ML has fitted, and more of them on request."""
 
+import math
 from collections.abc import Callable, Iterable
 from itertools import islice
 
+from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
 from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import InputError
 from ncmviz.inference.effort import MAX_LOCAL_SPECIES
@@ -15,6 +17,7 @@ from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.moves import neighbours
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
+from ncmviz.studies.gene_flow.two_classes import two_class_logs
 
 _NEAR = 25.0
 """A network further behind than so much log-likelihood seldom wins when loci are drawn again."""
@@ -51,6 +54,11 @@ class Contenders:
     def height(self, network: Network) -> float:
         return self.fitter.heights[network]
 
+    def two_class_height(self, network: Network, progress: Progress) -> float:
+        """A fitted network's log-likelihood if the loci may fall in two classes."""
+        likelihood = NetworkLikelihood(network, self.fitter.genes, progress)
+        return float(likelihood.weights @ two_class_logs(likelihood, network, progress))
+
     def ranked(self, reticulations: int) -> list[Network]:
         """The fitted networks with just so many reticulations, best first."""
         return self.fitter.ranked([reticulations])
@@ -73,7 +81,7 @@ class Contenders:
         self._explored.add(network)
         climber, level = self.climber, len(network.reticulations)
         climber.fit([network], progress)
-        floor = climber.heights[network] - _NEAR
+        floor = climber.heights.get(network, math.inf) - _NEAR
         around = neighbours(network.topology(), max_reticulations=level)
         for _ in range(_ROUNDS):
             new = (n for n in around if len(n.reticulations) == level and not climber.has_tried(n))

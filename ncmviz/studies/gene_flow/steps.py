@@ -1,21 +1,29 @@
-"""How many reticulations: each is tested against the best network with one fewer."""
+"""How many reticulations: the best network with each number is tested until one passes.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+When loci differ in their lengths, the likeliest network may spend a reticulation on that. So a
+network counts only if it accounts for the asymmetry that called for the reticulation.
+"""
 
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
+
+from ncmviz.coalescent.engine.buffers import TOO_MUCH_WORK
+from ncmviz.errors import InputError
 from ncmviz.inference.likelihood.fitter import CLOSE
 from ncmviz.phylo.displayed import idle_reticulations
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
 from ncmviz.studies.gene_flow.asymmetry import Asymmetry
 from ncmviz.studies.gene_flow.contenders import Contenders
+from ncmviz.studies.gene_flow.sign_flips import SignFlips
 from ncmviz.studies.gene_flow.triplets import Triplets
 
 LEVEL = 0.025
 """The largest p-value at which a reticulation is called real."""
 
-_MAX_NULLS, _FITTED_RIVALS = 4, 4
-_LEAST_Z = 2.0
+_MAX_NULLS, _FITTED_RIVALS = 4, 8
+_LEAST_Z, _GLARING_Z = 2.0, 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,58 +31,80 @@ class Step:
     """One number of reticulations."""
 
     reticulations: int
-    accepted: bool
     test: Asymmetry | None = None
-    """Of the best network with one fewer, if that was accepted."""
-    p_value: float | None = None
-    z: float | None = None
+    """Of the best network with one fewer."""
+    outcome: SignFlips | None = None
+    """Of that test, or of the same for a runner-up if that has the greater p-value."""
+    worst_triplet: float | None = None
+    """If given, a network that leaves a triplet with so great a |z| is not admitted."""
 
-    def admitted(self, contenders: Contenders) -> list[Network]:
-        """The fitted networks with so many reticulations, best first.
+    @property
+    def accepted(self) -> bool:
+        return self.outcome is None or self.outcome.p_value <= LEVEL
 
-        The likeliest may spend a reticulation on lengths that differ among loci. Then only those
-        count that account for the asymmetry.
-        """
-        ranked = contenders.ranked(self.reticulations)
-        if not (self.accepted and self.test and self.z):
-            return ranked
-        scores, bar = self.test.z_scores(ranked), max(_LEAST_Z, self.z / 2)
-        real = [
-            n for n, z in zip(ranked, scores, strict=True) if z >= bar and not idle_reticulations(n)
-        ]
+
+class Steps:
+    """`progress` is only given the chance to cancel."""
+
+    def __init__(
+        self, triplets: Triplets, contenders: Contenders, seed: int, progress: Progress
+    ) -> None:
+        self._triplets, self._contenders = triplets, contenders
+        self._seed, self._progress = seed, progress
+        self.taken = [Step(0)]
+        """With 0, 1, 2, … reticulations."""
+
+    def test_next(self) -> Step:
+        """Test the last step's best network. This needs no fit of any with more reticulations."""
+        self._settle(self.taken[-1])
+        step = self._after(self.taken[-1])
+        if step.accepted and (stricter := self._stricter(self.taken[-1])):
+            self._settle(stricter)
+            if not (retried := self._after(stricter)).accepted:
+                self.taken[-1], step = stricter, retried
+        self.taken.append(step)
+        return step
+
+    def admitted(self, step: Step) -> list[Network]:
+        """The fitted networks that count, best first. All do, unless the likeliest does not."""
+        ranked = real = self._contenders.ranked(step.reticulations)
+        if step.test and step.accepted and ranked:
+            strongest, *scores = step.test.z_scores([step.test.rivals[0], *ranked])
+            leaning = compress(ranked, (z >= max(_LEAST_Z, strongest / 2) for z in scores))
+            real = [network for network in leaning if not idle_reticulations(network)]
+        if step.worst_triplet is not None:
+            return [network for network in real if self._worst(network) < step.worst_triplet]
         return real if real and real[0] != ranked[0] else ranked
 
+    def _after(self, last: Step) -> Step:
+        nulls, height = self.admitted(last)[:_MAX_NULLS], self._contenders.height
+        # A runner-up may be the truth, so each must be rejected too.
+        close = [null for null in nulls if height(null) > height(nulls[0]) - CLOSE]
+        tests, outcomes = [Asymmetry(self._triplets, null) for null in close], []
+        for test in tests:
+            self._progress(0)
+            outcomes.append(test.outcome(self._seed))
+        return Step(last.reticulations + 1, tests[0], max(outcomes, key=lambda o: o.p_value))
 
-def steps(
-    triplets: Triplets, contenders: Contenders, most: int, seed: int, progress: Progress
-) -> Iterator[Step]:
-    """The steps with 0, 1, 2, … reticulations. Testing stops at the first that is not accepted."""
-    step = Step(0, accepted=True)
-    yield step
-    for level in range(1, most + 1):
-        if step.accepted:
-            step = next_step(step, triplets, contenders, seed, progress)
-        else:
-            step = Step(level, accepted=False)
-        if not contenders.ranked(level):
-            return
-        yield step
+    def _settle(self, step: Step) -> None:
+        """Climb among the networks admitted, which the search by likelihood may have passed by."""
+        if step.test:
+            self._contenders.add(step.test.rivals[:_FITTED_RIVALS], self._progress)
+        if not self._contenders.ranked(step.reticulations):
+            raise InputError(
+                f"The networks that these data need are too slow to fit. {TOO_MUCH_WORK}"
+            )
+        self._contenders.climb(partial(self.admitted, step), self._progress)
 
+    def _stricter(self, step: Step) -> Step | None:
+        """For a more symmetric network that is as likely as the best once loci may differ."""
+        best = self.admitted(step)[0]
+        stricter = replace(step, worst_triplet=min(_GLARING_Z, self._worst(best)))
+        height = partial(self._contenders.two_class_height, progress=self._progress)
+        for other in self.admitted(stricter)[:1]:
+            if height(other) > height(best) - CLOSE:
+                return stricter
+        return None
 
-def next_step(
-    last: Step, triplets: Triplets, contenders: Contenders, seed: int, progress: Progress
-) -> Step:
-    nulls = last.admitted(contenders)[:_MAX_NULLS]
-    test = Asymmetry(triplets, nulls[0])
-    p_value, z = test.p_value(seed), float(test.z_scores(test.rivals[:1])[0])
-    # The runners-up may be the truth, so each of them must be rejected too.
-    for null in nulls[1:]:
-        progress(0)
-        if contenders.height(null) > contenders.height(nulls[0]) - CLOSE:
-            p_value = max(p_value, Asymmetry(triplets, null).p_value(seed))
-    if p_value <= LEVEL:
-        contenders.add(test.rivals[:_FITTED_RIVALS], progress)
-    step = Step(last.reticulations + 1, p_value <= LEVEL, test, p_value, z)
-    if step.accepted:
-        contenders.climb(lambda: step.admitted(contenders), progress)
-    return step
+    def _worst(self, network: Network) -> float:
+        return Asymmetry(self._triplets, network).worst_triplet()

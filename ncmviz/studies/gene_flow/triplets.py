@@ -34,18 +34,21 @@ class Triplets:
         a, b, c = np.array(list(combinations(range(self._size), 3))).T
         cells = ((b, c, a), (a, c, b), (a, b, c))
         self._cells = np.transpose([np.ravel_multi_index(at, (self._size,) * 3) for at in cells])
-        self._known: dict[Tree, Bools] = {}
+        self._genes, self._known = genes, dict[Tree, Bools]()
 
-        column = {name: self._column[own] for name, own in genes.species_of.items()}
         counts, weights = np.zeros((len(blocks.copies), self._cells.size)), blocks.weights.tocsc()
         for start in range(0, len(genes.topologies), _BATCH):
             progress(start / len(genes.topologies))
             batch = slice(start, start + _BATCH)
-            shares = [self._shares(tree, column).ravel() for tree in genes.topologies[batch]]
-            counts += weights[:, batch] @ np.array(shares)
+            counts += weights[:, batch] @ self.of_topologies(batch).reshape(-1, self._cells.size)
         self.counts: Floats = counts.reshape(len(counts), -1, 3)
         """The loci in one block of each kind that show each resolution."""
         self.totals: Floats = np.tensordot(blocks.copies, self.counts, 1)
+
+    def of_topologies(self, batch: slice) -> Floats:
+        """The share of each topology's individuals that show each resolution."""
+        column = {name: self._column[own] for name, own in self._genes.species_of.items()}
+        return np.array([self._shares(tree, column) for tree in self._genes.topologies[batch]])
 
     def displayed(self, network: Network) -> Bools:
         """The resolutions that some displayed tree of a network has."""
