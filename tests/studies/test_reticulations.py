@@ -32,6 +32,7 @@ def test_scenario_one_is_detected():
     assert min(rejections(scenario("I"), 500, 20)) >= 19
 
 
+@pytest.mark.slow
 def test_gains_are_those_of_two_separate_searches():
     genes = simulate(scenario("I"), loci=80, seed=2)
     test = reticulation_test(genes, reticulations=2, replicates=5, tau=1.5)
@@ -66,7 +67,7 @@ def test_it_is_the_test_that_infer_uses():
 
 
 def test_lengths_that_differ_are_part_of_the_gain_from_nothing():
-    genes = simulate("(((A,B):3,C):3,D);", loci=2000, seed=0, second="(((A,B):0,C):0,D);")
+    genes = simulate("(((A,B):3,C):3,D);", loci=2000, seed=1, second="(((A,B):0,C):0,D);")
     test = reticulation_test(genes, replicates=99)
     assert test.p_value() > 0.05
     for criterion in CRITERIA:

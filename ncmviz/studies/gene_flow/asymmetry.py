@@ -41,7 +41,16 @@ class Asymmetry:
 
     def worst_triplet(self) -> float:
         """The greatest |z| of any one triplet, which is far quicker to find than `outcome`."""
-        return float(np.abs(z_scores(self._by_block, self._copies)).max(initial=0))
+        return float(np.abs(z_scores(self._by_block, self._copies)).max(initial=self.inversion()))
+
+    def inversion(self) -> float:
+        """The greatest z by which the two rarer resolutions exceed the one that is displayed.
+
+        A hybrid with γ = 0.5 looks symmetric about the one tree that it does not display.
+        """
+        counts = self._triplets.counts[:, self._tested]
+        rarer = sum(self._triplets.counts[:, self._tested, minor] for minor in self._minors)
+        return float(z_scores(1.5 * rarer - counts.sum(axis=2), self._copies).max(initial=0))
 
     def z_scores(self, networks: Sequence[Network]) -> Floats:
         """How strongly the loci lean the way that each network predicts, in standard errors."""
@@ -55,7 +64,9 @@ class Asymmetry:
 
     def outcome(self, seed: int) -> SignFlips:
         """The best of all the rivals, against how good the best would look by luck."""
-        distinct = np.unique(self._signs(self.rivals), axis=0)
+        # Several pulses can cancel in every pool, so each difference is also tried alone.
+        alone = np.eye(len(self._tested))
+        distinct = np.unique(np.vstack([self._signs(self.rivals), alone, -alone]), axis=0)
         return sign_flips(self._pooled(distinct), self._copies, seed)
 
     @cached_property

@@ -23,7 +23,7 @@ LEVEL = 0.025
 """The largest p-value at which a reticulation is called real."""
 
 _MAX_NULLS, _FITTED_RIVALS = 4, 8
-_LEAST_Z, _GLARING_Z = 2.0, 4.0
+_LEAST_Z, _INVERTED_Z, _GLARING_Z = 2.0, 3.0, 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,8 @@ class Steps:
         tests, outcomes = [Asymmetry(self._triplets, null) for null in close], []
         for test in tests:
             self._progress(0)
-            outcomes.append(test.outcome(self._seed))
+            if test is tests[0] or test.inversion() < _INVERTED_Z:
+                outcomes.append(test.outcome(self._seed))
         return Step(last.reticulations + 1, tests[0], max(outcomes, key=lambda o: o.p_value))
 
     def _settle(self, step: Step) -> None:
