@@ -66,7 +66,9 @@ from .inference.results import SearchResult as SearchResult
 from .inference.search import search as search
 from .inference.start_tree import good_tree as good_tree
 from .lessons.catalog import read_lesson as read_lesson
-from .lessons.script import answer_key as answer_key
+from .lessons.checking import answer_key as answer_key
+from .lessons.grading import Grades as Grades
+from .lessons.grading import grade as grade
 from .phylo.gene_trees import GeneTrees as GeneTrees
 from .phylo.network import Network as Network
 from .progress import Cancelled as Cancelled

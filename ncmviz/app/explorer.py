@@ -74,7 +74,7 @@ class Explorer(ipywidgets.Box):
             classes="ncm-column ncm-card ncm-left",
         )
         self._views, self._lessons = Views(state), lessons
-        self._main = box(left, self._views.widget, classes="ncm-main")
+        self._main = box(left, self._views.widget, lessons.board, classes="ncm-main")
         super().__init__(
             [
                 PageFrame(state.activity, on_ready=self._begin),

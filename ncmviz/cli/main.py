@@ -25,6 +25,7 @@ COMMANDS = {
     "simulate": "draw gene trees from a network",
     "study": "rerun the accuracy study of Tidwell & Nakhleh",
     "heterotachy": "compare likelihood and parsimony on four-taxon sequences",
+    "grade": "mark students' answers to a lesson",
 }
 
 

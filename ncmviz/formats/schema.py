@@ -81,22 +81,24 @@ characters, not 3.
     """
 
     place: str = ""
+    file: str = "the workspace"
 
     def __getitem__(self, key: str) -> Field:
         """A member of this object; one that is absent has the value None."""
-        return Field(self._members().get(key), f"{self.place}.{key[:80]}".removeprefix("."))
+        return self._at(self._members().get(key), f"{self.place}.{key[:80]}".removeprefix("."))
 
     def otherwise(self, default: Any) -> Field:
-        return self if self.given else Field(default, self.place)
+        return self if self.given else self._at(default, self.place)
 
     def allow_only(self, *keys: str) -> None:
-        require_known(self._members(), keys, role=f"in {self.place or 'a workspace'}")
+        require_known(self._members(), keys, role=f"in {self.place or self.file}")
 
     def members(self) -> Iterator[tuple[str, Field]]:
-        return ((Field(key, self.place).text(), self[key]) for key in self._members())
+        return ((self._at(key, self.place).text(), self[key]) for key in self._members())
 
     def items(self, *, most: int) -> list[Field]:
-        return [Field(item, f"{self.place}[{i}]") for i, item in enumerate(self.values(most=most))]
+        values = enumerate(self.values(most=most))
+        return [self._at(value, f"{self.place}[{index}]") for index, value in values]
 
     def values(self, *, most: int) -> list[Any]:
         if not isinstance(self.value, list) or len(self.value) > most:
@@ -111,7 +113,7 @@ characters, not 3.
     def texts(self, *, most: int, longest: int = 1000) -> list[str]:
         for index, value in enumerate(self.values(most=most)):
             if not _is_text(value, longest):
-                Field(value, f"{self.place}[{index}]").text(most=longest)
+                self._at(value, f"{self.place}[{index}]").text(most=longest)
         return self.value
 
     def positive(self, *, most: float) -> float:
@@ -124,11 +126,14 @@ characters, not 3.
         try:
             return parse(text)
         except InputError as error:
-            raise InputError(f"In the workspace, {self.place} cannot be read. {error}") from None
+            raise InputError(f"In {self.file}, {self.place} cannot be read. {error}") from None
 
     def refusal(self, rule: str) -> InputError:
         found = self.found("an object", json.dumps)
-        return InputError(f"In the workspace, {self.place or 'the whole'} must be {rule}, {found}.")
+        return InputError(f"In {self.file}, {self.place or 'the whole'} must be {rule}, {found}.")
+
+    def _at(self, value: Any, place: str) -> Field:
+        return Field(value, place, self.file)
 
     def _members(self) -> dict[str, Any]:
         if not isinstance(self.value, dict):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ncmviz.coalescent.criteria import CriterionName, as_loss
-from ncmviz.coalescent.scores import log_likelihoods, mdc_costs
+from ncmviz.coalescent.scores import total_scores
 from ncmviz.figures.glossary import term
 from ncmviz.lessons.placeholders import Facts
 from ncmviz.markup import Markup, tag
@@ -17,7 +17,7 @@ from ncmviz.state.scene import Scene
 from ncmviz.text import counted, score_text, tau_text
 from ncmviz.ties import tie_margin
 
-REVEALING_VIEWS = ("compare", "tau", "pulls", "reticulations")
+REVEALING_VIEWS = ("winners", "compare", "tau", "prior", "pulls", "reticulations", "fit", "result")
 """These draw the winner, so opening one counts as help."""
 
 
@@ -59,8 +59,9 @@ def standing(criterion: CriterionName, opening: Facts, scene: Scene) -> Standing
         limit = rules.reticulations
         allowed = f"at most {counted(limit, 'reticulation')}" if limit else "no reticulation"
         return replace(so_far, note=f"This round allows {allowed}, and only two-way splits.")
-    is_moved = criterion == "ncm" and scene.tau != rules.tau
-    note = f"This round is scored at τ = {tau_text(rules.tau)}." * is_moved
+    is_moved = criterion == "ncm" and scene.prior != rules.prior
+    prior = f"τ = {tau_text(rules.tau)} and a prior mean of {rules.prior_mean:g}"
+    note = f"This round is scored at {prior}." * is_moved
     return replace(so_far, score=played.score(criterion), note=note)
 
 
@@ -68,23 +69,21 @@ def best_move(criterion: CriterionName, played: Facts) -> Network | None:
     """The best network one edit away, if it is better than the one that is played."""
     scene, progress = played.scene, played.progress
     nearby = neighbours(scene.network, max_reticulations=scene.reticulations)
-    if criterion == "ncm":
-        losses = -log_likelihoods(nearby, scene.genes, tau=scene.tau, progress=progress)
-    else:
-        losses = mdc_costs(nearby, scene.genes, progress=progress)
+    scores = total_scores(nearby, scene.genes, criterion, scene.prior, progress=progress)
+    losses = as_loss(scores, criterion)
     now = as_loss(played.score(criterion), criterion)
     return nearby[np.argmin(losses)] if (losses < now - tie_margin(now)).any() else None
 
 
 def game_html(now: Standing) -> Markup:
     name = "NCM log L" if now.criterion == "ncm" else "MDC cost"
-    proof = f"Every one of the {now.candidates:,} candidates was scored, and none does better."
+    proof = f"Exhaustive search: all {now.candidates:,} candidates were scored."
     yours = "–" if now.score is None else score_text(now.score)
     return tag(
         "div",
         tag("span", "Start", tag("b", score_text(now.start))),
         tag("span", "Your ", term(name), tag("b", yours, class_="ncm-game-score")),
-        tag("span", term("Proved best", proof), tag("b", score_text(now.best))),
+        tag("span", term("Best possible", proof), tag("b", score_text(now.best))),
         tag("progress", value=f"{now.share:.3f}", aria_label="From the start to the best"),
         class_=f"ncm-game ncm-{now.criterion}",
     )

@@ -17,10 +17,11 @@ from ncmviz.heterotachy.design import HeterotachyDesign
 from ncmviz.heterotachy.infinite_sites import heterotachy_thresholds, infinite_sites
 from ncmviz.heterotachy.patterns import TREES
 from ncmviz.inference.landscape import Landscape, landscape
+from ncmviz.lessons import pictures
 from ncmviz.phylo.displayed import count_displayed_trees, displayed_trees, idle_reticulations
 from ncmviz.phylo.names import require_known
 from ncmviz.phylo.network import Network
-from ncmviz.phylo.trees import newick, relabel
+from ncmviz.phylo.trees import Tree, newick, relabel
 from ncmviz.progress import Progress
 from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import Scene
@@ -33,7 +34,7 @@ from ncmviz.ties import tie_margin
 
 Value = float | Fraction | str
 
-_BESTS: dict[str, CriterionName] = {"NCM best": "ncm", "MDC best": "mdc"}
+BESTS: dict[str, CriterionName] = {"NCM best": "ncm", "MDC best": "mdc"}
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,8 @@ class Facts:
             return self
         if subject == "before":
             return replace(self, scene=self.start)
-        if subject in _BESTS:
-            return self.with_network(self.table[self.table.optima(_BESTS[subject])[0]].network)
+        if subject in BESTS:
+            return self.with_network(self.table[self.table.optima(BESTS[subject])[0]].network)
         return self.with_network(_named(self.scene)[subject])
 
     def with_network(self, network: Network) -> Facts:
@@ -73,23 +74,24 @@ class Facts:
         scene, progress = self.scene, self.progress
         genes, species, limit = scene.genes, scene.network.species, scene.reticulations
         return self.results.fetch(
-            ("landscape", genes, species, limit, scene.tau),
+            ("landscape", genes, species, limit, scene.prior),
             lambda: landscape(
-                genes, reticulations=limit, tau=scene.tau, species=species, progress=progress
+                genes, reticulations=limit, species=species, **_prior(scene), progress=progress
             ),
             progress,
         )
 
     @cached_property
     def histories(self) -> Histories:
-        scene, tree = self.scene, self.scene.open_gene_tree
-        return histories_of(
-            scene.network, tree, scene.genes.species_of, tau=scene.tau, progress=self.progress
-        )
+        return self.histories_in(self.scene.network, self.scene.open_gene_tree)
+
+    def histories_in(self, network: Network, tree: Tree) -> Histories:
+        species_of, prior = self.scene.genes.species_of, _prior(self.scene)
+        return histories_of(network, tree, species_of, **prior, progress=self.progress)
 
     def score(self, criterion: CriterionName) -> float:
         scene, scores = self.scene, ScoreCache(self.results)
-        return scores.one(criterion, scene.network, scene.genes, scene.tau, self.progress)
+        return scores.one(criterion, scene.network, scene.genes, scene.prior, self.progress)
 
     def rank(self, criterion: CriterionName) -> Value:
         if not self.scene.is_candidate:
@@ -106,9 +108,13 @@ def split_placeholder(placeholder: str, scene: Scene) -> tuple[str, str]:
     name, _, subject = (part.strip() for part in placeholder.partition(":"))
     require_known([name], PLACEHOLDERS, role="among the placeholders")
     if subject:
-        subjects = ["before", *_BESTS, *_named(scene)]
+        subjects = ["before", *BESTS, *_named(scene)]
         require_known([subject], subjects, role="among the pins and other subjects")
     return name, subject
+
+
+def _prior(scene: Scene) -> dict[str, Any]:
+    return {"tau": scene.tau, "prior_mean": scene.prior_mean}
 
 
 def _named(scene: Scene) -> dict[str, Network]:
@@ -165,7 +171,7 @@ def _distributions(facts: Facts) -> Any:
     return compare_distributions(
         facts.start.network,
         scene.network,
-        tau=scene.tau,
+        **_prior(scene),
         individuals=dict(scene.individuals),
         progress=facts.progress,
     )
@@ -174,6 +180,22 @@ def _distributions(facts: Facts) -> Any:
 def _is_real(facts: Facts) -> str:
     test = reticulation_test(facts.scene.genes, tau=facts.scene.tau, progress=facts.progress)
     return _yes(test.p_value("ncm") <= LEVEL)
+
+
+def _gene_flows(facts: Facts) -> int:
+    from ncmviz.analysis.infer import infer
+
+    genes, progress = facts.scene.genes, facts.progress
+    return facts.results.fetch(
+        ("gene flows", genes),
+        lambda: len(infer(genes, bootstrap=0, progress=progress).gene_flow),
+        progress,
+    )
+
+
+def _tree_loci(facts: Facts) -> float:
+    genes = facts.scene.genes
+    return float(genes.weights[genes.topologies.index(facts.scene.open_gene_tree)])
 
 
 def _lab(facts: Facts) -> tuple[HeterotachyDesign, float]:
@@ -204,7 +226,8 @@ PLACEHOLDERS: dict[str, tuple[Callable[[Facts], Value], Callable[[Any], str]]] =
     "loci": (lambda f: f.scene.genes.loci, amount),
     "discordant_loci": (_discordant_loci, amount),
     "tau": (lambda f: f.scene.tau, tau_text),
-    "join_chance": (lambda f: float(ncm_law(2, f.scene.tau)[2, 1]), percent),
+    "join_chance": (lambda f: float(ncm_law(2, **_prior(f.scene))[2, 1]), percent),
+    "prior_mean": (lambda f: f.scene.prior_mean, amount),
     "network": (lambda f: f.scene.network.newick(lengths=False, gammas=False)[:-1], str),
     "reticulations": (lambda f: len(f.scene.network.reticulations), _count),
     "idle_reticulations": (lambda f: len(idle_reticulations(f.scene.network)), _count),
@@ -216,6 +239,7 @@ PLACEHOLDERS: dict[str, tuple[Callable[[Facts], Value], Callable[[Any], str]]] =
     "ncm_prefers": (partial(_preferred, "ncm"), str),
     "mdc_prefers": (partial(_preferred, "mdc"), str),
     "gene_tree": (lambda f: newick(f.scene.open_gene_tree)[:-1], str),
+    "gene_tree_loci": (_tree_loci, amount),
     "histories": (lambda f: f.histories.count, _count),
     "extra_lineages": (lambda f: f.histories.mdc_cost, _count),
     "probability": (_probability, chance),
@@ -231,6 +255,7 @@ PLACEHOLDERS: dict[str, tuple[Callable[[Facts], Value], Callable[[Any], str]]] =
     "criteria_agree": (lambda f: _yes({*f.table.optima("ncm")} & {*f.table.optima("mdc")}), str),
     "tau_switch": (_tau_switch, amount),
     "reticulation_is_real": (_is_real, str),
+    "gene_flows": (_gene_flows, _count),
     "same_displayed_trees": (
         lambda f: _yes(compare_displayed(f.start.network, f.scene.network).same),
         str,
@@ -242,5 +267,8 @@ PLACEHOLDERS: dict[str, tuple[Callable[[Facts], Value], Callable[[Any], str]]] =
     "right_method": (_right_method, str),
     "parsimony_threshold": (partial(_threshold, "parsimony"), "{:.3f}".format),
     "likelihood_threshold": (partial(_threshold, "likelihood"), "{:.3f}".format),
+    "drawing": (lambda f: pictures.drawing(f.scene.network), str),
+    "gene_tree_drawings": (lambda f: pictures.gene_tree_drawings(f.scene), str),
+    "score_table": (lambda f: pictures.score_table(f.scene, f.histories_in), str),
 }
 """How each is worked out, and how it is written if it is a number."""

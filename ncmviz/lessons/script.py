@@ -3,34 +3,26 @@
 from __future__ import annotations
 
 import math
-import os
-import re
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
-from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.errors import InputError
-from ncmviz.formats.gene_trees.inventory import scan_uploads
-from ncmviz.formats.gene_trees.options import ReadOptions
-from ncmviz.formats.gene_trees.read import gene_trees_of
 from ncmviz.formats.networks import parse_network
 from ncmviz.heterotachy.design import HeterotachyDesign
-from ncmviz.lessons.catalog import lesson_source
+from ncmviz.lessons.data import Data, build_data
 from ncmviz.lessons.fields import LessonError, located
-from ncmviz.lessons.format import Condition, Prose, Question, Round, Step, Task, parse_lesson
-from ncmviz.lessons.placeholders import Facts, split_placeholder
-from ncmviz.lessons.settings import Data, Setting
-from ncmviz.lessons.text import PLACEHOLDER, as_html
+from ncmviz.lessons.format import Condition, Prose, Question, Step, Task, parse_lesson
+from ncmviz.lessons.matching import is_near, read_number, right_choice
+from ncmviz.lessons.placeholders import BESTS, Facts, Value, split_placeholder
+from ncmviz.lessons.settings import Setting
+from ncmviz.lessons.text import PLACEHOLDER, LookUp, from_markdown, from_version_1
 from ncmviz.markup import Markup
 from ncmviz.phylo.names import require_known
-from ncmviz.progress import Progress, silent
-from ncmviz.state.examples import example_data
+from ncmviz.progress import Progress, nth_part, silent
 from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import DataSet, LabPreset, Scene
 from ncmviz.state.views import VIEWS
-from ncmviz.text import score_text
 
-_NUMBER = re.compile(r"(-?\d+(?:\.\d+)?|-?\d+/[1-9]\d*)(%?)")
+LONGEST_REPLY = 5000
 
 
 @dataclass(frozen=True)
@@ -38,34 +30,50 @@ class Page:
     """A step's words."""
 
     text: Markup
-    prompt: Markup
-    choices: tuple[Markup, ...]
+    prompt: Markup = Markup()  # noqa: RUF009 (it is immutable)
+    choices: tuple[Markup, ...] = ()
 
 
 @dataclass(frozen=True)
 class Outcome:
     explanation: Markup
-    right: int | None = None
-    """The place of the right choice, if there was a question."""
+    is_right: bool | None = True
+    """None for free text."""
 
 
 class Script:
-    """Building one checks every name in the file. It may take a moment, so do it in a job."""
+    """Building one checks every name in the file. It may take a moment, so do it in a job.
+
+    Simulated data are seeded by `student`.
+    """
 
     def __init__(
-        self, text: str, progress: Progress = silent, results: ResultCache | None = None
+        self,
+        text: str,
+        progress: Progress = silent,
+        results: ResultCache | None = None,
+        student: str = "",
     ) -> None:
-        lesson = parse_lesson(text)
-        self.title, self.steps = lesson.title, lesson.steps
+        lesson = self.lesson = parse_lesson(text)
+        self.text, self.student, self.title, self.steps = text, student, lesson.title, lesson.steps
         self._results = results or ResultCache()
-        self._data: dict[Data, DataSet] = {}
+        self._as_html = from_version_1 if lesson.version == 1 else from_markdown
+        self.data: dict[Data, DataSet] = {}
         self.starts: list[Scene] = []
         self.ends: list[Scene] = []
         for done, step in enumerate(self.steps):
-            progress(done / len(self.steps))
-            self.starts.append(self._scene(step.setting))
-            self.ends.append(self._scene(step.then))
-            _check_names(step, self.starts[-1], self.ends[-1])
+            share = nth_part(progress, done, len(self.steps))
+            share(0)
+            self.starts.append(self._scene(step.setting, share))
+            self.ends.append(self._scene(step.then, share))
+            self._check_names(step, self.starts[-1], self.ends[-1])
+        self.objectives, self.recap, self.references = (
+            self._words(prose, _no_placeholder)
+            for prose in (lesson.objectives, lesson.recap, lesson.references)
+        )
+
+    def for_student(self, student: str, progress: Progress = silent) -> Script:
+        return Script(self.text, progress, self._results, student)
 
     def facts(self, index: int, scene: Scene, progress: Progress) -> Facts:
         return Facts(scene, self.starts[index], self._results, progress)
@@ -75,18 +83,55 @@ class Script:
         ask = step.ask
         choices = ask.choices.values() if isinstance(ask, Question) else ()
         return Page(
-            as_html(step.text, look_up),
-            as_html(ask.prompt, look_up) if isinstance(ask, Question | Task) else Markup(),
-            tuple(as_html(choice, look_up) for choice in choices),
+            self._words(step.text, look_up),
+            self._words(ask.prompt if isinstance(ask, Question | Task) else None, look_up),
+            tuple(self._as_html(choice, look_up, inline=True) for choice in choices),
         )
 
-    def answer(self, index: int, progress: Progress = silent) -> Outcome:
-        """The outcome of a question, which does not depend on what the student did to the scene."""
-        question, facts = self.steps[index].ask, self.facts(index, self.ends[index], progress)
-        assert isinstance(question, Question)
+    def board(self, index: int, progress: Progress = silent, *, answered: bool = False) -> Markup:
+        step, scene = self.steps[index], (self.ends if answered else self.starts)[index]
+        prose = step.then_board if answered else step.board
+        return self._words(prose, self.facts(index, scene, progress).text)
+
+    def explanation(self, index: int, facts: Facts) -> Markup:
+        return self._words(self.steps[index].explanation, facts.text)
+
+    def solution(self, index: int, progress: Progress = silent) -> str:
+        """A right reply to a question, or nothing for free text. A choice is given by its key."""
+        question, facts = self._question(index, progress)
+        if question.answer is None:
+            return ""
         with located(question.answer.place):
-            right = _right_choice(question, facts)
-        return Outcome(self.explanation(index, facts), right)
+            value = _value(question.answer, facts)
+            if question.takes == "choice":
+                return list(question.choices)[right_choice(question.choices, value)]
+            if question.takes == "network":
+                return str(parse_network(str(value)).topology())
+            return f"{read_number(value)[0] if isinstance(value, str) else float(value):.12g}"
+
+    def is_right(self, index: int, reply: str, progress: Progress = silent) -> bool | None:
+        """None for free text. A reply that is not of the kind asked for raises `InputError`."""
+        question, facts = self._question(index, progress)
+        if not 0 < len(reply.strip()) <= LONGEST_REPLY:
+            raise InputError(f"An answer has from 1 to {LONGEST_REPLY:,} characters.")
+        if question.answer is None:
+            return None
+        if question.takes == "choice":
+            require_known([reply], question.choices, role="among the choices")
+            return reply == self.solution(index, progress)
+        if question.takes == "number":
+            return is_near(reply, float(self.solution(index, progress)), question.tolerance)
+        network, wanted = parse_network(reply), parse_network(self.solution(index, progress))
+        found = PLACEHOLDER.fullmatch(question.answer.source)
+        best_by = BESTS.get(split_placeholder(found[1], facts.scene)[1]) if found else None
+        if best_by and network.species == wanted.species:
+            return facts.with_network(network).rank(best_by) == 1  # Any that ties will do.
+        return network == wanted
+
+    def answer(self, index: int, reply: str, progress: Progress = silent) -> Outcome:
+        """The outcome of a question, which does not depend on what the student did to the scene."""
+        is_right = self.is_right(index, reply, progress)
+        return Outcome(self.explanation(index, self._question(index, progress)[1]), is_right)
 
     def attempt(self, index: int, scene: Scene, progress: Progress = silent) -> Outcome | None:
         """The outcome of a task, if the scene meets its goal."""
@@ -97,7 +142,7 @@ class Script:
             end.network.species,
         ):
             return None
-        if any(getattr(scene, name) != getattr(end, name) for name in task.to_match):
+        if not task.goal and not all(_matches(scene, end, name) for name in task.solved_by):
             return None
         # The student may have unpinned what the words name, or have narrowed the candidates.
         scene = replace(scene, pins=end.pins, second=end.second, reticulations=end.reticulations)
@@ -106,15 +151,25 @@ class Script:
             return Outcome(self.explanation(index, facts))
         return None
 
-    def explanation(self, index: int, facts: Facts) -> Markup:
-        prose = self.steps[index].explanation
-        return as_html(prose, facts.text) if prose else Markup()
+    def hint(self, index: int, progress: Progress = silent) -> Markup:
+        """What a task says after a wrong move."""
+        task, facts = self.steps[index].ask, self.facts(index, self.starts[index], progress)
+        assert isinstance(task, Task)
+        return self._as_html(task.hint, facts.text, inline=True) if task.hint else Markup()
 
-    def _scene(self, setting: Setting) -> Scene:
-        if setting.data not in self._data:
+    def _words(self, prose: Prose | None, look_up: LookUp) -> Markup:
+        return self._as_html(prose, look_up) if prose else Markup()
+
+    def _question(self, index: int, progress: Progress) -> tuple[Question, Facts]:
+        question = self.steps[index].ask
+        assert isinstance(question, Question)
+        return question, self.facts(index, self.ends[index], progress)
+
+    def _scene(self, setting: Setting, progress: Progress) -> Scene:
+        if setting.data not in self.data:
             with located(setting.data.place):
-                self._data[setting.data] = _built(setting.data)
-        data, network = self._data[setting.data], setting.network
+                self.data[setting.data] = build_data(setting.data, self.student, progress)
+        data, network = self.data[setting.data], setting.network
         with located(setting.prefix + "view"):
             require_known([setting.view], VIEWS, role="among the views")
         with located(setting.prefix + "network"):
@@ -132,122 +187,61 @@ class Script:
         if lab:
             with located(setting.prefix + "lab.partitions"):
                 HeterotachyDesign(lab.partitions)
-        scene = Scene(**setting.settings, data=data, lab=lab)
+        scene = Scene(**setting.settings, data=data, lab=lab, hidden=setting.hide)
         if scene.gene_tree and scene.gene_tree not in scene.genes.topologies:
             raise LessonError(f"{setting.prefix}gene_tree: It must be one of the data's trees.")
         return scene
 
-
-def answer_key(lesson: str | os.PathLike[str], *, progress: Progress = silent) -> list[str]:
-    """Play a lesson through, and give each step's answer.
-
-    Args:
-        lesson: A lesson file, or the name of a built-in lesson.
-
-    Returns:
-        An answer for each step. A step that a student could not complete raises `InputError`.
-
-    >>> answer_key("figure_7")[:2]
-    ['Worse', 'Better']
-    """
-    script = Script(lesson_source(lesson))
-    key = []
-    for index, step in enumerate(script.steps):
-        progress(index / len(script.steps))
-        key.append(_answer_to(script, index, step))
-    return key
-
-
-def _answer_to(script: Script, index: int, step: Step) -> str:
-    page, start, end = script.page(index), script.starts[index], script.ends[index]
-    if isinstance(step.ask, Question):
-        right = script.answer(index).right
-        assert right is not None
-        return page.choices[right].striptags()
-    if isinstance(step.ask, Task):
-        if script.attempt(index, start):
-            raise LessonError(f"{step.place}, task: It is already done when the step opens.")
-        if not script.attempt(index, end):
-            raise LessonError(f"{step.place}, then: This solution does not meet the goal.")
-        return "(a task)"
-    if isinstance(step.ask, Round):
-        criterion, facts = step.ask.criterion, script.facts(index, start, silent)
-        with located(f"{step.place}, beat"):
-            if facts.rank(criterion) == 1:
-                raise InputError("The network is already the best. Start from a worse one.")
-            best = facts.about(f"{criterion.upper()} best")
-        script.explanation(index, best)
-        return f"{best.scene.network} scores {score_text(best.score(criterion))}"
-    return "(reading)"
+    def _check_names(self, step: Step, start: Scene, end: Scene) -> None:
+        """Refuse an unknown placeholder or term now, rather than when a student reaches it."""
+        opening, after, ask = [step.text, step.board], [step.explanation, step.then_board], step.ask
+        if isinstance(ask, Question):
+            opening += [ask.prompt, *ask.choices.values()]
+            if ask.answer:
+                with located(ask.answer.place):
+                    if found := PLACEHOLDER.fullmatch(ask.answer.source):
+                        split_placeholder(found[1], end)
+                    elif ask.choices:
+                        right_choice(ask.choices, ask.answer.source)
+        elif isinstance(ask, Task):
+            opening += [ask.prompt, ask.hint]
+            for condition in ask.goal:
+                with located(condition.place):
+                    split_placeholder(condition.placeholder, end)
+        for prose in opening:
+            self._words(prose, lambda placeholder: split_placeholder(placeholder, start)[0])
+        for prose in after:
+            self._words(prose, lambda placeholder: split_placeholder(placeholder, end)[0])
 
 
-def _built(data: Data) -> DataSet:
-    if data.source == "example":
-        return example_data(data.text)
-    if data.source == "trees":
-        return DataSet(gene_trees_of(scan_uploads(data.text), ReadOptions(rooted=True)), data.label)
-    genes = expected_gene_trees(parse_network(data.text), loci=data.loci)
-    credit = f"The frequencies expected in {data.loci:,} loci from a known history, free of noise."
-    return DataSet(genes, data.label, credit)
+def _no_placeholder(placeholder: str) -> str:
+    raise InputError(f"Only a step can have a placeholder, such as {{{placeholder[:40]}}}.")
 
 
-def _check_names(step: Step, start: Scene, end: Scene) -> None:
-    """Refuse an unknown placeholder or term now, rather than when a student reaches it."""
-
-    def check(prose: Prose | None, scene: Scene) -> None:
-        if prose:
-            as_html(prose, lambda placeholder: split_placeholder(placeholder, scene)[0])
-
-    check(step.text, start)
-    check(step.explanation, end)
-    if isinstance(step.ask, Question):
-        for prose in (step.ask.prompt, *step.ask.choices.values()):
-            check(prose, start)
-        check(step.ask.answer, end)
-        if not PLACEHOLDER.fullmatch(step.ask.answer.source):
-            with located(step.ask.answer.place):
-                _place_among(step.ask, step.ask.answer.source)
-    elif isinstance(step.ask, Task):
-        check(step.ask.prompt, start)
-        for condition in step.ask.goal:
-            with located(condition.place):
-                split_placeholder(condition.placeholder, end)
+def _value(answer: Prose, facts: Facts) -> Value:
+    found = PLACEHOLDER.fullmatch(answer.source)
+    return facts.value(found[1]) if found else answer.source
 
 
-def _right_choice(question: Question, facts: Facts) -> int:
-    """The choice that equals the answer, or for a computed number the nearest."""
-    found = PLACEHOLDER.fullmatch(question.answer.source)
-    value = facts.value(found[1]) if found else question.answer.source
-    if isinstance(value, str):
-        return _place_among(question, value)
-    gaps = [abs(_number(choice) - value) for choice in question.choices]
-    nearest = [place for place, gap in enumerate(gaps) if math.isclose(gap, min(gaps))]
-    if len(nearest) > 1:
-        raise InputError(f"It is {float(value):g}, which is as near to one choice as to another.")
-    return nearest[0]
-
-
-def _place_among(question: Question, answer: str) -> int:
-    choices = [choice.casefold() for choice in question.choices]
-    if answer.casefold() not in choices:
-        raise InputError(
-            f"It is {answer!r}, which is not among the choices: "
-            f"{', '.join(map(repr, question.choices))}."
-        )
-    return choices.index(answer.casefold())
-
-
-def _number(choice: str) -> float:
-    if not (found := _NUMBER.fullmatch(choice[:100].replace("−", "-").replace(",", ""))):
-        raise InputError(f"It is a number, so the choices must be numbers too, not {choice!r}.")
-    return float(Fraction(found[1])) / (100 if found[2] else 1)
+def _matches(scene: Scene, wanted: Scene, name: str) -> bool:
+    if name == "view_options":
+        return all(scene.option(key) == wanted.option(key) for key in wanted.view_options)
+    name = "open_gene_tree" if name == "gene_tree" else name
+    return bool(getattr(scene, name) == getattr(wanted, name))
 
 
 def _holds(condition: Condition, facts: Facts) -> bool:
+    placeholder, wanted = condition.placeholder, condition.wanted
     with located(condition.place):
-        value, wanted = facts.value(condition.placeholder), condition.wanted
-    if isinstance(value, str) or isinstance(wanted, str):
-        return str(value).casefold() == str(wanted).casefold()
-    if condition.relation == "is":
-        return math.isclose(value, wanted)
-    return value > wanted if condition.relation == "above" else value < wanted
+        value = facts.value(placeholder)
+        if split_placeholder(placeholder, facts.scene)[0] in ("network", "gene_tree"):
+            return parse_network(str(value)) == parse_network(str(wanted))
+    if isinstance(value, str):
+        return value.casefold() == str(wanted).casefold()
+    if condition.relation != "is":
+        return value > float(wanted) if condition.relation == "above" else value < float(wanted)
+    # A teacher copies the number that the screen shows, which is rounded.
+    shown = facts.text(placeholder)
+    if isinstance(wanted, str):
+        return wanted in (str(value), shown)
+    return math.isclose(value, wanted) or (math.isfinite(value) and read_number(shown)[0] == wanted)

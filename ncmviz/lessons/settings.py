@@ -3,30 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from ncmviz.formats.networks import parse_network
-from ncmviz.formats.workspace.file import EXAMPLE_NAMES
 from ncmviz.formats.workspace.genes import parse_topology
-from ncmviz.formats.workspace.settings import Pin, Settings
-from ncmviz.lessons.fields import LONGEST_FILE, Entry
+from ncmviz.formats.workspace.settings import InferOptions, OptionValue, Pin, Settings
+from ncmviz.lessons.data import Data, read_data
+from ncmviz.lessons.fields import Entry, located
 from ncmviz.phylo.network import Network
+from ncmviz.state.view_options import checked_option
+from ncmviz.state.views import HIDEABLE
 
-_SOURCES = ("example", "trees", "expected_from")
 _LONGEST_INNER = 0.4
-
-
-@dataclass(frozen=True)
-class Data:
-    """Where the gene trees come from: `text` is an example's name, trees, or a network."""
-
-    source: str
-    text: str
-    loci: int
-    label: str
-    place: str = field(compare=False)
-
 
 Lab = tuple[str, tuple[str, ...], float]
 """The heterotachy lab's page, partitions and inner length."""
@@ -38,6 +27,7 @@ class Setting(Settings):
     data: Data
     find_best: bool = False
     lab: Lab | None = None
+    hide: frozenset[str] = frozenset()
     prefix: str = ""
     """What stands before a field's name in a complaint: "Step 2, " or "Step 2, then."."""
 
@@ -45,6 +35,8 @@ class Setting(Settings):
 def read_setting(entry: Entry, before: Setting | None) -> Setting:
     """The fields that are given, over those of the setting before. New data starts afresh."""
     given = {key: read(entry[key]) for key, read in SETTINGS.items() if entry[key].given}
+    if "infer" in given:
+        given["inference"] = InferOptions() if given.pop("infer") else None
     given["prefix"] = entry["?"].place.removesuffix("?")
     if before is not None and "data" not in given:
         return replace(before, **given)
@@ -55,30 +47,32 @@ def read_setting(entry: Entry, before: Setting | None) -> Setting:
     return Setting(**given)
 
 
-def _data(entry: Entry) -> Data:
-    entry.allow_only(*_SOURCES, "loci", "label")
-    sources = [source for source in _SOURCES if entry[source].given]
-    if len(sources) != 1:
-        raise entry.fault(f"Give exactly one of {', '.join(f'data.{s}' for s in _SOURCES)}.")
-    source = sources[0]
-    if source == "example":
-        entry.allow_only("example")
-        entry["example"].word(*EXAMPLE_NAMES)
-    if source == "trees":
-        entry.allow_only("trees", "label")
-    return Data(
-        source,
-        entry[source].text(most=LONGEST_FILE),
-        entry["loci"].whole(least=1, most=1_000_000) if entry["loci"].given else 1000,
-        entry["label"].text(most=100) if entry["label"].given else "The lesson's gene trees",
-        entry[source].place,
-    )
-
-
 def _tau(entry: Entry) -> float:
     if type(entry.value) not in (int, float) or not entry.value > 0:
         raise entry.refusal("a number above 0, or inf without quotes")
     return entry.number()
+
+
+def _prior_mean(entry: Entry) -> float:
+    if not 1e-3 <= entry.number() <= 1e3:
+        raise entry.refusal("a number from 0.001 to 1000")
+    return entry.number()
+
+
+def _view_options(entry: Entry) -> dict[str, OptionValue]:
+    """A key such as compare.plot may be in quotes or not."""
+    options = {}
+    for key, value in entry.members(most=50).items():
+        inner = value.members(most=50) if isinstance(value.value, dict) else {"": value}
+        for name, option in inner.items():
+            whole = f"{key}.{name}".removesuffix(".")
+            with located(option.place):
+                options[whole] = checked_option(whole, option.value)
+    return options
+
+
+def _hide(entry: Entry) -> frozenset[str]:
+    return frozenset(part.word(*HIDEABLE) for part in entry.items(least=0, most=len(HIDEABLE)))
 
 
 def _network(entry: Entry) -> Network:
@@ -108,12 +102,16 @@ def _lab(entry: Entry) -> Lab:
 
 
 SETTINGS: dict[str, Callable[[Entry], Any]] = {
-    "data": _data,
+    "data": read_data,
     "network": _network,
     "tau": _tau,
+    "prior_mean": _prior_mean,
     "view": lambda entry: entry.text(most=40),
+    "view_options": _view_options,
+    "hide": _hide,
     "reticulations": lambda entry: entry.whole(least=0, most=4),
     "find_best": Entry.flag,
+    "infer": Entry.flag,
     "pins": _pins,
     "gene_tree": lambda entry: entry.parsed(parse_topology),
     "second": _network,

@@ -5,7 +5,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from ncmviz.lessons.catalog import LESSONS
-from ncmviz.lessons.script import answer_key
+from ncmviz.lessons.checking import answer_key
 from tests.browser.editor_driver import EditorDriver
 
 SAMPLE = Path(__file__).parents[1] / "data" / "lesson_version_1.toml"

@@ -10,8 +10,9 @@ import pytest
 
 from ncmviz.errors import InputError
 from ncmviz.lessons.catalog import read_lesson
+from ncmviz.lessons.checking import answer_key
 from ncmviz.lessons.placeholders import PLACEHOLDERS
-from ncmviz.lessons.script import Script, answer_key
+from ncmviz.lessons.script import Script
 from ncmviz.lessons.settings import SETTINGS
 from ncmviz.state.views import VIEWS
 
@@ -41,7 +42,7 @@ def test_the_stored_sample_of_version_1_still_plays():
     assert key[2].endswith("scores −213.8")
     script = Script(SAMPLE)
     assert "<b>8</b>" in script.page(0).text
-    assert script.answer(0).explanation == "It costs 9, against 8."
+    assert script.answer(0, "Worse").explanation == "<p>It costs 9, against 8.</p>"
 
 
 def test_a_file_from_notepad_opens(play):
@@ -51,7 +52,7 @@ def test_a_file_from_notepad_opens(play):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("version = 1", "version = 2", "format version 2.*Update ncmviz"),
+        ("version = 1", "version = 3", "format version 3.*Update ncmviz"),
         ('format = "ncmviz lesson"', "", "The lesson, format: .*is missing"),
         ('title = "Apes"', 'title = "Apes', "not well-formed TOML.*line 3"),
         ("question =", "questoin =", "Step 1: There is no 'questoin'.*mean 'question'"),
@@ -81,6 +82,13 @@ def test_a_file_from_notepad_opens(play):
         ("goal.ncm_rank = 1", "goal.ncm_rank.below = 4", "Step 2, task: It is already done"),
         ('then.network = "((Human,Chimp),Gorilla);"', "", "Step 2, then: .*needs a solution"),
         ('network = "(((Scer', '# "', "Step 3, network: New data needs one"),
+        ("reticulations = 0", "points = 2", "Step 1, points: This field needs version = 2"),
+        (
+            "reticulations = 0",
+            'view_options.compare.plot = "x"',
+            "Step 1, view_options.compare.plot",
+        ),
+        ("goal.ncm_rank = 1", 'hide = ["editor", "newick"]', "Step 2, hide: .*must set network"),
         ('beat = "ncm"', 'beat = "both"', "Step 3, beat: It must be one of"),
     ],
 )
@@ -104,10 +112,12 @@ def test_kinds_of_answer(play, choices, answer, right):
     assert play(text)[0] == right
 
 
-def test_words_stay_text():
+@pytest.mark.parametrize("version", ["version = 1", "version = 2"])
+def test_words_stay_text(version):
     markup = '<img src=x onerror=\\"alert(1)\\">'
     words = f"{markup} **{markup}** `{markup}` [[{markup}|{markup}]]"
-    script = Script(changed("Three apes", words).replace('"Better"', f'"{markup}"'))
+    text = changed("Three apes", words).replace('"Better"', f'"{markup}"')
+    script = Script(text.replace("version = 1", version))
     page = script.page(0)
     assert page.text.count("&lt;img") == 5
     assert "<img" not in page.text + page.choices[0]
@@ -149,6 +159,62 @@ def test_oversized_and_unreadable_files_are_refused(tmp_path):
         Script("a = " + "[" * 50_000)
     with pytest.raises(InputError, match="Cannot read the lesson"):
         read_lesson(tmp_path / "absent.toml")
+
+
+@pytest.mark.parametrize("part", ["a", '"a"', " 'a' ", r'"\""'])
+@pytest.mark.parametrize("line", ["{} = 1", "[{}]", "x = {{ {} = 1 }}"])
+def test_a_key_of_thousands_of_parts_is_refused_before_parsing(monkeypatch, part, line):
+    monkeypatch.delattr("tomllib.loads")
+    with pytest.raises(InputError, match=r"Line 2 .* more than 32 dotted parts"):
+        Script("\n" + line.format(".".join([part] * 22_000)))
+
+
+def words(text, version=2):
+    lesson = changed("version = 1", f"version = {version}")
+    lesson = re.sub(
+        r'text = """.*?"""|text = ".*?"\n',
+        lambda _: f"text = '''{text}'''\n",
+        lesson,
+        count=1,
+        flags=re.DOTALL,
+    )
+    return Script(lesson.replace("Human", "'*H*'") if "H" in text else lesson).page(0).text
+
+
+def test_version_1_is_not_markdown():
+    text = "1. a *b* _c_ [d](https://e.org) &amp; \\*\n\n# f"
+    assert words(text, 1) == "<p>1. a *b* _c_ [d](https://e.org) &amp;amp; \\* # f</p>"
+
+
+def test_version_2_is_markdown():
+    page = words("*a* [b {cost}](https://e.org) \\{c\\}\n\n- [[Loci]]\n\n|x|\n|-|\n|`{cost}`|")
+    assert "<em>a</em>" in page and "{c}" in page and "<td><code>8</code></td>" in page
+    assert '<a href="https://e.org" target="_blank" rel="noopener noreferrer">b 8</a>' in page
+    assert '<li><span class="ncm-term"' in page
+    assert "<a" not in words("[a](javascript:alert(1)) <a href='https://e.org'>")
+
+
+def test_a_placeholders_value_is_not_markdown():
+    assert "<em>" not in (page := words("H {network}")) and "*H*" in page
+
+
+def test_pictures_are_drawn_or_held_and_never_fetched():
+    assert words("![A tree](newick:((A,(B)#X1),(#X1,C))) {drawing}").count("<svg") == 2
+    assert '<img src="data:image/png;base64,AAAA" alt="a"/>' in words(
+        "![a](data:image/png;base64,AAAA)"
+    )
+    for text in ("![a](https://e.org/a.png)", "![a](a.png)", "![a][b]\n\n[b]: //e.org/a.png"):
+        with pytest.raises(InputError, match="Step 1, text: A lesson fetches no picture"):
+            words(text)
+    with pytest.raises(InputError, match="Step 1, text: A link needs a whole address"):
+        words("[a](/logout)")
+
+
+@pytest.mark.parametrize(
+    "goal", ['goal.network = "(Gorilla, (Human,Chimp));"', "goal.log_l = -8.214"]
+)
+def test_a_goal_may_be_spelt_as_a_teacher_would(play, goal):
+    assert play(changed("goal.ncm_rank = 1", goal))[1] == "(a task)"
 
 
 def test_the_manual_lists_every_name_and_its_example_plays(play):

@@ -1,6 +1,5 @@
 """The built-in lessons: each is played through, and what its words claim is checked."""
 
-import asyncio
 import json
 import math
 import re
@@ -13,23 +12,18 @@ import numpy as np
 import pytest
 
 import ncmviz
-from ncmviz.app.lesson.slot import Lessons
 from ncmviz.coalescent.distribution import ncm_expected_gene_trees
-from ncmviz.formats.workspace.file import parse_workspace, workspace_bytes
 from ncmviz.lessons import game
 from ncmviz.lessons.catalog import LESSONS, lesson_source
-from ncmviz.lessons.script import Script, answer_key
+from ncmviz.lessons.checking import answer_key
+from ncmviz.lessons.script import Script
 from ncmviz.phylo import moves
 from ncmviz.phylo.displayed import idle_reticulations
 from ncmviz.phylo.network import Network
 from ncmviz.progress import silent
-from ncmviz.state.scene import Pin
-from ncmviz.state.state import State
-from ncmviz.state.workspace import WorkspaceLoader, scene_of, starting_workspace
 from ncmviz.studies.contributions import gene_tree_pulls
 from ncmviz.studies.reticulations import reticulation_test
 from ncmviz.studies.tau_curves import tau_curves
-from tests.app.headless import on_loop
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests" / "data"
@@ -218,7 +212,7 @@ def test_the_games_rounds():
     assert best(yeasts, "ncm") == {before("game", 2).scene.network}
     (network,) = best(before("game", 2), "ncm")
     assert {*ncmviz.displayed_trees(network)} == {*commonest(yeasts.scene.genes, 2)}
-    assert best(before("game", 3), "ncm") == {read(script("game").steps[2].setting.data.text)}
+    assert best(before("game", 3), "ncm") == {read(script("game").steps[2].setting.data.texts[0])}
     assert before("game", 4).value("criteria_agree") == "no"
     assert before("game", 5).scene.network in best(after("mosquitoes", 3), "ncm")
 
@@ -239,69 +233,3 @@ def test_the_games_rules():
     more = next(n for n in moves.neighbours(winner, max_reticulations=2) if n.reticulations[1:])
     assert standing(network=more, reticulations=2).score is None
     assert standing(network=read("((Scer,Spar),Smik);")).score is None
-
-
-class Classroom:
-    """The lesson's player and the app's state, without a browser."""
-
-    def __init__(self):
-        self.state = State(scene_of(starting_workspace(None, None)))
-        self.loader, self.lessons = WorkspaceLoader(self.state), Lessons(self.state)
-
-    async def settle(self):
-        while self.state.activity.running:
-            await asyncio.sleep(0.005)
-
-    async def open(self, workspace):
-        self.loader.prepare(workspace)()
-        await self.settle()
-
-    async def press(self, action, value=""):
-        self.card._handle_custom_msg({"action": action, "value": str(value)}, [])
-        await self.settle()
-
-    @property
-    def card(self):
-        return self.lessons.widget.children[0]
-
-
-@on_loop
-async def test_undo_brings_back_the_work_from_any_step():
-    room = Classroom()
-    mine = read("(((A,D),B),C);")
-    room.state.update(network=mine, tau=0.7, pins=(Pin("Mine", mine),))
-    own = room.state.scene
-    await room.open(ncmviz.read_lesson("gene_trees"))
-    for step in range(1, 5):
-        await room.press("next", step)
-    while room.state.scene.data is not own.data:
-        room.state.undo()
-    await room.settle()
-    assert not room.state.scene.changes_from(own) - {"view"}
-    assert "Other data is open" in room.card.html
-
-
-@on_loop
-async def test_saved_work_keeps_the_place_in_a_lesson():
-    first, second = Classroom(), Classroom()
-    await first.open(ncmviz.read_lesson("counting"))
-    await first.press("choose", 0)
-    assert "Not quite" in first.card.html
-    await second.open(parse_workspace(workspace_bytes(first.loader.workspace).decode()))
-    assert second.card.html == first.card.html
-
-    await second.open(ncmviz.read_workspace(DATA / "lesson_workspace_version_1.json"))
-    assert second.loader.workspace.lesson == {"name": "gene_trees", "step": 5}
-    assert "Done." not in second.card.html
-    second.state.update(network=read("((A,B),C);"))
-    await second.settle()
-    assert "Done." in second.card.html
-
-    await second.open(starting_workspace(None, None))
-    assert second.loader.workspace.lesson is None and not second.lessons.widget.children
-
-
-@pytest.mark.parametrize("stored", [{"name": "../tau"}, {"name": "tau", "step": 0}, {"text": 3}])
-def test_a_bad_place_in_a_lesson_is_refused(stored):
-    with pytest.raises(ncmviz.InputError, match=r"In the workspace, lesson\."):
-        Classroom().loader.prepare(replace(starting_workspace(None, None), lesson=stored))

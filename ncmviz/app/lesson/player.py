@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Protocol
-
-import numpy as np
 
 from ncmviz.app.lesson import card as lesson_card
 from ncmviz.app.widgets.html_view import HtmlView
 from ncmviz.app.widgets.job_bar import JobBar
+from ncmviz.errors import InputError
 from ncmviz.figures.layout.place import lay_out
 from ncmviz.formats.workspace.file import Workspace
 from ncmviz.lessons import game
-from ncmviz.lessons.fields import located
+from ncmviz.lessons.answers import answer_file
+from ncmviz.lessons.checking import dead_ends
 from ncmviz.lessons.format import Question, Round, Task
-from ncmviz.lessons.script import Outcome, Page, Script
+from ncmviz.lessons.place import LONGEST_NAME, Place
+from ncmviz.lessons.position import Position, position_at
+from ncmviz.lessons.script import Script
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
 from ncmviz.state.jobs import Job
@@ -27,67 +29,6 @@ _SET_FIELDS = (*KEPT_FIELDS, "lab")
 _PEAK = "No single edit helps from here. Try a worse one first."
 
 
-@dataclass(frozen=True)
-class Position:
-    """Where the student is in a lesson, with all that the card says there."""
-
-    script: Script
-    index: int
-    page: Page | None = None
-    """None after the last step."""
-    chosen: int | None = None
-    outcome: Outcome | None = None
-    standing: game.Standing | None = None
-
-    @property
-    def ask(self) -> Question | Task | Round | None:
-        return self.script.steps[self.index].ask if self.page else None
-
-    @property
-    def scene(self) -> Scene:
-        """What the lesson puts on screen here."""
-        if self.page is None:
-            return self.script.ends[-1]
-        return (self.script.starts if self.chosen is None else self.script.ends)[self.index]
-
-    def judging(self, scene: Scene, progress: Progress) -> Position:
-        """This position, with the verdict on the student's scene."""
-        script, index, ask = self.script, self.index, self.ask
-        if isinstance(ask, Task):
-            return replace(self, outcome=script.attempt(index, scene, progress))
-        if not isinstance(ask, Round):
-            return self
-        opening = script.facts(index, self.scene, progress)
-        with located(f"{script.steps[index].place}, beat"):
-            now = game.standing(ask.criterion, opening, scene)
-        played = game.as_played(opening, scene)
-        outcome = Outcome(script.explanation(index, played)) if now.is_won else None
-        return replace(self, standing=now, outcome=outcome)
-
-
-def position_at(script: Script, index: int, chosen: int | None, progress: Progress) -> Position:
-    """Work out a step's words, and its answer once a choice is made. Call it in a job."""
-    if index >= len(script.steps):
-        return Position(script, len(script.steps))
-    page = script.page(index, progress)
-    if chosen is not None and chosen < len(page.choices):
-        return Position(script, index, page, chosen, script.answer(index, progress))
-    position = Position(script, index, page)
-    return position.judging(position.scene, progress)
-
-
-def resumed(position: Position, stored: Scene) -> Scene:
-    """Stored work, with the lesson's own data if it holds the same, so that tasks count."""
-    own = position.scene
-    first, second = stored.data.genes, own.data.genes
-    is_same = first.topologies == second.topologies and np.allclose(first.weights, second.weights)
-    if not is_same:
-        return stored
-    return replace(
-        stored, data=own.data, second=own.second, individuals=own.individuals, lab=own.lab
-    )
-
-
 class LessonSlot(Protocol):
     """What a player asks of the lessons' place in the app."""
 
@@ -97,7 +38,8 @@ class LessonSlot(Protocol):
     @property
     def following(self) -> tuple[str, str] | None: ...
     def start(self, name: str, job: Job) -> None: ...
-    def note(self, index: int, chosen: int | None) -> None: ...
+    def note(self, place: Place) -> None: ...
+    def as_student(self, place: Place, student: str) -> Place: ...
     def close(self) -> None: ...
     def go_back(self) -> None: ...
 
@@ -105,22 +47,33 @@ class LessonSlot(Protocol):
 class Player:
     def __init__(self, lessons: LessonSlot) -> None:
         self._lessons, self._state = lessons, lessons.state
-        self._turning, self._judging = self._state.new_job(), self._state.new_job()
-        self._card = HtmlView(on_action=self._act)
-        self.widgets = (self._card, JobBar(self._turning), JobBar(self._judging))
+        self._turning, self._judging, self._checking = (self._state.new_job() for _ in range(3))
+        self._card, self.board = lesson_card.CardView(on_action=self._act), HtmlView()
+        self.widgets = (self._card, *map(JobBar, (self._turning, self._judging, self._checking)))
         self._position: Position | None = None
-        self._moves, self._helped = 0, False
         self._network: Network | None = None
+        self._downloaded: object = None
         self._state.watch(_SET_FIELDS, self._follow)
 
-    def begin(self, position: Position, scene: Scene) -> None:
-        self._turning.cancel()
+    def begin(self, position: Position, scene: Scene, *, check: bool) -> None:
+        """With `check`, the whole lesson is played through meanwhile, and any dead end is told."""
+        self.stop()
         self._arrive(position, scene)
+        if check:
+            self._checking.start(
+                lambda progress: dead_ends(position.script, progress),
+                self._report,
+                label="Checking the lesson",
+            )
 
     def stop(self) -> None:
-        self._position = None
-        self._turning.cancel()
-        self._judging.cancel()
+        self._position, self.board.html = None, ""
+        for job in (self._turning, self._judging, self._checking):
+            job.cancel()
+
+    def _report(self, faults: list[str]) -> None:
+        if faults:
+            raise InputError(" ".join(["This lesson would strand a student.", *faults]))
 
     def _arrive(self, position: Position, scene: Scene | None) -> None:
         self._judging.cancel()
@@ -131,11 +84,10 @@ class Player:
                 self._state.layouts[scene.network] = lay_out(scene.network)
             self._put(scene)
             ranking = self._state.ranking
-            if _wants_proof(position) and not (ranking and ranking.kind == "all"):
+            if position.wants_proof and not (ranking and ranking.kind == "all"):
                 self._state.ranker.find_best()
         self._position, self._network = position, self._state.scene.network
-        self._moves, self._helped = 0, False
-        self._lessons.note(position.index, position.chosen)
+        self._lessons.note(position.place)
         self._follow(self._state.scene)
 
     def _put(self, scene: Scene) -> None:
@@ -146,9 +98,14 @@ class Player:
     def _follow(self, scene: Scene) -> None:
         if not (position := self._position):
             return
-        self._moves += scene.network != self._network
-        self._network = scene.network
-        self._helped |= scene.view in game.REVEALING_VIEWS and not position.outcome
+        is_edit, self._network = scene.network != self._network, scene.network
+        if isinstance(position.ask, Round):
+            has_peeked = scene.view in game.REVEALING_VIEWS and not position.outcome
+            position = self._count(position, position.place.edits + is_edit, helped=has_peeked)
+        own, start = position.scene, position.script.starts[position.index]
+        is_own_data = scene.data.genes in (own.data.genes, start.data.genes)
+        self._state.update(hidden=own.hidden if is_own_data else frozenset())
+        self.board.show(position.board if is_own_data and scene.view == own.view else None)
         if isinstance(position.ask, Task | Round):
             self._judging.start(
                 lambda progress: position.judging(scene, progress), self._show, label="Checking"
@@ -156,54 +113,76 @@ class Player:
         else:
             self._show(position)
 
+    def _count(self, position: Position, edits: int, *, helped: bool) -> Position:
+        """Help stays on record for as long as the lesson is open, whatever is undone."""
+        place = position.place
+        rounds = place.helped | {place.step} if helped else place.helped
+        self._position = replace(position, place=replace(place, edits=edits, helped=rounds))
+        self._lessons.note(self._position.place)
+        return self._position
+
     def _show(self, position: Position) -> None:
-        self._position, page, outcome = position, position.page, position.outcome
-        if page is None:
-            body = lesson_card.ending(
-                self._lessons.following, had_work=self._lessons.before is not None
-            )
-        elif isinstance(position.ask, Question):
-            body = lesson_card.question(page, position.chosen, outcome)
-        elif isinstance(position.ask, Task):
-            body = lesson_card.task(page, outcome)
-        elif now := position.standing:
-            body = lesson_card.game(page, now, outcome, moves=self._moves, helped=self._helped)
-        else:
-            body = lesson_card.reading(page)
-        if page and self._state.scene.data.genes is not position.scene.data.genes:
-            body = lesson_card.OTHER_DATA + body
-        script = position.script
-        is_done = position.ask is None or outcome is not None
-        self._card.html = lesson_card.card(
-            script.title, position.index, len(script.steps), body, is_done=is_done
-        )
+        self._position, lessons = position, self._lessons
+        had_work = lessons.before is not None
+        self._card.html = lesson_card.card(position, self._state.scene, lessons.following, had_work)
 
     def _act(self, action: str, value: str) -> None:
         if not (position := self._position):
             return
-        if action == "close":
-            self._lessons.close()
-        elif action == "return":
-            self._lessons.go_back()
-        elif action in ("back", "again", "next"):
-            if value.isdigit():
-                self._turn(position.script, int(value), None)
-            else:
+        script, place, ask = position.script, position.place, position.ask
+        match action:
+            case "close" | "return" if self._has_unsaved_answers(position) and not value:
+                self._card.html = lesson_card.leaving(position, action)
+            case "close":
+                self._lessons.close()
+            case "return":
+                self._lessons.go_back()
+            case "stay":
+                self._show(position)
+            case "download":
+                self._card.download(*answer_file(script, place.answers))
+                self._downloaded = place.student, place.answers
+            case "name":
+                self._sign(script, place, " ".join(value.split()))
+            case "back" | "next" if value.isdigit():
+                self._turn(script, place.at(int(value)))
+            case "next":
                 self._lessons.start(value, self._turning)
-        elif action == "choose":
-            if isinstance(position.ask, Question) and position.outcome is None:
-                self._turn(position.script, position.index, int(value))
-        elif isinstance(position.ask, Round):
-            self._help(position, position.ask, is_hint=action == "hint")
-        elif isinstance(position.ask, Task):
-            self._put(position.script.ends[position.index])
+            case "again":
+                self._turn(script, replace(place, reply=None, edits=0))
+            case "choose" | "reply" if isinstance(ask, Question) and position.outcome is None:
+                if ask.takes == "network":
+                    value = str(self._state.scene.network.topology())
+                reply = list(ask.choices)[int(value)] if ask.choices else value.strip()
+                self._turn(script, place.answering(reply))
+            case "hint" | "solve" if isinstance(ask, Round):
+                self._help(position, ask, is_hint=action == "hint")
+            case "solve" if isinstance(ask, Task):
+                self._put(script.ends[position.index])
 
-    def _turn(self, script: Script, index: int, chosen: int | None) -> None:
+    def _has_unsaved_answers(self, position: Position) -> bool:
+        place = position.place
+        is_new = self._downloaded != (place.student, place.answers)
+        return position.script.lesson.is_homework and bool(place.answers) and is_new
+
+    def _sign(self, script: Script, place: Place, student: str) -> None:
+        def work(progress: Progress) -> Position:
+            if not 0 < len(student) <= LONGEST_NAME:
+                raise InputError(f"Enter your name, in at most {LONGEST_NAME} characters.")
+            return position_at(script.for_student(student, progress), own.at(1), progress)
+
+        own = self._lessons.as_student(place, student)
+        self._turning.start(work, self._turned, label="Making your data")
+
+    def _turn(self, script: Script, place: Place) -> None:
         self._turning.start(
-            lambda progress: position_at(script, index, chosen, progress),
-            lambda position: self._arrive(position, position.scene if position.page else None),
+            lambda progress: position_at(script, place, progress),
+            self._turned,
             label="Working it out",
         )
+
+    def _turned(self, position: Position) -> None:
+        self._arrive(position, None if position.is_closing else position.scene)
 
     def _help(self, position: Position, ask: Round, *, is_hint: bool) -> None:
         scene, now = self._state.scene, position.standing
@@ -217,20 +196,14 @@ class Player:
         def done(network: Network | None) -> None:
             if self._state.scene.network is not scene.network:
                 return  # The player has moved on meanwhile.
-            self._helped = True
+            helped = self._count(position, position.place.edits * is_hint, helped=True)
             if network:
+                if not is_hint:
+                    self._network = network  # Giving up is no edit.
                 self._state.update(network=network)
-                self._moves *= is_hint
             elif now:
-                self._show(replace(position, standing=replace(now, note=_PEAK)))
+                self._show(replace(helped, standing=replace(now, note=_PEAK)))
 
         # A network that breaks a rule has no best move, and the card already says why.
         if not is_hint or (now and now.score is not None):
             self._turning.start(work, done, label="Thinking")
-
-
-def _wants_proof(position: Position) -> bool:
-    if position.page is None:
-        return False
-    step = position.script.steps[position.index]
-    return (step.setting if position.chosen is None else step.then).find_best

@@ -9,36 +9,47 @@ from typing import TYPE_CHECKING, Any
 from ncmviz.app.widgets.html_view import box
 from ncmviz.formats.schema import Field
 from ncmviz.formats.workspace.file import Workspace
-from ncmviz.lessons.catalog import LESSONS, MAX_CHARACTERS, lesson_source
+from ncmviz.lessons.catalog import LESSONS
 from ncmviz.progress import Progress, silent
 from ncmviz.state.scene import NO_DATA
 from ncmviz.state.workspace import WorkspaceLoader, scene_of, starting_workspace
 
 if TYPE_CHECKING:
+    from ncmviz.app.lesson.card import CardView
     from ncmviz.app.lesson.player import Player
+    from ncmviz.lessons.place import Place
     from ncmviz.state.jobs import Job
     from ncmviz.state.state import State
+
+MENU = LESSONS | {"copy_step": "Copy this screen as a step"}
 
 
 class Lessons:
     def __init__(self, state: State) -> None:
         self.state, state.lessons = state, self
         self.stored: dict[str, Any] | None = None
-        """For the workspace: the open lesson's "name" or "text", its "step" and any "choice"."""
+        """The place in the open lesson, for the workspace."""
         self.before: Workspace | None = None
         """The work that was open when the lesson began."""
         self._return: Callable[[], None] | None = None
-        self.widget = box(classes="ncm-lesson")
+        self.widget, self.board = box(classes="ncm-lesson"), box(classes="ncm-board ncm-card")
         self._player: Player | None = None
-        self._source: dict[str, str] = {}
+        self._place: Place | None = None
+        self._homework: dict[tuple[str, str, str], Place] = {}
+        """Each student's last place in each assignment, so that leaving one loses no answer."""
+        self._copy: CardView | None = None
 
     @property
     def following(self) -> tuple[str, str] | None:
         """The name and title of the built-in lesson after the open one."""
         after = dict(zip(LESSONS, list(LESSONS.items())[1:], strict=False))
-        return after.get(self._source.get("name", ""))
+        return after.get(self._place.name) if self._place else None
 
     def start(self, name: str, job: Job) -> None:
+        """Do what an entry of the `MENU` says."""
+        if name not in LESSONS:
+            self._copy_step(job)
+            return
         workspace = replace(starting_workspace(None, None), lesson={"name": name})
         job.start(
             lambda progress: self.prepare(workspace, progress), lambda show: show(), label="Loading"
@@ -49,26 +60,15 @@ class Lessons:
 
         With a step, the workspace is a student's place in the lesson, edits and all.
         """
-        from ncmviz.app.lesson import player as lesson_player
+        from ncmviz.app.lesson.player import Player
+        from ncmviz.lessons.place import read_place
+        from ncmviz.lessons.position import position_at
         from ncmviz.lessons.script import Script
 
-        stored = Field(workspace.lesson, "lesson")
-        stored.allow_only("name", "text", "step", "choice")
-        if stored["text"].given:
-            text = stored["text"].text(most=MAX_CHARACTERS)
-            source = {"text": text}
-        elif (name := stored["name"].text()) in LESSONS:
-            text, source = lesson_source(name), {"name": name}
-        else:
-            raise stored["name"].refusal(f"one of {', '.join(LESSONS)}")
-        index = stored["step"].otherwise(1).whole(least=1, most=MAX_CHARACTERS) - 1
-        choice = stored["choice"]
-        chosen = choice.whole(least=1, most=MAX_CHARACTERS) - 1 if choice.given else None
-        script = Script(text, progress, self.state.results)
-        position = lesson_player.position_at(script, index, chosen, progress)
-        scene = position.scene
-        if stored["step"].given:
-            scene = lesson_player.resumed(position, scene_of(workspace))
+        place = read_place(Field(workspace.lesson, "lesson"))
+        script = Script(place.source, progress, self.state.results, place.student)
+        position = position_at(script, place, progress)
+        scene = position.resumed(scene_of(workspace)) if place.step else position.scene
         loader, before = WorkspaceLoader(self.state), workspace.before_lesson
         go_back = loader.prepare(before) if before else None
 
@@ -76,27 +76,33 @@ class Lessons:
             state, own = self.state, self.state.scene
             if before:
                 self.before, self._return = before, go_back
-            elif self.stored is None and own.data is not NO_DATA:
+            elif self._place is None and own.data is not NO_DATA:
                 self.before = loader.workspace
                 self._return = lambda: state.update(**own.settings, data=own.data)
             state.ranker.searches.add(scene.data, workspace.searches)
-            self._player = self._player or lesson_player.Player(self)
-            self._source = source
-            self._player.begin(position, scene)
-            self.widget.children = self._player.widgets
+            self._player, self._place = self._player or Player(self), position.place
+            self._player.begin(position, scene, check=bool(place.text) and not place.step)
+            self.widget.children, self.board.children = self._player.widgets, (self._player.board,)
 
         return show
 
-    def note(self, index: int, chosen: int | None) -> None:
-        choice = {} if chosen is None else {"choice": chosen + 1}
-        self.stored = {**self._source, "step": index + 1, **choice}
+    def note(self, place: Place) -> None:
+        self._place, self.stored = place, place.to_json()
+        if place.student:
+            self._homework[place.sheet] = place
         self.state.announce("lesson")
+
+    def as_student(self, place: Place, student: str) -> Place:
+        """The same assignment under a name, with any answers that were given under it."""
+        fresh = replace(place, student=student, answers={}, helped=frozenset())
+        return replace(self._homework.get(fresh.sheet, fresh), student=student)
 
     def close(self) -> None:
         if self._player:
             self._player.stop()
-        self.widget.children = ()
-        self.stored = self.before = self._return = None
+        self.widget.children = self.board.children = ()
+        self._place = self.stored = self.before = self._return = None
+        self.state.update(hidden=frozenset())
         self.state.announce("lesson")
 
     def go_back(self) -> None:
@@ -105,3 +111,24 @@ class Lessons:
         self.close()
         if show:
             show()
+
+    def _copy_step(self, job: Job) -> None:
+        scene = self.state.scene
+
+        def work(_: Progress) -> str:
+            from ncmviz.app.lesson.card import copied_step
+            from ncmviz.lessons.capture import step_text
+
+            return copied_step(step_text(scene))
+
+        def dismiss(*_: str) -> None:
+            self.widget.children = self._player.widgets if self._player and self._place else ()
+
+        def show(html: str) -> None:
+            from ncmviz.app.lesson.card import CardView
+
+            self._copy = self._copy or CardView(on_action=dismiss)
+            self._copy.html, self.widget.children = html, (self._copy,)
+
+        if scene.data is not NO_DATA:
+            job.start(work, show)

@@ -1,13 +1,12 @@
 """The strip along the top: menus, and which data is loaded."""
 
-from ncmviz.app.lesson.slot import Lessons
+from ncmviz.app.lesson.slot import MENU, Lessons
 from ncmviz.app.saving.export_menu import ExportMenu
 from ncmviz.app.saving.opening import open_files
 from ncmviz.app.widgets.controls import menu
 from ncmviz.app.widgets.html_view import HtmlView, box
 from ncmviz.app.widgets.job_bar import JobBar
 from ncmviz.app.widgets.upload import Upload
-from ncmviz.lessons.catalog import LESSONS
 from ncmviz.markup import html, tag
 from ncmviz.state.examples import EXAMPLES, open_example
 from ncmviz.state.scene import NO_DATA, Scene
@@ -32,7 +31,7 @@ class Header:
             html(
                 tag("h1", tag("span", "ncm"), "viz", class_="ncm-brand"),
                 menu("Examples", "example", EXAMPLES.items()),
-                menu("Lessons", "lesson", LESSONS.items()),
+                menu("Lessons", "lesson", MENU.items()),
             ),
             on_action=choose,
             classes="ncm-row ncm-header",

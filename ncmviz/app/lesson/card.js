@@ -1,0 +1,57 @@
+// A lesson's card: an HTML view that also has a form, a Copy button and a download.
+
+import { download } from "../saving/download.js";
+import htmlView from "../widgets/html_view.js";
+
+const DOUBLE_CLICK_MS = 700;
+const DOUBLE_CLICK_PIXELS = 8;
+const FIELD = "input, textarea";
+
+// The second click of a double click would land on the next step's button, and skip that step.
+function dropSecondClicks(el) {
+  let turn;
+  el.addEventListener("click", (event) => {
+    if (!event.detail) return; // From the keyboard
+    const isSoon = turn && event.timeStamp - turn.timeStamp < DOUBLE_CLICK_MS;
+    if (isSoon && Math.hypot(event.x - turn.x, event.y - turn.y) < DOUBLE_CLICK_PIXELS) {
+      event.stopPropagation();
+    } else {
+      turn = event.target.closest('[data-action="next"]') && event;
+    }
+  }, { capture: true });
+}
+
+function render({ model, el }) {
+  htmlView.render({ model, el });
+  dropSecondClicks(el);
+
+  // A half-written answer outlasts a repaint and a reload.
+  const draftOf = (form) => form?.dataset.key && `ncmviz draft ${form.dataset.key}`;
+  let shown;
+  function restore() {
+    const form = el.querySelector("form"), body = el.querySelector(".ncm-lesson-body");
+    if (draftOf(form)) form.querySelector(FIELD).value = sessionStorage.getItem(draftOf(form)) ?? "";
+    if (body?.dataset.key === shown) body?.querySelector(".ncm-lesson-status")?.scrollIntoView({ block: "nearest" });
+    shown = body?.dataset.key;
+  }
+  el.addEventListener("input", ({ target }) => {
+    if (draftOf(target.form)) sessionStorage.setItem(draftOf(target.form), target.value);
+  });
+  el.addEventListener("submit", (event) => {
+    event.preventDefault();
+    model.send({ action: event.target.dataset.send, value: event.target.querySelector(FIELD).value });
+  });
+  el.addEventListener("click", ({ target }) => {
+    if (!target.matches("[data-copy]")) return;
+    el.querySelector("textarea").select();
+    // Unlike navigator.clipboard, this works on a classroom's server without HTTPS.
+    target.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+  });
+  model.on("change:html", restore);
+  const save = ({ name, text }) => download(name, new Blob([text], { type: "application/json" }));
+  model.on("msg:custom", save);
+  restore();
+  return () => model.off("msg:custom", save);
+}
+
+export default { render };
