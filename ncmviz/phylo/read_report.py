@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ncmviz.text import counted, listed
 
@@ -29,6 +30,8 @@ class ReadReport:
 
     trees: int = 0
     """How many trees the files that were used hold."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The reading options that were given, so that a report can name them."""
     notes: list[str] = field(default_factory=list)
     """Each choice that was made for the user, as a sentence."""
     left_out: list[LeftOut] = field(default_factory=list)

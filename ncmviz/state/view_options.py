@@ -60,6 +60,10 @@ VIEW_OPTIONS: dict[str, OneOf | Between] = {
     "direction_map.axis": OneOf("gamma", "tau", "prior_mean"),
     "direction_map.criterion": OneOf("ncm", "mdc"),
     # Result
+    "result.page": OneOf(
+        "answer", "how_many", "how_sure", "triplets", "loci", "criteria", "methods"
+    ),
+    "result.to_scale": OneOf(False, True),
     # Labs
 }
 

@@ -52,6 +52,7 @@ def prepare(
     progress: Progress,
 ) -> GeneTrees:
     """The gene trees of loci whose `topology` numbers the skeletons."""
+    report.options = {**report.options, **options.given()}
     species_of = report.species_of
     bits = LeafBits(species_of)
     parse = skeletons.parser(bits)

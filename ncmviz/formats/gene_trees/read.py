@@ -129,6 +129,7 @@ def gene_trees_of(
 def report_to_reread(genes: GeneTrees) -> ReadReport:
     """The choices that there are about trees that were read already, and what was said of them."""
     return ReadReport(
+        options=genes.report.options,
         notes=list(genes.report.notes),
         left_out=list(genes.report.left_out),
         species_of=genes.species_of,
