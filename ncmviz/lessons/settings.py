@@ -13,7 +13,7 @@ from ncmviz.lessons.data import Data, read_data
 from ncmviz.lessons.fields import Entry, located
 from ncmviz.phylo.network import Network
 from ncmviz.state.view_options import checked_option
-from ncmviz.state.views import HIDEABLE
+from ncmviz.state.views import HIDEABLE, current_view
 
 _LONGEST_INNER = 0.4
 
@@ -106,7 +106,7 @@ SETTINGS: dict[str, Callable[[Entry], Any]] = {
     "network": _network,
     "tau": _tau,
     "prior_mean": _prior_mean,
-    "view": lambda entry: entry.text(most=40),
+    "view": lambda entry: current_view(entry.text(most=40)),
     "view_options": _view_options,
     "hide": _hide,
     "reticulations": lambda entry: entry.whole(least=0, most=4),

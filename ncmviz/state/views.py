@@ -5,12 +5,14 @@ TABS = {
     "Coalescent": {"coalescent": "Watch the coalescent", "histories": "Sum of histories"},
     "Compare": {"compare": "Candidates", "tau": "As τ moves", "pulls": "Why one wins"},
     "Direction": {"direction": "Can the data tell?", "direction_map": "Where the criteria fail"},
-    "Result": {"reticulations": "How many reticulations?", "fit": "Fit lengths and γ"},
+    "Result": {"result": "Result"},
     "Labs": {"accuracy": "Accuracy", "agreement": "Agreement", "heterotachy": "Heterotachy"},
 }
 
-PAGE_OF = {"consistency": "direction_map", "ordering": "agreement"}
+PAGE_OF = {"consistency": "direction_map", "ordering": "agreement", "fit": "result"}
 """Keys that open a page of another view, and so have no button of their own."""
+
+_RENAMED = {"reticulations": "result"}
 
 VIEWS = {view: tab for tab, views in TABS.items() for view in views}
 VIEWS |= {page: VIEWS[view] for page, view in PAGE_OF.items()}
@@ -21,6 +23,11 @@ FULL_WIDTH = frozenset({"accuracy", "agreement", "heterotachy"})
 
 HIDEABLE = ("editor", "newick", "scores", "tau", "tabs", "results")
 """The parts of the screen that a lesson can hide. "results" are the heterotachy lab's."""
+
+
+def current_view(stored: str) -> str:
+    """The key that a view named in stored work or a lesson has now."""
+    return _RENAMED.get(stored, stored)
 
 
 def title_of_view(view: str) -> str:

@@ -16,7 +16,7 @@ from ncmviz.phylo.trees import leaves
 from ncmviz.state.examples import EXAMPLES, example_data, first_network, starting_network
 from ncmviz.state.scene import MAX_RETICULATIONS, DataSet, Scene
 from ncmviz.state.state import State
-from ncmviz.state.views import VIEWS
+from ncmviz.state.views import VIEWS, current_view
 
 if TYPE_CHECKING:
     from ncmviz.formats.gene_trees.read import GenesLike
@@ -166,5 +166,5 @@ def scene_without_data(workspace: Workspace) -> Scene:
         Scene(**workspace.settings),
         gene_tree=None,
         reticulations=min(workspace.reticulations, MAX_RETICULATIONS),
-        view=workspace.view if workspace.view in VIEWS else Scene.view,
+        view=view if (view := current_view(workspace.view)) in VIEWS else Scene.view,
     )

@@ -29,25 +29,14 @@ def fits(panel):
     return panel.evaluate("p => p.scrollHeight <= p.clientHeight && p.scrollWidth <= p.clientWidth")
 
 
-def test_simulated_data_and_the_reticulation_test(app):
+def test_simulated_data(app):
     label = app.page.locator(".ncm-data-label")
-    panel = app.view("reticulations")
-    expect(panel).to_contain_text("can choose the number of reticulations")
-    expect(panel).to_contain_text("the first gains more under NCM")
-    expect(panel).to_contain_text("yes, by both")
-    assert fits(panel)
-
     app.type_network("((('<b>A',B):0.3,C):0.3,D);")
     panel = app.view("simulate")
     control(panel, "loci").fill("300")
     press(app, panel, "run")
     expect(label).to_contain_text("300 loci")
     expect(panel.locator("code").first).to_contain_text("<b>A")
-
-    panel = app.view("reticulations")
-    expect(panel).to_contain_text("even the first gains no more")
-    panel.locator('[data-action="load"]').nth(2).click()
-    assert len(parse_network(app.settle().newick).reticulations) == 2
 
     panel = app.view("simulate")
     choose(app, panel, "source", "mixture")

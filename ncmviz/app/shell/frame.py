@@ -23,6 +23,8 @@ _STYLES = (
     "panels/labs/heterotachy/heterotachy.css",
     "panels/histories/histories.css",
     "panels/labs/labs.css",
+    "panels/result/result.css",
+    "../report/sections.css",
 )
 """In the order of the cascade."""
 

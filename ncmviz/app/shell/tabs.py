@@ -18,13 +18,13 @@ PANELS = {
     "compare": "compare.candidates:CandidatesPanel",
     "tau": "compare.tau:TauPanel",
     "pulls": "compare.contributions:ContributionsPanel",
-    "reticulations": "compare.reticulations:ReticulationsPanel",
     "coalescent": "coalescent.panel:CoalescentPanel",
+    "result": "result.panel:ResultPanel",
     "histories": "histories.one_tree:HistoriesPanel",
     "gene_trees": "histories.all_trees:GeneTreesPanel",
     "direction": "direction.verdicts:DirectionPanel",
     "direction_map": "direction.map:DirectionMapPanel",
-    "fit": "direction.fit:FitPanel",
+    "fit": "result.own_network:OwnNetworkPanel",
     "data": "data.load:DataPanel",
     "simulate": "data.simulate:SimulatePanel",
     "accuracy": "labs.accuracy.panel:AccuracyPanel",
@@ -98,7 +98,7 @@ class Views:
 
     def _show_tabs(self, scene: Scene) -> None:
         current, view = VIEWS[scene.view], PAGE_OF.get(scene.view, scene.view)
-        self._last_view[current] = scene.view
+        self._last_view[current] = scene.view if len(TABS[current]) > 1 else view
         self._tabs.html = html(
             tab_list("tab", {tab: tab for tab in TABS}, current, name="Topics"),
             tab_list("view", TABS[current], view, name=f"Views of {current}")

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.widgets.controls import (
-    button,
-    note,
-    row,
-    table,
-)
+from ncmviz.app.panels.result.pages import page_buttons, turn
+from ncmviz.app.widgets.controls import button, note, row, table
 from ncmviz.app.widgets.html_view import box
 from ncmviz.coalescent.fitting.fit import Fit, fit
 from ncmviz.figures.drawings.fit import draw_fit, gamma_text, length_text
@@ -35,17 +33,20 @@ _KEY = (
 )
 
 
-class FitPanel(Panel):
-    depends_on = ("network", "genes")
+class OwnNetworkPanel(Panel):
+    depends_on = ("network", "genes", "inference")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.actions = {"use": self._use}
+        self.actions = {"use": self._use, "turn": partial(turn, state)}
+        self._pages = self.view("ncm-result-pages")
         self._drawing, self._numbers = self.view(), self.view("ncm-details")
-        self.results.children = (box(self._drawing, self._numbers, classes="ncm-fit"),)
+        self.results.children = (box(self._drawing, self._numbers, classes="ncm-own-fit"),)
         self.body.children = (self.results,)
+        self.widget.children = (self._pages, *self.widget.children)
 
     def refresh(self, scene: Scene) -> None:
+        self._pages.html = page_buttons(self.state)
         network, genes = scene.network, scene.genes
         self.run(
             (network, genes),
@@ -60,7 +61,7 @@ class FitPanel(Panel):
             " make the gene trees likeliest: log L = ",
             tag("b", number(best.log_likelihood, 2)), ".",
         )  # fmt: skip
-        self._drawing.show(draw_fit(best, width=500, height=400), _KEY)
+        self._drawing.show(draw_fit(best, width=500, height=350), _KEY)
         self._numbers.show(row(_buttons(best, self.state.scene.network)), _table(best))
 
     def _use(self, which: str) -> None:
