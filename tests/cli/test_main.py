@@ -20,7 +20,8 @@ def test_version(capsys):
 
 
 @pytest.mark.parametrize(
-    ("word", "advice"), [("serach", "Did you mean search?"), ("xyz", "The commands are app, score")]
+    ("word", "advice"),
+    [("serach", "Did you mean search?"), ("xyz", "The commands are app, infer, ")],
 )
 def test_a_mistyped_command_is_named_as_one(word, advice, capsys):
     assert main([word, "genes.nwk", "--reticulations", "2"]) == 2

@@ -7,13 +7,13 @@ import pytest
 
 from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.coalescent.fitting.fit import fit
+from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
 from ncmviz.coalescent.scores import common_log_likelihood, log_likelihood, mdc_cost
 from ncmviz.coalescent.simulation.dated import random_dated_network
 from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.errors import InputError
 from ncmviz.formats.networks import read_network
 from ncmviz.inference.exhaustive.candidates import candidates
-from ncmviz.inference.likelihood import search as likelihood_search
 from ncmviz.inference.likelihood.triplets import rooted_triplets
 from ncmviz.inference.search import search
 from ncmviz.inference.subsamples import individual_name, with_fewer_individuals
@@ -70,9 +70,17 @@ def test_many_individuals_decide_what_one_cannot(monkeypatch):
     found = search(genes, reticulations=1, criterion="ml")
     assert found.network == truth and not found.subsample
     assert found.score == pytest.approx(common_log_likelihood(found.network, genes))
-    monkeypatch.setattr(likelihood_search, "_FINAL_ARCS", 1)
-    monkeypatch.setattr("ncmviz.coalescent.fitting.circuit.MAX_FIT_TERMS", 1)
-    assert "These fits use" in search(genes, reticulations=1, criterion="ml").verdict()
+
+    def refuse_all_nine(network, genes, *arguments, **options):
+        if len(genes.individuals) == 9:
+            raise InputError("Too large.")
+        return NetworkLikelihood(network, genes, *arguments, **options)
+
+    monkeypatch.setattr("ncmviz.inference.likelihood.fitter.NetworkLikelihood", refuse_all_nine)
+    assert (
+        "These fits use at most 2 individuals"
+        in search(genes, reticulations=1, criterion="ml").verdict()
+    )
 
 
 def test_restrictions_hold():

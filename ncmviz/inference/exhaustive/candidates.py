@@ -16,8 +16,7 @@ from ncmviz.arrays import Ints, Nodes
 from ncmviz.errors import InputError
 from ncmviz.inference.exhaustive.disk_cache import Arrays, stored
 from ncmviz.inference.exhaustive.shapes import decode_shapes, grow
-from ncmviz.inference.sizes import can_list as can_list
-from ncmviz.inference.sizes import token_count
+from ncmviz.inference.sizes import can_list, token_count
 from ncmviz.phylo.draft import Draft
 from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Network
