@@ -3,17 +3,26 @@
 from collections.abc import Sequence
 
 import numpy as np
-from bokeh.models import NumeralTickFormatter
+from bokeh.models import FixedTicker, NumeralTickFormatter
 from bokeh.plotting import figure
 
 from ncmviz.errors import InputError
-from ncmviz.figures.theme import FAINT, FONT, GRID, HIGHLIGHT, INK, blank_plot, key_above
+from ncmviz.figures.theme import (
+    FAINT,
+    FONT,
+    GRID,
+    HIGHLIGHT,
+    INK,
+    blank_plot,
+    empty_source,
+    key_above,
+)
 from ncmviz.studies.agreement import Agreement
 
 _KINDS = {
-    "disjoint": ("No optimum in common", HIGHLIGHT, None),
-    "overlapping": ("Some in common", "#f3dcea", "/"),
-    "identical": ("The same optima", GRID, None),
+    "disjoint": ("No best network shared", HIGHLIGHT, None),
+    "overlapping": ("Some shared", "#f3dcea", "/"),
+    "identical": ("All shared", GRID, None),
 }
 
 
@@ -36,30 +45,42 @@ def agreement_plot(
     bars = [results] if isinstance(results, Agreement) else list(results)
     if not bars:
         raise InputError("There is nothing to plot: give at least one result.")
-    sampled = " (* a random sample of the sets)" * any(not bar.exhaustive for bar in bars)
-    plot = blank_plot(
-        x_label=f"Gene trees in a set{sampled}", y_label="Sets", height=height, y_range=(0, 1.02)
-    )
-    places, bottom = np.arange(float(len(bars))), np.zeros(len(bars))
-    plot.xgrid.visible = False
-    plot.xaxis.ticker = places.tolist()
-    plot.xaxis.major_label_overrides = {
-        place: f"{bar.gene_trees}{'*' * (not bar.exhaustive)}" for place, bar in enumerate(bars)
-    }
-    plot.yaxis.formatter = NumeralTickFormatter(format="0%")
-    for kind, (label, colour, hatch) in _KINDS.items():
-        top = bottom + [getattr(bar, kind) / bar.sets for bar in bars]
-        plot.vbar(
-            x=places, width=0.8, bottom=bottom, top=top, fill_color=colour, line_color=FAINT,
-            hatch_pattern=hatch, hatch_color="white", legend_label=label,
+    drawing = AgreementFigure(height=height)
+    drawing.show(bars, chosen)
+    return drawing.figure
+
+
+class AgreementFigure:
+    """Built once, so that it can follow a slider."""
+
+    def __init__(self, *, height: int) -> None:
+        self.figure = plot = blank_plot(y_label="Sets", height=height, y_range=(0, 1.02))
+        plot.xgrid.visible = False
+        plot.xaxis.ticker = self._ticker = FixedTicker()
+        plot.yaxis.formatter = NumeralTickFormatter(format="0%")
+        self._bars, self._chosen = empty_source("x", "text", *_KINDS), empty_source("x")
+        for bottom, (top, (label, colour, hatch)) in zip(
+            (0, *_KINDS), _KINDS.items(), strict=False
+        ):
+            plot.vbar(
+                x="x", width=0.8, bottom=bottom, top=top, source=self._bars, fill_color=colour,
+                line_color=FAINT, hatch_pattern=hatch, hatch_color="white", legend_label=label,
+            )  # fmt: skip
+        plot.text(
+            "x", "disjoint", "text", source=self._bars, y_offset=-3, text_align="center",
+            text_font={"value": FONT}, text_font_size="11px", text_color=INK,
         )  # fmt: skip
-        bottom = top
-    shares = [bar.disjoint / bar.sets for bar in bars]
-    plot.text(
-        places, shares, [f"{share:.1%}" for share in shares], y_offset=-3, text_align="center",
-        text_font={"value": FONT}, text_font_size="11px", text_color=INK,
-    )  # fmt: skip
-    if chosen is not None:
-        plot.vbar(x=[chosen], width=0.8, top=1, fill_alpha=0, line_color=INK, line_width=2)
-    key_above(plot)
-    return plot
+        plot.vbar("x", 0.8, 1, source=self._chosen, fill_alpha=0, line_color=INK, line_width=2)
+        key_above(plot)
+
+    def show(self, bars: Sequence[Agreement], chosen: int | None) -> None:
+        places = list(range(len(bars)))
+        tops = np.cumsum([[getattr(bar, kind) / bar.sets for bar in bars] for kind in _KINDS], 0)
+        texts = [f"{share:.1%}" for share in tops[0]]
+        self._bars.data = {"x": places, "text": texts, **dict(zip(_KINDS, tops, strict=True))}
+        self._chosen.data = {"x": [] if chosen is None else [chosen]}
+        self._ticker.ticks = places
+        labels = {x: f"{bar.gene_trees}{'*' * (not bar.exhaustive)}" for x, bar in enumerate(bars)}
+        sampled = " (* a random sample of the sets)" * any(not bar.exhaustive for bar in bars)
+        self.figure.xaxis.major_label_overrides = labels
+        self.figure.xaxis.axis_label = f"Gene trees in a set{sampled}"

@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import check_criterion
 from ncmviz.coalescent.distribution import Individuals, expected_gene_trees
 from ncmviz.coalescent.prior import Prior
@@ -23,7 +24,7 @@ from ncmviz.phylo.reversals import arrows, turned_arrows
 from ncmviz.progress import Progress, part, silent
 from ncmviz.studies.direction.compare import read_pair
 from ncmviz.studies.direction.preference import Preference, preferences
-from ncmviz.studies.limits.winner_map import Axis, TruthGrid, WinnerMap, truth_grid, winner_map
+from ncmviz.studies.limits.winner_map import Axis, TruthFamily, TruthGrid, WinnerMap, winner_map
 from ncmviz.tabular import Columns, Tabular
 
 LONGEST_EDGE = 4.0
@@ -84,8 +85,7 @@ class DirectionMap(Tabular):
 
         def lead(t: float) -> float:
             progress(t / LONGEST_EDGE)
-            genes = expected_gene_trees(self.truth_at(t, y), individuals=self.individuals)
-            return round(float(gaps @ genes.weights), 12)
+            return round(float(gaps @ self.grid.family.probabilities(t, y)), 12)
 
         signs = np.sign([lead(t) for t in lengths])
         changes = np.flatnonzero(signs[:-1] * signs[1:] < 0)
@@ -140,21 +140,34 @@ def direction_map(
     if against in _PRIOR_AXES:
         name, label, low, high = _PRIOR_AXES[against]
         y = Axis(name, label, np.geomspace(low, high, points), log=True)
-        arrow, rows = None, replace(y, values=y.values[:1])
+        arrow = None
     elif against == "gamma":
         arrow = _chosen_arrow(truth, other, arrow)
         label = f"True γ of {edge_name(truth, arrow, 'label')}"
-        y = rows = Axis("γ", label, np.linspace(0.01, 0.99, points))
+        y = Axis("γ", label, np.linspace(0.01, 0.99, points))
     else:
         raise InputError(
             f"The map is drawn against 'gamma', 'tau' or 'prior_mean', not {against!r}."
         )
-    truth_at = partial(_truth_at, truth, arrow)
-    share = 0.95 if arrow else 0.2
-    grid = truth_grid(truth_at, x, rows, individuals=individuals, progress=part(progress, 0, share))
-    grid = replace(grid, y=y)
-    winners = _winners(grid, (truth, other), prior, against, part(progress, share, 1))
+    family, stage = (
+        TruthFamily(partial(_truth_at, truth, arrow), individuals),
+        part(progress, 0, 0.5),
+    )
+    if arrow:
+        grid = TruthGrid(x, y, family, _over_gammas(family, lengths, y.values, stage))
+    else:
+        grid = TruthGrid(x, y, family, family.over(lengths, y.values[:1], stage))
+    winners = _winners(grid, (truth, other), prior, against, part(progress, 0.5, 1))
     return DirectionMap(winners, grid, against, arrow, prior, individuals)
+
+
+def _over_gammas(
+    family: TruthFamily, lengths: Floats, gammas: Floats, progress: Progress
+) -> Floats:
+    """With n lineages a probability is a polynomial of degree n in γ, so n + 1 rows give all."""
+    known = np.linspace(0, 1, len(family.species_of) + 1)
+    weights = np.vander(gammas, len(known)) @ np.linalg.inv(np.vander(known))
+    return np.einsum("yk,kxg->yxg", weights, family.over(lengths, known, progress))
 
 
 def _prior_at(prior: Prior, against: Against, y: float) -> Prior:

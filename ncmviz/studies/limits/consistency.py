@@ -15,8 +15,8 @@ from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.defaults import with_defaults
 from ncmviz.phylo.names import split_names
 from ncmviz.phylo.network import Edge, Network
-from ncmviz.progress import Progress, part, silent
-from ncmviz.studies.limits.winner_map import Axis, TruthGrid, WinnerMap, truth_grid, winner_map
+from ncmviz.progress import Progress, silent
+from ncmviz.studies.limits.winner_map import Axis, TruthFamily, TruthGrid, WinnerMap, winner_map
 from ncmviz.tabular import Columns, Tabular
 from ncmviz.text import listed
 from ncmviz.ties import near_least
@@ -129,13 +129,11 @@ def consistency(
         for values in [np.geomspace(SHORTEST, LONGEST, points)]
         for name, edge in zip("xy", edges, strict=True)
     )
-    grid = truth_grid(partial(_stretched, tree, edges), x, y, progress=part(progress, 0, 0.8))
-    diagonal = truth_grid(
-        lambda length, _: _stretched(tree, edges, length, length),
-        replace(x, values=np.geomspace(SHORTEST / 20, LONGEST, _DIAGONAL_POINTS)),
-        replace(y, values=np.ones(1)),
-        progress=part(progress, 0.8, 1),
-    )
+    family = TruthFamily(partial(_stretched, tree, edges))
+    grid = TruthGrid(x, y, family, family.over(x.values, y.values, progress))
+    lengths = np.geomspace(SHORTEST / 20, LONGEST, _DIAGONAL_POINTS)
+    along = np.array([[family.probabilities(length, length) for length in lengths]])
+    diagonal = TruthGrid(replace(x, values=lengths), replace(y, values=np.ones(1)), family, along)
     rivals = (rival for rival in _all_trees(tree.species) if rival != tree)
     return Consistency((tree, *rivals), edges, prior.tau, grid, diagonal, prior.mean)
 

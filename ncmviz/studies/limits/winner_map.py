@@ -27,13 +27,42 @@ class Axis:
     log: bool = False
 
 
+class TruthFamily:
+    """One topology whose lengths and γ are linear in x and y, as `truth_at(x, y)` sets them."""
+
+    def __init__(
+        self, truth_at: Callable[[float, float], Network], individuals: Individuals = None
+    ) -> None:
+        corners = truth_at(0, 0), truth_at(1, 0), truth_at(0, 1)
+        self.species_of = listable_sample(corners[0], individuals)
+        sampled = list(self.species_of.values())
+        self._graph = HistoryGraph.of_all_trees(corners[0], sampled)
+        # A row for each node: the lengths of the edges to its two parents, and γ.
+        origin, right, up = (np.column_stack(parameters(each, sampled)) for each in corners)
+        self._origin, self._by_x, self._by_y = origin, right - origin, up - origin
+
+    def probabilities(self, x: float, y: float) -> Floats:
+        """Of each of `all_gene_trees`."""
+        numbers = self._origin + x * self._by_x + y * self._by_y
+        table = parameter_factors(len(self.species_of), numbers[:, :2], numbers[:, 2])
+        return self._graph.values(table.ravel(), PROBABILITY)[self._graph.finals]
+
+    def over(self, xs: Floats, ys: Floats, progress: Progress = silent) -> Floats:
+        """[y, x, tree]"""
+        rows: list[Floats] = []
+        for y, x in product(ys.tolist(), xs.tolist()):
+            progress(len(rows) / (len(xs) * len(ys)))
+            rows.append(self.probabilities(x, y))
+        return np.reshape(rows, (len(ys), len(xs), -1))
+
+
 @dataclass(frozen=True, eq=False)
 class TruthGrid:
     """The true gene-tree distribution at each point. It does not depend on τ or on the rivals."""
 
     x: Axis
     y: Axis
-    species_of: Mapping[str, str]
+    family: TruthFamily
     probabilities: Floats
     """[y, x, tree], for the trees of `all_gene_trees`. A single row serves every y."""
 
@@ -60,27 +89,6 @@ class WinnerMap:
         return {self.x.name: x.ravel(), self.y.name: y.ravel(), **leads}
 
 
-def truth_grid(
-    truth_at: Callable[[float, float], Network],
-    x: Axis,
-    y: Axis,
-    *,
-    individuals: Individuals = None,
-    progress: Progress = silent,
-) -> TruthGrid:
-    """`truth_at(x, y)` gives one topology its true lengths and γ at each point."""
-    topology = truth_at(x.values[0], y.values[0])
-    species_of = listable_sample(topology, individuals)
-    sampled = list(species_of.values())
-    graph = HistoryGraph.of_all_trees(topology, sampled)
-    probabilities = np.empty((len(y.values) * len(x.values), len(graph.finals)))
-    for point, (up, across) in enumerate(product(y.values, x.values)):
-        progress(point / len(probabilities))
-        table = parameter_factors(len(sampled), *parameters(truth_at(across, up), sampled))
-        probabilities[point] = graph.values(table.ravel(), PROBABILITY)[graph.finals]
-    return TruthGrid(x, y, species_of, probabilities.reshape(len(y.values), len(x.values), -1))
-
-
 def winner_map(
     grid: TruthGrid,
     networks: Sequence[Network],
@@ -88,12 +96,12 @@ def winner_map(
     progress: Progress = silent,
 ) -> WinnerMap:
     """Score the true topology, which comes first, and its rivals. One prior may serve all rows."""
-    lineages = len(grid.species_of)
+    lineages = len(grid.family.species_of)
 
     def of_each(criterion: Criterion, row: int = 0) -> Floats:
         progress(row / len(priors))
         table = criterion.factors(lineages, priors[row])
-        values = [all_scores(n, grid.species_of, table, criterion.algebra) for n in networks]
+        values = [all_scores(n, grid.family.species_of, table, criterion.algebra) for n in networks]
         return criterion.sign * criterion.tree_scores(np.transpose(values))
 
     costs = of_each(MDC)

@@ -127,7 +127,7 @@ class HistoriesPanel(Panel):
             key = ("ranked histories", subject, scene.prior, choice.resolution)
             whole, found, sentence = fetch(key, lambda: rank_all(progress))
             if page == "sum":
-                figure = html(draw_sum(found, choice.start, layout), _KEY)
+                figure = html(draw_sum(found, choice.start, layout, self.state.results), _KEY)
                 return _Explained(whole, found, None, sentence, figure)
             rank = min(choice.rank, found.count - 1)
             if choice.followed:

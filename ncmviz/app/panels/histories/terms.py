@@ -18,6 +18,7 @@ from ncmviz.figures.tubes.history import draw_history
 from ncmviz.markup import Content, Markup, html, tag
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import Tree
+from ncmviz.state.results import ResultCache
 from ncmviz.text import chance, counted, percent
 
 KEPT = -1
@@ -28,7 +29,7 @@ def history_at(found: Histories, rank: int) -> History:
     return found.mdc_optimal[0] if rank == KEPT else found[rank]
 
 
-def draw_sum(found: Histories, start: int, layout: Layout) -> Markup:
+def draw_sum(found: Histories, start: int, layout: Layout, cache: ResultCache) -> Markup:
     """The histories from rank `start` on. Each sends "open" with its rank.
 
     The first page always has one that MDC keeps. The buttons of the last term send "from".
@@ -39,10 +40,18 @@ def draw_sum(found: Histories, start: int, layout: Layout) -> Markup:
     if not start and all(found[rank].extra_lineages > found.mdc_cost for rank in ranks):
         ranks[-1] = KEPT
     drawn = [history_at(found, rank) for rank in ranks]
+
+    def drawing(history: History) -> Svg:
+        # A new prior changes the numbers and their order, and no picture.
+        key = ("history", repr((history.passages, found.network.names, found.species_of, layout)))
+        return cache.fetch(
+            key, lambda: draw_history(history, width=width, height=height, layout=layout)
+        )
+
     terms: list[Content] = [
         picture_button(
             (
-                draw_history(history, width=width, height=height, layout=layout),
+                drawing(history),
                 _value(history.fraction or history.probability, found),
                 _cost(history, found),
             ),

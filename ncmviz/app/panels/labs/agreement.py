@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from bokeh.plotting import figure
-
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.pages import page_switch
 from ncmviz.app.widgets.controls import answer, button, note, row, select, table
@@ -20,7 +18,7 @@ from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.examples.data_sets import figure_7
 from ncmviz.figures.drawings.tree import draw_tree
 from ncmviz.figures.glossary import CRITERION_NAMES, MDC, NCM, term
-from ncmviz.figures.plots.agreement import agreement_plot
+from ncmviz.figures.plots.agreement import AgreementFigure
 from ncmviz.inference.effort import approximate_count
 from ncmviz.markup import Content, Markup, html, tag
 from ncmviz.phylo.displayed import idle_reticulations
@@ -51,8 +49,11 @@ class AgreementPanel(Panel):
             "load": self._load,
         }
         self._controls, self._table = self.view("ncm-row"), self.view("ncm-counterexamples")
-        self._plot = Plot(description="How often the optima differ", click=self._click)
-        self._listing = self.new_slot(self._plot, self._table)
+        self._figure = AgreementFigure(height=380)
+        self._plot = Plot(
+            self._figure.figure, description="How often the optima differ", click=self._click
+        )
+        self._listing = self.new_slot(self._table)
         self.results.children = (box(self._plot, self._table, classes="ncm-study-split"),)
         top = box(page_switch(self, "agreement"), self._controls, classes="ncm-row")
         self.body.children = (top, self.results, JobBar(self._listing.job))
@@ -112,17 +113,15 @@ class AgreementPanel(Panel):
             return
         self._size, bar = size, bars[sizes.index(size)]
         self.sentence.html = _sentence(bar)
+        self._figure.show(bars, sizes.index(size))
 
-        def compute(progress: Progress) -> tuple[list[Counterexample], Markup, figure | None]:
+        def compute(progress: Progress) -> tuple[list[Counterexample], Markup]:
             numbers = _in_order(bar)[page * _PAGE :][:_PAGE]
             listed = [bar.counterexample(each, progress=progress) for each in numbers]
-            plot = None if page else agreement_plot(bars, chosen=sizes.index(size), height=380)
-            return listed, html(_heading(sizes, bar, page), _table(listed)), plot
+            return listed, html(_heading(sizes, bar, page), _table(listed))
 
-        def show(found: tuple[list[Counterexample], Markup, figure | None]) -> None:
-            _, self._table.html, plot = found
-            if plot is not None:
-                self._plot.show(plot)
+        def show(found: tuple[list[Counterexample], Markup]) -> None:
+            self._table.html = found[1]
 
         self._listing.run(None, compute, show, label="Drawing")
 
