@@ -47,6 +47,7 @@ def test_the_candidates_plot_refits_after_a_zoom_and_hides_nothing(app):
 def test_the_factor_table_stays_beside_its_drawing_and_a_phone_scrolls_a_plot(app):
     app.page.set_viewport_size({"width": 1280, "height": 800})
     panel = app.view("histories")
+    panel.locator('[data-action="open"]').first.click()
     table = panel.locator(".ncm-history table").bounding_box()
     assert table["y"] + table["height"] < 800
 

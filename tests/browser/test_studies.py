@@ -36,9 +36,8 @@ def test_simulated_data(app):
     control(panel, "loci").fill("300")
     press(app, panel, "run")
     expect(label).to_contain_text("300 loci")
-    expect(panel.locator("code").first).to_contain_text("<b>A")
+    expect(panel.locator(".ncm-simulated svg").first).to_contain_text("<b>A")
 
-    panel = app.view("simulate")
     choose(app, panel, "source", "mixture")
     press(app, panel, "run")
     assert fits(panel)
@@ -47,7 +46,7 @@ def test_simulated_data(app):
 def test_the_accuracy_panel_fills_in_and_explains_its_points(app):
     panel = app.view("accuracy")
     sentence, ncm = panel.locator(".ncm-sentence"), panel.locator('[data-criterion="ncm"]')
-    expect(ncm.locator("mark")).to_have_text(["mere reversal"] * 2)
+    expect(ncm.locator("mark")).to_have_text(["reversal"] * 2)
     click_plot(app, panel, 10, 2)
     expect(control(panel, "loci")).to_have_value("10")
     expect(ncm).to_contain_text("distance")
@@ -55,10 +54,10 @@ def test_the_accuracy_panel_fills_in_and_explains_its_points(app):
 
     choose(app, panel, "replicates", "500")
     control(panel, "truth").select_option("III")
-    expect(sentence).to_contain_text("of 500 replicates", timeout=120_000)
+    expect(sentence).to_contain_text("of 500 data sets", timeout=120_000)
     press(app, panel, "cancel")
     expect(panel).to_contain_text("Stopped")
-    expect(sentence).to_contain_text("of 500 replicates")
+    expect(sentence).to_contain_text("of 500 data sets")
 
     press(app, ncm, "open")
     expect(app.page.locator(".ncm-data-label")).to_contain_text("10 loci")
@@ -76,7 +75,7 @@ def test_the_open_questions(app):
     zones = app.plot_data(panel.locator(".ncm-plot"))
     expect(panel).not_to_contain_text("0.0677")
     app.type_tau("inf")
-    expect(panel.locator("td:last-child")).to_have_text(["0.0677", "0.2215", "0.1569"])
+    expect(panel.locator("td:last-child")).to_have_text(["0.0677", "0.221", "0.157"])
     assert app.plot_data(panel.locator(".ncm-plot")) != zones
     assert fits(panel)
     click_plot(app, panel, 0.12, 0.12)

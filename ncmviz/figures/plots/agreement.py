@@ -59,13 +59,13 @@ class AgreementFigure:
         plot.xaxis.ticker = self._ticker = FixedTicker()
         plot.yaxis.formatter = NumeralTickFormatter(format="0%")
         self._bars, self._chosen = empty_source("x", "text", *_KINDS), empty_source("x")
-        for bottom, (top, (label, colour, hatch)) in zip(
-            (0, *_KINDS), _KINDS.items(), strict=False
-        ):
+        bottom: float | str = 0
+        for top, (label, colour, hatch) in _KINDS.items():
             plot.vbar(
                 x="x", width=0.8, bottom=bottom, top=top, source=self._bars, fill_color=colour,
                 line_color=FAINT, hatch_pattern=hatch, hatch_color="white", legend_label=label,
             )  # fmt: skip
+            bottom = top
         plot.text(
             "x", "disjoint", "text", source=self._bars, y_offset=-3, text_align="center",
             text_font={"value": FONT}, text_font_size="11px", text_color=INK,
@@ -82,5 +82,6 @@ class AgreementFigure:
         self._ticker.ticks = places
         labels = {x: f"{bar.gene_trees}{'*' * (not bar.exhaustive)}" for x, bar in enumerate(bars)}
         sampled = " (* a random sample of the sets)" * any(not bar.exhaustive for bar in bars)
-        self.figure.xaxis.major_label_overrides = labels
-        self.figure.xaxis.axis_label = f"Gene trees in a set{sampled}"
+        self.figure.xaxis[0].update(
+            major_label_overrides=labels, axis_label=f"Gene trees in a set{sampled}"
+        )
