@@ -17,7 +17,8 @@ from tests.support.generated import random_network
 MOVES = 21
 HAS_EDITOR = "document.querySelector('.ncm-editor svg text')"
 HAS_PLOT = "!!document.querySelector('.ncm-plot')?.bokeh"
-HAS_LEADERS = "document.querySelector('.ncm-leaders table')"
+HAS_WINNERS = "document.querySelector('.ncm-winner svg')"
+HAS_FITS = "document.querySelector('.ncm-winner-ml svg')"
 BARE_PAGE = """
 from bokeh.plotting import figure
 from ncmviz.app.widgets.plot import Plot
@@ -81,10 +82,11 @@ def repaint_cells(app, *, moves=MOVES):
 def repaint_rows(browser, address):
     app = App(browser, address).settle()
     for example in ("I", "yeasts", "mosquitoes"):
-        app.example(example)
-        yield f"`{example}`, Candidates", app.rank("mdc").split()[-1], *repaint_cells(app)
-    app.page.select_option('[data-action="reticulations"]', "2")
-    app.settle().page.click("text=Find best")
+        for view, title in (("winners", "Winners"), ("compare", "Candidates")):
+            app.example(example).view(view)
+            yield f"`{example}`, {title}", app.rank("mdc").split()[-1], *repaint_cells(app)
+    app.page.select_option('[data-action="reticulations"]:visible', "2")
+    app.settle().page.click("[data-action=search]:visible")
     yield (
         "`mosquitoes`, after Find best",
         app.settle().rank("mdc").split()[-1],
@@ -127,11 +129,12 @@ def bare_seconds(browser):
 if __name__ == "__main__":
     with chromium() as browser, served() as address:
         bare = bare_seconds(browser)
-        ours = paint_seconds(browser, address, HAS_EDITOR, f"{HAS_PLOT} && {HAS_LEADERS}")
+        ours = paint_seconds(browser, address, HAS_EDITOR, HAS_WINNERS, HAS_FITS)
         names = (
             "Bare Voilà page with one Bokeh plot",
             "First paint: the editor",
-            "Scores and plot too",
+            "Scores, and the winners by NCM and MDC",
+            "The winner by ML",
         )
         rows = zip(names, (bare, *ours), strict=True)
         print_table(

@@ -143,7 +143,7 @@ _preloading = threading.Lock()
 def _preload() -> None:
     with _preloading:
         example_data("I")
-        import_module("ncmviz.app.panels.compare.candidates")
+        import_module("ncmviz.app.panels.compare.winners")
 
 
 def _editor(state: State) -> NetworkEditor:

@@ -28,6 +28,8 @@ class Activity(traitlets.HasTraits):
     """How many jobs of one app are running."""
 
     running = traitlets.Int(0)
+    awaited = traitlets.Int(0)
+    """Those that are not in the background, which a slider waits for between its steps."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +55,9 @@ class Job(traitlets.HasTraits):
     stopped = traitlets.Bool(False)
     """Whether the user stopped the last run, which `restart` then repeats."""
 
-    def __init__(self, activity: Activity) -> None:
+    def __init__(self, activity: Activity, *, in_background: bool = False) -> None:
         super().__init__()
-        self._activity = activity
+        self._activity, self._in_background = activity, in_background
         self._wanted: _Run | None = None
         self._stopped_run: _Run | None = None
         # Shared with the thread, under the lock.
@@ -170,3 +172,4 @@ class Job(traitlets.HasTraits):
     def _set_running(self, running: bool) -> None:
         change, self.running = running - self.running, running
         self._activity.running += change
+        self._activity.awaited += 0 if self._in_background else change

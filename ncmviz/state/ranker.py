@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.formats.workspace.searches import SearchRecord
 from ncmviz.progress import Progress
 from ncmviz.state.jobs import Activity, Job
 from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.scores import ScoreCache
-from ncmviz.state.searches import SearchLog, prior_of
+from ncmviz.state.searches import SearchLog, prior_of, problem_of
 
 if TYPE_CHECKING:
     from ncmviz.state.ranking import CandidateRanking
@@ -39,8 +40,8 @@ class Ranker:
 
     def follow(self, scene: Scene) -> None:
         before, self._scene = self._scene, scene
-        problem = _problem(scene.unrenamed)
-        if problem != _problem(before.unrenamed):
+        problem = problem_of(scene.unrenamed)
+        if problem != problem_of(before.unrenamed):
             self.ranking = self._unrenamed = None
             self._complete = self._cache.get(("complete", problem))
             # A search goes on while the species or the limit are tried, but not for other data.
@@ -50,7 +51,8 @@ class Ranker:
             self.ranking = self._unrenamed.renamed(scene.data.renames)
         self._rank()
 
-    def find_best(self) -> None:
+    def find_best(self, criterion: CriterionName | None = None) -> None:
+        """Search by one criterion, or else by NCM and MDC."""
         scene = self._scene.unrenamed
         self._searched = scene.data
 
@@ -62,7 +64,10 @@ class Ranker:
         def work(progress: Progress) -> tuple[CandidateRanking | None, list[SearchRecord]]:
             from ncmviz.state.ranking import find_best
 
-            ranking = find_best(scene, progress, lambda found: self.searching.post(note, found))
+            criteria = (criterion,) if criterion else CRITERIA
+            ranking = find_best(
+                scene, criteria, progress, lambda found: self.searching.post(note, found)
+            )
             return ranking, ranking.records(scene.reticulations) if ranking else []
 
         def done(outcome: tuple[CandidateRanking | None, list[SearchRecord]]) -> None:
@@ -81,8 +86,8 @@ class Ranker:
     def _rank(self) -> None:
         """Show the ranking for the scene if it is known, and else start on it."""
         scene, complete = self._scene.unrenamed, self._complete
-        records = self.searches.about(scene)
-        request: Hashable = (_problem(scene), scene.prior)
+        records = [r for r in self.searches.about(scene) if r.criterion in CRITERIA]
+        request: Hashable = (problem_of(scene), scene.prior)
         if complete is None:
             found = tuple((record.networks, record.proved) for record in records)
             request = (request, scene.network, scene.comparable_pins, found)
@@ -122,7 +127,7 @@ class Ranker:
         def done(outcome: tuple[CandidateRanking, list[SearchRecord]]) -> None:
             ranking, proofs = outcome
             if ranking.kind == "all":
-                self._request = (_problem(scene), scene.prior)
+                self._request = (problem_of(scene), scene.prior)
                 self._keep(scene, ranking, proofs)
             else:
                 self._cache.put(("ranking", request), ranking)
@@ -131,8 +136,8 @@ class Ranker:
         self.following.start(work, done, label="Ranking")
 
     def _keep(self, scene: Scene, complete: CandidateRanking, proofs: list[SearchRecord]) -> None:
-        problem = _problem(scene)
-        if problem == _problem(self._scene.unrenamed):
+        problem = problem_of(scene)
+        if problem == problem_of(self._scene.unrenamed):
             self._complete = complete
         # What keeps up with a slider is kept for one prior only, or a drag would flush the cache.
         if not complete.instant:
@@ -146,8 +151,3 @@ class Ranker:
     def _show(self, ranking: CandidateRanking) -> None:
         if ranking is not self._unrenamed:
             self._unrenamed, self.ranking = ranking, ranking.renamed(self._scene.data.renames)
-
-
-def _problem(scene: Scene) -> Hashable:
-    """What the candidates are, and what they are scored on."""
-    return scene.data.genes, scene.network.species, scene.reticulations

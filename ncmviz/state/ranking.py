@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import Literal
 
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName
 from ncmviz.coalescent.prior import Prior
-from ncmviz.coalescent.scores import mdc_costs, total_scores
+from ncmviz.coalescent.scores import fit_prior_mean, mdc_costs, total_scores
 from ncmviz.errors import InputError
 from ncmviz.formats.workspace.searches import SearchRecord
 from ncmviz.inference.effort import search_effort, seconds_a_network
@@ -29,6 +30,9 @@ from ncmviz.progress import Progress, nth_part, part
 from ncmviz.state.scene import Renames, Scene, name_after, with_renames
 from ncmviz.state.scores import ScoreCache, setting_for
 from ncmviz.state.searches import prior_of
+
+LEADERS = 10
+"""How many networks a criterion lists."""
 
 # Forecast seconds under one criterion: what keeps up with the slider, and what starts unasked.
 _INSTANT, _UNASKED = 0.04, 1.5
@@ -80,6 +84,12 @@ class CandidateRanking:
         distinct = {s.network: s for c in CRITERIA for s in self.top(c, _RESCORED[c])}
         return sorted(distinct.values(), key=lambda s: len(s.network.reticulations))
 
+    @cached_property
+    def shortlist(self) -> dict[Network, Scored]:
+        """The leaders that are worth a fit: both winners, then both runners-up, and so on."""
+        tops = [self.top(name, 1 if self.kind == "few" else LEADERS) for name in CRITERIA]
+        return {s.network: s for pair in zip_longest(*tops) for s in pair if s is not None}
+
     def renamed(self, renames: Renames) -> CandidateRanking:
         table = self.table
         if not renames:
@@ -129,7 +139,6 @@ def rank(
         record
         for record in records
         if record.proved
-        and record.criterion in CRITERIA
         and setting_for(record.criterion, prior_of(record))
         == setting_for(record.criterion, scene.prior)
     )
@@ -161,42 +170,72 @@ def rank_again(
 
 
 def find_best(
-    scene: Scene, progress: Progress, found: Callable[[SearchRecord], None]
+    scene: Scene,
+    criteria: Sequence[CriterionName],
+    progress: Progress,
+    found: Callable[[SearchRecord], None],
 ) -> CandidateRanking | None:
     """Rank every candidate if that is affordable, and else report what local search finds."""
-    genes, species, limit = scene.genes, scene.network.species, scene.reticulations
 
     def report(result: SearchResult) -> None:
-        # A search by MDC can reach networks on which NCM is too costly to plot.
-        if best := tuple(s.network for s in result.best if not math.isnan(s.log_likelihood)):
-            found(
-                SearchRecord(
-                    result.criterion,
-                    limit,
-                    scene.tau,
-                    best,
-                    result.candidates,
-                    False,
-                    scene.prior_mean,
-                )
-            )
+        if (record := _record(scene, result)).networks:
+            found(record)
 
-    if search_effort(genes, reticulations=limit, species=species).affordable:
+    species, limit = scene.network.species, scene.reticulations
+    effort = search_effort(scene.genes, reticulations=limit, species=species)
+    if effort.affordable and "ml" not in criteria:
         return _complete(_landscape(scene, progress, report), instant=False)
-    for stage, criterion in enumerate(CRITERIA):
-        result = search(
-            genes,
-            reticulations=limit,
-            criterion=criterion,
-            tau=scene.tau,
-            prior_mean=scene.prior_mean,
-            species=species,
-            exhaustive=False,
-            progress=nth_part(progress, stage, len(CRITERIA)),
-            report=report,
-        )
-        report(result)
+    for stage, criterion in enumerate(criteria):
+        record = search_locally(scene, criterion, nth_part(progress, stage, len(criteria)), report)
+        if record.networks:
+            found(record)
     return None
+
+
+def search_locally(
+    scene: Scene,
+    criterion: CriterionName,
+    progress: Progress,
+    report: Callable[[SearchResult], None] | None = None,
+) -> SearchRecord:
+    result = search(
+        scene.genes,
+        reticulations=scene.reticulations,
+        criterion=criterion,
+        tau=scene.tau,
+        prior_mean=scene.prior_mean,
+        species=scene.network.species,
+        exhaustive=False,
+        progress=progress,
+        report=report,
+    )
+    return _record(scene, result)
+
+
+def likeliest_prior_mean(scene: Scene, progress: Progress) -> tuple[float, bool]:
+    """The mean, and whether it was fitted together with the network rather than for the user's."""
+    genes, species, limit = scene.genes, scene.network.species, scene.reticulations
+    if search_effort(genes, reticulations=limit, species=species).seconds > _UNASKED:
+        return fit_prior_mean(scene.network, genes, tau=scene.tau, progress=progress), False
+    best = search(
+        genes,
+        reticulations=limit,
+        tau=scene.tau,
+        prior_mean="fit",
+        species=species,
+        progress=progress,
+    )
+    return best.prior_mean, True
+
+
+def _record(scene: Scene, result: SearchResult) -> SearchRecord:
+    is_ml = result.criterion == "ml"
+    # A search by MDC can reach networks on which NCM is too costly to plot.
+    best = tuple(s.network for s in result.best if is_ml or not math.isnan(s.log_likelihood))
+    tried = result.fitted if is_ml else result.candidates
+    return SearchRecord(
+        result.criterion, scene.reticulations, scene.tau, best, tried, False, scene.prior_mean
+    )
 
 
 def _complete(table: Landscape, *, instant: bool) -> CandidateRanking:

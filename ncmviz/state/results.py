@@ -17,7 +17,7 @@ from ncmviz.progress import Progress
 
 Result = TypeVar("Result")
 
-_BUDGET_BYTES = 64_000_000
+_BUDGET_BYTES = 36_000_000
 _SECONDS_BETWEEN_LOOKS = 0.05
 _SAMPLE = 16
 _DEEPEST = 8

@@ -52,6 +52,12 @@ class DataSet:
             unrenamed=self.unrenamed or self,
         )
 
+    @property
+    def may_pool_trees(self) -> bool:
+        """Whether the weights may be shares of bootstrap trees, which resample too noisily."""
+        genes = self.genes
+        return genes.by_locus is None and self.truth is None and bool((genes.weights % 1).any())
+
     def without_source(self) -> DataSet:
         unrenamed = self.unrenamed and self.unrenamed.without_source()
         return replace(self, source=None, unrenamed=unrenamed)
@@ -128,9 +134,18 @@ class Scene(Settings):
 
     @property
     def is_candidate(self) -> bool:
-        """Whether the network is one of those that a complete ranking holds."""
-        is_binary = all(len(below) <= 2 for below in self.network.children)
-        return is_binary and len(self.network.reticulations) <= self.reticulations
+        return self.admits(self.network)
+
+    def admits(self, network: Network) -> bool:
+        """Whether a network on these species is one of those that a complete ranking holds."""
+        is_binary = all(len(below) <= 2 for below in network.children)
+        return is_binary and len(network.reticulations) <= self.reticulations
+
+    @property
+    def truth(self) -> Network | None:
+        """The network that the data were simulated from, if it has the current species."""
+        truth = self.data.truth
+        return truth if truth and truth.species == self.network.species else None
 
     @cached_property
     def unrenamed(self) -> Scene:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol
@@ -12,7 +12,10 @@ from ncmviz.formats.workspace.file import Workspace
 from ncmviz.phylo.moves import rename_species
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import leaves, relabel
+from ncmviz.progress import Progress
+from ncmviz.state.fits import LeaderFits
 from ncmviz.state.jobs import Activity, Job
+from ncmviz.state.memory import trim_when_idle
 from ncmviz.state.ranker import Ranker
 from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import MAX_RETICULATIONS, NO_DATA, DataSet, Pin, Scene, with_renames
@@ -25,7 +28,7 @@ if TYPE_CHECKING:
 
 WATCHABLE = frozenset(
     {*Scene.__dataclass_fields__, *VIEW_OPTIONS}
-    | {"genes", "prior", "ranking", "searches", "lesson", "undo"}
+    | {"genes", "prior", "ranking", "fits", "searches", "lesson", "undo"}
 )
 """The name "prior" stands for τ or the prior's mean."""
 
@@ -45,7 +48,8 @@ class LessonHost(Protocol):
     stored: dict[str, Any] | None
     before: Workspace | None
 
-    def prepare(self, workspace: Workspace) -> Callable[[], None]: ...
+    def start(self, name: str, job: Job) -> None: ...
+    def prepare(self, workspace: Workspace, progress: Progress) -> Callable[[], None]: ...
     def close(self) -> None: ...
 
 
@@ -55,11 +59,17 @@ class State:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.activity = Activity()
+        trim_when_idle(self.activity)
         self.results = ResultCache()
         self.scores = ScoreCache(self.results)
         self.ranker = Ranker(scene, self.activity, self.results, self.announce)
+        self.fits = LeaderFits(
+            scene, self.activity, self.results, self.ranker.searches, self.announce
+        )
         self.uploads = PendingUploads()
         self.lessons: LessonHost | None = None
+        self.announcements = Counter[str]()
+        """How often each name has been announced."""
         self.previous: Network | None = None
         """The network before the last edit, while the data and species are the same."""
         self.layouts: dict[Network, Layout] = {}
@@ -68,6 +78,7 @@ class State:
         self._future: deque[_Step] = deque()
         self._watchers: list[tuple[frozenset[str], Callable[[Scene], None]]] = []
         self._jobs = [self.ranker.following, self.ranker.searching]
+        self._jobs += [self.fits.fitting, self.fits.searching]
 
     @property
     def ranking(self) -> CandidateRanking | None:
@@ -81,6 +92,7 @@ class State:
         self._watchers.append((watched, callback))
 
     def announce(self, *names: str) -> None:
+        self.announcements.update(names)
         for watched, callback in list(self._watchers):
             if watched.intersection(names):
                 callback(self.scene)
@@ -95,6 +107,7 @@ class State:
     def close(self) -> None:
         """Stop all work, and tell nobody of any further change."""
         self._watchers.clear()
+        self.activity.unobserve_all()
         for job in self._jobs:
             job.cancel()
 
@@ -226,6 +239,7 @@ class State:
         elif scene.network != self.scene.network:
             self.previous = self.scene.network
         self.scene = scene
+        self.fits.follow(scene)
         self.ranker.follow(scene)
         self.announce(*changed, *["ranking"] * (self.ranking is not ranking))
 

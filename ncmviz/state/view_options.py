@@ -54,6 +54,8 @@ VIEW_OPTIONS: dict[str, OneOf | Between] = {
     # Compare
     "compare.rank_by": OneOf("ncm", "mdc", "ml"),
     "compare.plot": OneOf("leaders", "all"),
+    "compare.more": OneOf(False, True),
+    "pulls.more": OneOf(False, True),
     "tau.scale": OneOf("relative", "absolute"),
     # Direction
     "direction.evidence": OneOf("fitted", "ncm", "displayed"),

@@ -3,13 +3,18 @@
 TABS = {
     "Data": {"data": "Load", "simulate": "Simulate", "gene_trees": "All gene trees"},
     "Coalescent": {"coalescent": "Watch the coalescent", "histories": "Sum of histories"},
-    "Compare": {"compare": "Candidates", "tau": "As τ moves", "pulls": "Why one wins"},
+    "Compare": {
+        "winners": "Winners",
+        "compare": "Candidates",
+        "tau": "As τ moves",
+        "pulls": "Why one wins",
+    },
     "Direction": {"direction": "Can the data tell?", "direction_map": "Where the criteria fail"},
     "Result": {"result": "Result"},
     "Labs": {"accuracy": "Accuracy", "agreement": "Agreement", "heterotachy": "Heterotachy"},
 }
 
-PAGE_OF = {"consistency": "direction_map", "ordering": "agreement", "fit": "result"}
+PAGE_OF = {"prior": "tau", "consistency": "direction_map", "ordering": "agreement", "fit": "result"}
 """Keys that open a page of another view, and so have no button of their own."""
 
 _RENAMED = {"reticulations": "result"}

@@ -13,6 +13,7 @@ from ncmviz.formats.networks import read_network
 from ncmviz.formats.workspace.file import EXAMPLE_NAMES, Workspace
 from ncmviz.formats.workspace.settings import SETTING_FIELDS
 from ncmviz.phylo.trees import leaves
+from ncmviz.progress import Progress, silent
 from ncmviz.state.examples import EXAMPLES, example_data, first_network, starting_network
 from ncmviz.state.scene import MAX_RETICULATIONS, DataSet, Scene
 from ncmviz.state.state import State
@@ -57,11 +58,11 @@ class WorkspaceLoader:
         """Call back whenever `workspace` changes."""
         self.state.watch([*KEPT_FIELDS, "searches", "lesson"], lambda _: callback())
 
-    def prepare(self, workspace: Workspace) -> Callable[[], None]:
+    def prepare(self, workspace: Workspace, progress: Progress = silent) -> Callable[[], None]:
         """In a job, do all that may be slow or refused. The result shows it, as one undo step."""
         state, lessons = self.state, self.state.lessons
         if workspace.lesson and lessons:
-            return lessons.prepare(workspace)
+            return lessons.prepare(workspace, progress)
         scene = scene_of(workspace)
 
         def show() -> None:
@@ -85,7 +86,7 @@ def starting_workspace(network: NetworkLike | None, genes: GenesLike | None) -> 
         genes = read_gene_trees(genes)
         network = _good_start(genes) if network is None else read_network(network)
         workspace = Workspace(network, genes)
-    return replace(workspace, reticulations=max(len(network.reticulations), 1))
+    return replace(workspace, view="winners", reticulations=max(len(network.reticulations), 1))
 
 
 def _good_start(genes: GeneTrees) -> Network:

@@ -8,9 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
 
 from ncmviz.app.explorer import explore
+from ncmviz.formats.networks import read_network
+from ncmviz.state import fits
 
 PATIENCE_SECONDS = 300
 """Generous, since the first job may compile the kernels."""
+
+fits._QUIET_SECONDS = 0  # There is no repaint for the fits to wait for.
 
 
 def on_loop(test):
@@ -57,6 +61,12 @@ def click(widget, action, value=""):
         w for w in descendants(widget) if f'data-action="{action}"' in getattr(w, "html", "")
     )
     view._receive(view, {"action": action, "value": str(value)}, [])
+
+
+def winners(screen):
+    """The networks on the cards of NCM, MDC and ML."""
+    texts = re.findall(r'"load" data-value="([^"]*)"', markup_of(screen.part("winners")))
+    return [read_network(text) for text in texts]
 
 
 class Screen:

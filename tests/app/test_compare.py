@@ -1,4 +1,5 @@
 import asyncio
+import re
 import threading
 
 import pytest
@@ -11,6 +12,11 @@ from ncmviz.state.scene import DataSet
 from tests.app.headless import PATIENCE_SECONDS, Screen, click, markup_of, on_loop
 
 TREE = ncmviz.read_network("((A,(B,C)),D);")
+
+
+def endless(progress):
+    while not threading.Event().wait(0.005):
+        progress(0.5)
 
 
 async def until(holds):
@@ -54,23 +60,19 @@ async def test_a_stopped_ranking_does_not_claim_to_be_catching_up(monkeypatch):
 @on_loop
 async def test_fits_belong_to_their_data_and_outlast_a_rename():
     screen = await Screen("((A,B),C);", "((A,B),C); ((A,C),B);").open()
-
-    def is_fit_on_offer():
-        return 'data-action="fit"' in markup_of(screen.explorer)
-
-    await (await screen.change(reticulations=0)).click("fit")
-    screen.state.rename("A", "Z")
+    state = screen.state
+    fitted = state.fits.of(state.scene.network).log_likelihood
+    state.rename("A", "Z")
+    assert state.fits.of(state.scene.network).log_likelihood == fitted
+    assert state.fits.of(state.scene.network).network.species == ("B", "C", "Z")
+    state.update(data=DataSet(ncmviz.read_gene_trees("((B,C),Z);"), ""))
+    assert state.fits.of(state.scene.network) is None
     await screen.settle()
-    assert not is_fit_on_offer()
-    await screen.change(view="data")
-    await screen.change(data=DataSet(ncmviz.read_gene_trees("((B,C),Z);"), ""))
-    await screen.change(view="compare")
-    assert is_fit_on_offer()
 
 
 @on_loop
 async def test_clicking_your_own_row_keeps_lengths_and_other_pins_can_be_removed():
-    screen = await Screen(ncmviz.scenario("I")).open()
+    screen = await (await Screen(ncmviz.scenario("I")).open()).change(view="compare")
     own = screen.state.scene.network
     await screen.click("load", own.topology())
     assert screen.state.scene.network is own
@@ -83,18 +85,41 @@ async def test_clicking_your_own_row_keeps_lengths_and_other_pins_can_be_removed
 @on_loop
 async def test_a_tree_against_a_network_that_holds_it_gets_no_verdict():
     screen = await (await Screen(TREE).open()).change(view="pulls")
-    assert "no verdict" in screen.text("noise") and "more than noise" not in screen.text("noise")
-    assert "best found" not in screen.text("pair")
+    table = screen.text("contributions")
+    assert "no verdict" in table and "more than noise" not in table
+    assert "best found" not in screen.text("contenders")
+
+
+@pytest.mark.parametrize("more", [False, True])
+@on_loop
+async def test_the_bars_add_up_to_the_lead(more):
+    screen = await Screen(TREE).open()
+    await screen.change(view="pulls", prior_mean=2.0, view_options={"pulls.more": more})
+    bar = r'ncm-amount">([\d,.]+)(?:<span[^>]*> to the (left|right))?'
+    bars = re.findall(bar, markup_of(screen.part("contributions")))
+    lengths = [float(size.replace(",", "")) * (-1) ** (side == "right") for size, side in bars]
+    genes, best = screen.state.scene.genes, ncmviz.scenario("I")
+    ours, theirs = (ncmviz.log_likelihood(n, genes, prior_mean=2) for n in (TREE, best))
+    leads = ours - theirs, ncmviz.mdc_cost(best, genes) - ncmviz.mdc_cost(TREE, genes)
+    assert (len(lengths) == 2 * 16) == more
+    for column, lead in enumerate(leads):
+        *parts, total = lengths[column::2]
+        assert total == pytest.approx(lead, abs=0.5) and sum(parts) == pytest.approx(lead, abs=2)
 
 
 @on_loop
 async def test_what_was_not_searched_is_not_called_best(monkeypatch):
     monkeypatch.setattr(ranking, "_UNASKED", 0)
     screen = await Screen(TREE).open()
+    await screen.change(view="compare", view_options={"compare.more": True})
+    assert "%" in screen.text("leaders")
+    monkeypatch.setattr(
+        ranking, "find_best", lambda scene, criteria, progress, _: endless(progress)
+    )
     click(screen.explorer, "search")
-    assert "%" not in screen.text("leaders")
+    await until(lambda: "%" not in screen.text("leaders"))
     screen.state.ranker.searching.stop()
-    assert "MDC's best found" in (await screen.change(view="pulls")).text("pair")
+    assert "MDC's best found" in (await screen.change(view="pulls")).text("contenders")
 
 
 @pytest.mark.parametrize("limit", [0, 1])
@@ -107,14 +132,10 @@ async def test_your_network_is_in_the_contest_as_tau_moves(limit):
 
 @on_loop
 async def test_what_the_user_started_stays_in_sight_when_its_view_is_hidden():
-    def endless(progress):
-        while not threading.Event().wait(0.005):
-            progress(0.5)
-
     screen = await Screen().open()
-    panel = screen.explorer._views.panels["compare"]
+    panel = screen.explorer._views.panels["winners"]
     panel.run("study", endless, id, label="Studying", asked=True)
     screen.state.update(view="data")
-    assert "Candidates: Studying…" in screen.text("elsewhere")
+    assert "Winners: Studying…" in screen.text("elsewhere")
     click(screen.part("elsewhere"), "cancel")
     assert panel.job.stopped and "Stopped" in screen.text("elsewhere")

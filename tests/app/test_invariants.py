@@ -12,17 +12,17 @@ from ncmviz.phylo import moves
 from ncmviz.state.scene import DataSet
 from ncmviz.state.workspace import WorkspaceLoader
 from ncmviz.ties import tie_margin
-from tests.app.headless import Screen, markup_of, on_loop
+from tests.app.headless import Screen, markup_of, on_loop, winners
 
 ROW = re.compile(
     r'<tr[^>]*><td>.*?<b title="([^"]*)".*?data-action="load" data-value="([^"]*)"'
-    r".*?</td><td>([^<]*)</td><td>([^<]*)</td>",
+    r".*?</td><td>([^<]*)</td><td>([^<]*)</td><td>([^<]*)</td>",
     re.DOTALL,
 )
 CARD = re.compile(
     r'ncm-score-value">([^<]*)<.*?</span> ([\d,]+) (?:of|beside) ([\d,]+)<', re.DOTALL
 )
-QUICK_VIEWS = ("compare", "compare", "compare", "data", "gene_trees")
+QUICK_VIEWS = ("compare", "compare", "winners", "data", "gene_trees")
 
 
 class RandomChanges:
@@ -32,6 +32,7 @@ class RandomChanges:
     def step(self):
         acts = [self.edit, self.edit, self.rename, self.set_tau, self.set_limit, self.pin]
         acts += [self.unpin, self.species, self.length, self.load, self.view, self.choose]
+        acts += [self.set_mean, self.rank_by, self.search_by_ml]
         self.rng.choice([*acts, self.state.undo, self.state.undo, self.state.redo])()
 
     @property
@@ -50,6 +51,16 @@ class RandomChanges:
 
     def set_tau(self):
         self.state.update(tau=self.rng.choice([0.1, 0.5, 2.0, math.inf]))
+
+    def set_mean(self):
+        self.state.update(prior_mean=self.rng.choice([0.5, 1.0, 4.0]))
+
+    def rank_by(self):
+        self.state.set_option("compare.rank_by", self.rng.choice(["ncm", "mdc", "ml"]))
+
+    def search_by_ml(self):
+        if is_scored(self.state.scene):
+            self.state.ranker.find_best("ml")
 
     def set_limit(self):
         self.state.update(reticulations=self.rng.randrange(2))
@@ -76,7 +87,10 @@ class RandomChanges:
 
     def load(self):
         genes = ncmviz.simulate(ncmviz.scenario("I"), loci=20, seed=self.rng.randrange(1000))
-        self.state.load(DataSet(genes, "Simulated"), ncmviz.read_network("((A,B),(C,D));"))
+        self.state.load(
+            DataSet(genes, "Simulated", truth=ncmviz.scenario("I")),
+            ncmviz.read_network("((A,B),(C,D));"),
+        )
 
     def view(self):
         self.state.update(view=self.rng.choice(QUICK_VIEWS))
@@ -103,12 +117,12 @@ def check_numbers(screen):
         assert "fewer than two" in screen.text("scores")
         assert not re.search(r'ncm-score-value">[^–]', markup_of(screen.part("scores")))
         return
-    species, tau = scene.network.species, scene.tau
+    species, prior = scene.network.species, {"tau": scene.tau, "prior_mean": scene.prior_mean}
     genes = scene.data.genes.keep(set(species) & set(scene.data.genes.species))
-    table = ncmviz.landscape(genes, reticulations=scene.reticulations, tau=tau, species=species)
+    table = ncmviz.landscape(genes, reticulations=scene.reticulations, species=species, **prior)
 
     def scores(network):
-        return ncmviz.log_likelihood(network, genes, tau=tau), ncmviz.mdc_cost(network, genes)
+        return ncmviz.log_likelihood(network, genes, **prior), ncmviz.mdc_cost(network, genes)
 
     def rank(losses, loss):
         return 1 + int((losses < loss - tie_margin(loss)).sum())
@@ -118,15 +132,33 @@ def check_numbers(screen):
     assert shows(ncm[0], likelihood) and shows(ncm[1], rank(-table.log_likelihoods, -likelihood))
     assert shows(mdc[0], cost) and shows(mdc[1], rank(table.mdc_costs, cost))
     assert shows(ncm[2], len(table)) and shows(mdc[2], len(table))
+    for record in screen.state.ranker.searches.about(scene):
+        assert record.criterion == "ml" and not record.proved
+    best = {"ncm": table.log_likelihoods.max(), "mdc": table.mdc_costs.min()}
+    if scene.view == "winners":
+        ncm, mdc, ml = winners(screen)
+        assert (scores(ncm)[0], scores(mdc)[1]) == pytest.approx(tuple(best.values()))
+        fits = [ncmviz.fit(network, genes).log_likelihood for network in (ncm, mdc, ml)]
+        assert fits[2] >= max(fits) - 0.005 and scene.admits(ml)
     if scene.view == "compare":
         rows = ROW.findall(markup_of(screen.part("leaders")).partition("<tbody>")[2])
-        assert len(rows) == len(scene.comparable_pins) + min(10, len(table))
+        name, ranked, listed = scene.option("compare.rank_by"), [], []
         for label, text, *shown in rows:
-            network = ncmviz.read_network(text)
-            expected = scores(network)
+            listed.append(network := ncmviz.read_network(text))
+            expected = (*scores(network), ncmviz.fit(network, genes).log_likelihood)
             assert network.species == species and all(map(shows, shown, expected))
-            assert label.startswith("Pin") or int(label) == rank(
-                -table.log_likelihoods, -expected[0]
+            if label.isdigit():
+                ranked.append((int(label), expected))
+        assert len(ranked) == min(10, len(table))
+        assert set(listed) >= {*dict(scene.comparable_pins).values(), scene.truth} - {None}
+        for place, (likelihood, cost, fitted) in ranked:
+            assert (
+                place
+                == {
+                    "ncm": rank(-table.log_likelihoods, -likelihood),
+                    "mdc": rank(table.mdc_costs, cost),
+                    "ml": 1 + sum(other[2] > fitted + 0.005 for _, other in ranked),
+                }[name]
             )
 
 
@@ -147,7 +179,8 @@ async def check_saving(screen, other):
     cards = [CARD.findall(markup_of(one.part("scores"))) for one in (screen, other)]
     assert cards[0] == cards[1]
     if is_scored(screen.state.scene):
-        for part in ("data-label", "navigation", "sentence"):
+        shown = {"compare": ["leaders"], "winners": ["winners"]}.get(screen.state.scene.view, [])
+        for part in ("data-label", "navigation", "sentence", *shown):
             assert other.text(part) == screen.text(part)
 
 

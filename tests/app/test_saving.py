@@ -28,13 +28,12 @@ async def test_a_search_survives_a_rename_other_data_and_a_reload(searches_need_
     await screen.click("example", "figure_7")
     screen.state.undo()
     await screen.settle()
-    assert "all 243 candidates" in screen.text("sentence")
+    assert "all 243 networks" in screen.text("winners")
     leaders = {scored.network for scored in screen.state.ranking.top("ncm", 3)}
 
     again = await Screen().open(await screen.stored())
-    assert "all 243 candidates" in again.text("sentence") and "proved that" in again.text(
-        "sentence"
-    )
+    await again.change(view="compare")
+    assert "all 243 networks scored. Only its leaders were saved" in again.text("sentence")
     assert {scored.network for scored in again.state.ranking.top("ncm", 3)} == leaders
     assert "rank 1 of 243" in again.text("scores") and not again.state.can_undo
     await again.change(network=ncmviz.read_network("((Z,B),(C,D));"))

@@ -11,7 +11,7 @@ def test_two_hundred_random_interactions_leave_a_working_app(app):
     user.wander(200)
     assert {name for kind, name in user.steps if kind == "view"} == set(VIEWS)
 
-    app.page.dispatch_event('[data-action="tab"][data-value="Histories"]', "click")
+    app.page.dispatch_event('[data-action="tab"][data-value="Coalescent"]', "click")
     app.page.keyboard.press("Escape")
     app.example("I").type_network(first).type_tau(tau)
     assert (app.score("ncm"), app.score("mdc")) == scores

@@ -25,7 +25,7 @@ def texts(content):
 
 
 def test_pictures_and_files(app):
-    app.type_network("((A:1,((B,C))#H1:::0.3),(#H1,D));").type_tau(2)
+    app.type_network("((A:1,((B,C))#H1:::0.3),(#H1,D));").type_tau(2).view("compare")
     app.page.wait_for_function("document.querySelector('.ncm-plot')?.bokeh")
     drawing = picture(app, 0, "SVG")
     assert sorted(texts(drawing))[:4] == ["A", "B", "C", "D"]
@@ -34,7 +34,7 @@ def test_pictures_and_files(app):
     plot = next(n for n, title in enumerate(pictures(app)) if "against MDC cost" in title)
     vector = picture(app, plot, "SVG")
     marks = sum(len(source["x"]) for source in app.plot_data(app.page.locator(".ncm-plot")))
-    assert "Pareto front" in texts(vector) and vector.count(b"<path") > marks > 50
+    assert "MDC best" in texts(vector) and vector.count(b"<path") > marks > 50
     assert b"<image" not in vector
     raster = picture(app, plot, "PNG")
     width = app.page.locator(".ncm-plot").bounding_box()["width"]

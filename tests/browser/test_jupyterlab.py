@@ -30,7 +30,7 @@ def test_the_notebook_runs_in_jupyterlab(browser, tmp_path, monkeypatch):
         assert app.settle().rank("ncm") == "rank 1 of 243"
         assert app.type_tau(1).rank("ncm") == "rank 3 of 243"
         assert app.type_network("(((B,C),A),D);").score("mdc") == 1030.2
-        plot = app.page.locator(".ncm-view-compare .ncm-plot")
+        plot = app.view("compare").locator(".ncm-plot")
         assert any(
             source["x"] and round(source["x"][0], 1) == 1030.2 for source in app.plot_data(plot)
         )

@@ -54,6 +54,7 @@ def test_half_a_network_outlasts_a_reload_until_esc_and_undo_works_from_the_tabl
     page.press(".ncm-newick textarea", "Escape")
     assert app.settle().newick == FIRST and not page.inner_text(".ncm-newick [role=alert]")
 
+    app.view("compare")
     page.click(".ncm-leaders [data-action=load] >> nth=5")
     assert app.settle().newick != FIRST
     page.keyboard.press("Control+z")

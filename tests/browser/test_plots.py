@@ -13,7 +13,8 @@ TOOLBAR_IS_CLEAR = """element => {
 
 
 def test_the_candidates_plot_refits_after_a_zoom_and_hides_nothing(app):
-    page, plot = app.page, app.page.locator(".ncm-view-compare .ncm-plot")
+    page, plot = app.page, app.view("compare").locator(".ncm-plot")
+    page.select_option('[data-action="compare.plot"]', "all")
     app.plot_data(plot)
     page.set_viewport_size({"width": 1100, "height": 768})
     app.settle()

@@ -35,7 +35,7 @@ class Panel(ABC):
         self.jobs: list[Job] = []
         self._slots: list[ResultSlot] = []
         self._presented: Scene | None = None
-        self._ranking: object = None
+        self._results_seen: dict[str, int] = {}
         assert WATCHABLE.issuperset(self.depends_on)
         self.sentence = HtmlView(classes="ncm-sentence")
         """One sentence that says what the panel shows now."""
@@ -103,24 +103,32 @@ class Panel(ABC):
         before, self._presented = self._presented, scene
         self.widget.layout.display = None
         changed = WATCHABLE if before is None else scene.changes_from(before)
-        if self.state.ranking is not self._ranking:
-            changed, self._ranking = changed | {"ranking"}, self.state.ranking
+        seen, counts = self._results_seen, self.state.announcements
+        self._results_seen = now = {name: counts[name] for name in ("ranking", "fits", "searches")}
+        changed |= {name for name in now if now[name] != seen.get(name)}
         if before is None or changed.intersection(self.depends_on):
-            self.widget.remove_class("ncm-refused")
-            try:
-                self.refresh(scene)
-            except InputError as error:
-                for slot in self._slots:
-                    slot.clear()
-                self.sentence.html, self.job.problem = "", str(error)
-                if isinstance(error, NothingToScore):
-                    self.widget.add_class("ncm-refused")
+            self.refresh_safely(scene)
+
+    def refresh_safely(self, scene: Scene) -> None:
+        """`refresh`, with an `InputError` shown as the panel's problem."""
+        self.widget.remove_class("ncm-refused")
+        try:
+            self.refresh(scene)
+        except InputError as error:
+            for slot in self._slots:
+                slot.clear()
+            self.sentence.html, self.job.problem = "", str(error)
+            if isinstance(error, NothingToScore):
+                self.widget.add_class("ncm-refused")
+
+    def is_presenting(self, scene: Scene) -> bool:
+        return self._presented is scene
 
     def leave(self) -> None:
         """Take the view off the screen."""
         self.widget.layout.display = "none"
         if self._presented is not None:
-            self._presented = self._ranking = None
+            self._presented = None
             for slot in self._slots:
                 slot.leave()
             self.release()

@@ -12,6 +12,7 @@ import os
 import secrets
 import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -103,7 +104,7 @@ class Autosave(anywidget.AnyWidget):
                 self._open_stored(self._header, otherwise=lambda: None)
 
     def _start_afresh(self) -> None:
-        self._header.start(lambda _: self._loader.prepare(self._start), lambda show: show())
+        self._header.start(partial(self._loader.prepare, self._start), lambda show: show())
 
     def _open_when_ready(self) -> None:
         if self._first is None or self._found is None:
@@ -149,9 +150,7 @@ class Autosave(anywidget.AnyWidget):
             self._begun = True
 
         if self._start.lesson or self._start.gene_tree or self._start.searches:
-            self._opening.start(
-                lambda _: self._loader.prepare(self._start), show, failed=self._fail
-            )
+            self._opening.start(partial(self._loader.prepare, self._start), show, failed=self._fail)
         else:
             show(lambda: None)
 
@@ -191,7 +190,7 @@ class Autosave(anywidget.AnyWidget):
             otherwise()
 
         job.start(
-            lambda progress: self._loader.prepare(read(progress)),
+            lambda progress: self._loader.prepare(read(progress), progress),
             show,
             label="Opening",
             failed=refuse,

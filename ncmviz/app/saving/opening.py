@@ -31,7 +31,7 @@ def open_files(state: State, job: Job, files: Uploads) -> None:
                 workspace = parse_workspace(content.decode("utf-8-sig"), progress=progress)
             else:
                 workspace = read_link(beginning)
-            return WorkspaceLoader(state).prepare(workspace)
+            return WorkspaceLoader(state).prepare(workspace, progress)
         except (InputError, UnicodeDecodeError) as error:
             raise InputError(f"{name[:200]} cannot be opened. {error}") from None
 

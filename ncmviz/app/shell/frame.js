@@ -51,13 +51,13 @@ function nameSliders(app) {
 
 // JupyterLab keeps Enter from committing a field, but leaving the field still does.
 function commitOnEnter({ key, target }) {
-  if (key !== "Enter" || !target.matches("input[data-action], .ncm-tau > input")) return;
+  if (key !== "Enter" || !target.matches("input[data-action], .ncm-tau input[type=text]")) return;
   target.blur();
   target.focus();
 }
 
-// Resolves once the kernel has handled all that was sent so far, and no job is running.
-function settler(model) {
+// Resolves once the kernel has handled all that was sent so far, and the flag is down.
+function settler(model, flag) {
   const waiting = new Map();
   model.on("msg:custom", ({ id }) => waiting.get(id)?.());
   const ping = () => new Promise((resolve) => {
@@ -67,18 +67,18 @@ function settler(model) {
   });
   const idle = () => new Promise((resolve) => {
     const check = () => {
-      if (model.get("busy")) return;
-      model.off("change:busy", check);
+      if (model.get(flag)) return;
+      model.off(`change:${flag}`, check);
       resolve();
     };
-    model.on("change:busy", check);
+    model.on(`change:${flag}`, check);
     check();
   });
   return async () => {
     do {
       await idle();
       await ping();
-    } while (model.get("busy"));
+    } while (model.get(flag));
   };
 }
 
@@ -88,7 +88,8 @@ async function render({ model, el }) {
     const app = el.closest(".ncm-app");
     if (!app) return void setTimeout(attach, 5);
     app.dataset.lmSuppressShortcuts = "true";
-    app.settled = settler(model);
+    app.settled = settler(model, "busy");
+    app.repainted = settler(model, "repainting");
     explainTerms(app, el.firstChild);
     closeMenus(app);
     nameSliders(app);

@@ -37,11 +37,14 @@ class PageFrame(anywidget.AnyWidget):
         (Path(__file__).parents[1] / name).read_text(encoding="utf-8") for name in _STYLES
     )
     busy = traitlets.Bool(True).tag(sync=True)
+    repainting = traitlets.Bool(True).tag(sync=True)
+    """Busy with more than background work."""
 
     def __init__(self, activity: Activity, *, on_ready: Callable[[], None]) -> None:
         super().__init__(_dom_classes=("ncm-frame",))
         self._on_ready: Callable[[], None] | None = on_ready
         activity.observe(lambda change: setattr(self, "busy", change.new > 0), "running")
+        activity.observe(lambda change: setattr(self, "repainting", change.new > 0), "awaited")
         self.on_msg(self._receive)
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:

@@ -15,6 +15,8 @@ from ncmviz.state.state import State
 from ncmviz.state.views import PAGE_OF, TABS, VIEWS, title_of_view
 
 PANELS = {
+    "winners": "compare.winners:WinnersPanel",
+    "prior": "compare.edge_laws:PriorPanel",
     "compare": "compare.candidates:CandidatesPanel",
     "tau": "compare.tau:TauPanel",
     "pulls": "compare.contributions:ContributionsPanel",
@@ -57,7 +59,9 @@ class Views:
         )
         self._show_tabs(state.scene)
         state.watch(["view"], self._show_tabs)
-        state.watch([*Scene.__dataclass_fields__, "genes", "ranking"], self.refresh)
+        state.watch(
+            [*Scene.__dataclass_fields__, "genes", "ranking", "fits", "searches"], self.refresh
+        )
 
     def refresh(self, scene: Scene) -> None:
         for view, panel in self.panels.items():

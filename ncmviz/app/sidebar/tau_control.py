@@ -1,6 +1,7 @@
-"""The τ slider, with a typed value and a picture of the prior."""
+"""The prior's controls: τ, a picture of the prior and, folded away, its mean."""
 
 import math
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,29 +9,59 @@ import anywidget
 import traitlets
 
 from ncmviz.app.widgets.es_module import es_module
+from ncmviz.coalescent.prior import MAX_PRIOR_MEAN, MIN_PRIOR_MEAN, Prior
+from ncmviz.errors import InputError
 from ncmviz.figures.drawings.prior import draw_prior
 from ncmviz.figures.glossary import term
-from ncmviz.state.scene import Scene
+from ncmviz.progress import Progress
+from ncmviz.state.scene import NO_DATA, Scene
 from ncmviz.state.state import State
 from ncmviz.text import tau_text
 
-_SMALLEST, _LARGEST = 0.01, 10.0
-_LAST_FINITE, _END = 300, 315
-"""Slider positions: 100 to a decade, and a short gap before ∞."""
+_STEPS_A_DECADE = 100
+_GAP_BEFORE_INFINITY = 15
 _NAMES_OF_INFINITY = ("∞", "inf", "infinity")
 
 
-def _position(tau: float) -> int:
-    if math.isinf(tau):
-        return _END
-    share = math.log(tau / _SMALLEST) / math.log(_LARGEST / _SMALLEST)
-    return round(_LAST_FINITE * min(max(share, 0), 1))
+@dataclass(frozen=True)
+class _Scale:
+    """A logarithmic slider, whose last tick may be ∞."""
+
+    smallest: float
+    largest: float
+    ticks: tuple[float, ...]
+    rule: str
+
+    @property
+    def last_finite(self) -> int:
+        return round(_STEPS_A_DECADE * math.log10(self.largest / self.smallest))
+
+    def position(self, value: float) -> int:
+        if math.isinf(value):
+            return self.last_finite + _GAP_BEFORE_INFINITY
+        steps = round(_STEPS_A_DECADE * math.log10(value / self.smallest))
+        return min(max(steps, 0), self.last_finite)
+
+    def value(self, position: int) -> float:
+        if position > self.last_finite:
+            return math.inf
+        return float(f"{self.smallest * 10 ** (position / _STEPS_A_DECADE):.3g}")
+
+    def to_json(self) -> dict[str, Any]:
+        end = self.position(max(self.largest, *self.ticks))
+        ticks = [(self.position(tick) / end, tau_text(tick)) for tick in self.ticks]
+        return {"end": end, "last": self.last_finite, "ticks": ticks}
 
 
-def _tau_at(position: int) -> float:
-    if position > _LAST_FINITE:
-        return math.inf
-    return float(f"{_SMALLEST * (_LARGEST / _SMALLEST) ** (position / _LAST_FINITE):.3g}")
+_SCALES = {
+    "tau": _Scale(
+        0.01, 10, (0.01, 0.1, 1, math.inf), "τ must be a number above 0, such as 0.5, or inf"
+    ),
+    "prior_mean": _Scale(
+        0.1, 100, (0.1, 1, 10, 100),
+        f"The mean must be a number from {MIN_PRIOR_MEAN:g} to {MAX_PRIOR_MEAN:g}",
+    ),
+}  # fmt: skip
 
 
 class TauControl(anywidget.AnyWidget):
@@ -39,40 +70,62 @@ class TauControl(anywidget.AnyWidget):
     shown = traitlets.Dict().tag(sync=True)
 
     def __init__(self, state: State) -> None:
-        ticks = [(_position(tau) / _END, tau_text(tau)) for tau in (0.01, 0.1, 1, math.inf)]
-        fixed = {
-            "end": _END,
-            "last": _LAST_FINITE,
-            "ticks": ticks,
-            "tau": term("τ"),
-            "prior": term("prior"),
-        }
+        fixed = {name: scale.to_json() for name, scale in _SCALES.items()}
+        fixed["terms"] = {word: term(word) for word in ("τ", "prior mean")}
         super().__init__(fixed=fixed, _dom_classes=("ncm-tau",))
-        self._state = state
-        self._show(state.scene)
-        state.watch(["tau"], self._show)
+        self._state, self._fitting = state, state.new_job()
+        self._show()
+        state.watch(["prior", "genes", "reticulations"], self._follow)
+        self._fitting.observe(lambda change: self._show(problem=change.new), "problem")
         self.on_msg(self._receive)
 
-    def _show(self, scene: Scene, problem: str = "") -> None:
-        self.shown = {
-            "position": _position(scene.tau),
-            "text": tau_text(scene.tau),
-            "prior": draw_prior(tau=scene.tau, width=96, height=44),
-            "problem": problem,
+    def _follow(self, _: Scene) -> None:
+        self._fitting.cancel()
+        self._show()
+
+    def _show(self, *, problem: str = "", remark: str = "") -> None:
+        scene = self._state.scene
+        sliders = {
+            name: {"position": scale.position(value), "text": tau_text(value)}
+            for name, scale in _SCALES.items()
+            for value in [getattr(scene, name)]
         }
+        picture = draw_prior(tau=scene.tau, prior_mean=scene.prior_mean, width=96, height=44)
+        self.shown = sliders | {"prior": picture, "problem": problem, "remark": remark}
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        if "position" in message:
-            self._state.update(tau=_tau_at(message["position"]))
-            return
-        text = message["text"].strip().lower()
+        if "fit" in message:
+            self._fit()
+        elif "position" in message:
+            name = message["name"]
+            self._state.update(**{name: _SCALES[name].value(message["position"])})
+        else:
+            self._read(message["name"], message["text"].strip().lower())
+
+    def _read(self, name: str, text: str) -> None:
         try:
-            tau = math.inf if text in _NAMES_OF_INFINITY else float(text)
-        except ValueError:
-            tau = math.nan
-        if tau > 0:
-            self._state.update(tau=tau)
-        problem = (
-            "" if tau > 0 else f"τ must be a number above 0, such as 0.5, or inf; not “{text}”."
-        )
-        self._show(self._state.scene, problem)
+            value = math.inf if text in _NAMES_OF_INFINITY else float(text)
+            Prior(tau=value) if name == "tau" else Prior(mean=value)
+        except (ValueError, InputError):
+            self._show(problem=f"{_SCALES[name].rule}; not “{text}”.")
+        else:
+            self._state.update(**{name: value})
+            self._show()
+
+    def _fit(self) -> None:
+        scene = self._state.scene
+
+        def work(progress: Progress) -> tuple[float, bool]:
+            from ncmviz.state.ranking import likeliest_prior_mean
+
+            return likeliest_prior_mean(scene, progress)
+
+        def done(outcome: tuple[float, bool]) -> None:
+            mean, is_joint = outcome
+            self._state.update(prior_mean=mean)
+            subject = "together with NCM's best network" if is_joint else "for your network"
+            self._show(remark=f"Fitted {subject}.")
+
+        if scene.data is not NO_DATA:
+            self._fitting.start(work, done)
+            self._show(remark="Fitting… Move a slider to stop.")

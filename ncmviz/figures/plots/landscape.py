@@ -16,15 +16,17 @@ from ncmviz.arrays import Floats, Ints
 from ncmviz.coalescent.criteria import CRITERIA
 from ncmviz.figures.theme import (
     FONT,
-    GRID,
     HIGHLIGHT,
     INK,
+    LOOKS,
     MDC,
+    ML,
     MUTED,
     NCM,
+    RETICULATION,
     blank_plot,
     empty_source,
-    style_key,
+    key_above,
 )
 from ncmviz.inference.results import Scored
 from ncmviz.inference.score_table import Density, ScoreTable
@@ -49,19 +51,20 @@ class Picture:
     mdc_optima: Ints
     front: Ints
     density: Density | None
+    corner: Ints
+    """The few leaders under each criterion."""
 
     @classmethod
     def of(cls, board: ScoreTable) -> Picture:
         optima = [board.optima(criterion) for criterion in CRITERIA]
-        if len(board) <= _MAX_POINTS:
-            return cls(board, np.arange(len(board)), optima[0], optima[1], board.pareto_front, None)
         leaders = [board.top(criterion, _LEADING_POINTS) for criterion in CRITERIA]
-        points = np.unique(np.concatenate([*leaders, board.pareto_front]))
-        return cls(board, points, optima[0], optima[1], board.pareto_front, board.density())
-
-    def corner(self) -> Ints:
-        """The few leaders under each criterion."""
-        return np.concatenate([self.board.top(criterion, _IN_CORNER) for criterion in CRITERIA])
+        corner = np.concatenate([best[:_IN_CORNER] for best in leaders])
+        if len(board) <= _MAX_POINTS:
+            points, density = np.arange(len(board)), None
+        else:
+            points = np.unique(np.concatenate([*leaders, board.pareto_front]))
+            density = board.density()
+        return cls(board, points, optima[0], optima[1], board.pareto_front, density, corner)
 
 
 class LandscapeFigure:
@@ -77,7 +80,7 @@ class LandscapeFigure:
         )
         plot.toolbar.autohide = True
         plot.axis.formatter = NumeralTickFormatter(format="0,0.[00]")
-        names = ("all", "front", "mdc", "ncm", "pinned", "current", "frame")
+        names = ("all", "front", "mdc", "ncm", "ml", "truth", "pinned", "current", "frame")
         sources = self._sources = {name: empty_source("x", "y", "name") for name in names}
         self._density = empty_source("image", "x", "y", "dw", "dh")
         shades = LogColorMapper(
@@ -88,11 +91,21 @@ class LandscapeFigure:
         plot.scatter(source=sources["all"], size=5, color=MUTED, fill_alpha=0.6, line_color=None)
         # Unseen points set the ranges, which leaves the zoom and reset tools working.
         frame = plot.scatter(source=sources["frame"], size=0, alpha=0)
-        plot.x_range, plot.y_range = (DataRange1d(renderers=[frame]) for _ in "xy")
+        plot.x_range, plot.y_range = (
+            DataRange1d(renderers=[frame], range_padding=0.16) for _ in "xy"
+        )
         sources["frame"].js_on_change("data", CustomJS(args={"plot": plot}, code=_END_ZOOM))
         front: dict[str, Any] = {"source": sources["front"], "legend_label": "Pareto front"}
         plot.step(mode="after", line_dash="dotted", color=INK, **front)
         plot.scatter(size=5, color=INK, **front)
+        plot.scatter(
+            source=sources["truth"], marker="star", size=28, color=RETICULATION, fill_alpha=0.15,
+            legend_label="True",
+        )  # fmt: skip
+        plot.scatter(
+            source=sources["ml"], marker=LOOKS["ml"].marker, size=22, color=ML, fill_alpha=0,
+            line_width=2, legend_label="ML best",
+        )  # fmt: skip
         plot.scatter(
             source=sources["mdc"], marker="square", size=13, color=MDC, fill_alpha=0.15,
             line_width=2, legend_label="MDC best",
@@ -104,17 +117,18 @@ class LandscapeFigure:
             source=sources["current"], marker="diamond", size=32, color=HIGHLIGHT, fill_alpha=0,
             line_width=2, legend_label="Yours",
         )  # fmt: skip
-        plot.scatter(source=sources["pinned"], marker="triangle", size=10, color=INK)
+        plot.scatter(source=sources["pinned"], marker="hex", size=9, color=INK)
         halo: dict[str, Any] = {"background_fill_color": "white", "background_fill_alpha": 0.8}
         plot.text(
             source=sources["pinned"], text="name", x_offset=8, text_font=value(FONT),
             text_font_size="11px", text_baseline="middle", text_color=INK,
             **halo,
         )  # fmt: skip
-        style_key(
-            plot, items=plot.legend[0].items[::-1], orientation="vertical", location="bottom_left",
-            border_line_color=GRID, margin=10, spacing=0, padding=6,
-        )  # fmt: skip
+        key_above(plot)
+        items: Any = plot.legend[0].items
+        self._optional = dict(zip(("front", "truth", "ml"), items, strict=False))
+        self._optional["ml"].visible = False
+        plot.legend.update(items=items[::-1], ncols=3, spacing=4, glyph_width=22)
 
     def show_candidates(self, picture: Picture) -> None:
         board = picture.board
@@ -141,18 +155,32 @@ class LandscapeFigure:
         elif len(self._density.data["image"]):
             self._density.data = {key: [] for key in self._density.data}
 
-    def show_own(self, current: Scored | None, pinned: Mapping[str, Scored]) -> None:
-        for name, named in (("current", {"": current} if current else {}), ("pinned", pinned)):
+    def show_own(
+        self,
+        current: Scored | None,
+        pinned: Mapping[str, Scored],
+        *,
+        likeliest: Sequence[Scored] = (),
+        truth: Sequence[Scored] = (),
+    ) -> None:
+        """Mark the user's networks, the best by ML and the true one."""
+        marks = {"current": [current] if current else [], "ml": likeliest, "truth": truth}
+        for name, networks in (*marks.items(), ("pinned", list(pinned.values()))):
             self._sources[name].data = {
-                "x": [scored.mdc_cost for scored in named.values()],
-                "y": [scored.log_likelihood for scored in named.values()],
-                "name": list(named),
+                "x": [scored.mdc_cost for scored in networks],
+                "y": [scored.log_likelihood for scored in networks],
+                "name": list(pinned) if name == "pinned" else [""] * len(networks),
             }
+        self._optional["truth"].visible = bool(truth)
+        self._optional["ml"].visible |= bool(likeliest)  # Or the key would jump with every fit.
+
+    def show_front(self, is_shown: bool) -> None:
+        for model in (self._optional["front"], *self._optional["front"].renderers):
+            model.visible = is_shown
 
     def frame(self, picture: Picture, own: Sequence[Scored], *, corner: bool = False) -> None:
-        """Fit the axes to all the candidates and the user's networks, or to the leaders alone."""
-        board = picture.board
-        shown, own = (picture.corner(), ()) if corner else (slice(None), own)
+        """Fit the axes to some marked networks, and to all the candidates or the leaders alone."""
+        board, shown = picture.board, picture.corner if corner else slice(None)
         self._shading.visible = not corner
         costs, likelihoods = board.mdc_costs[shown], board.log_likelihoods[shown]
         self._sources["frame"].data = {

@@ -21,22 +21,32 @@ from ncmviz.figures.theme import (
     INK,
     MUTED,
     NCM,
+    RETICULATION,
     SERIES,
     blank_plot,
     empty_source,
-    key_above,
+    style_key,
 )
 from ncmviz.studies.tau_curves import TAUS, TauCurves
 
 INFINITY_AT = 15.0
 """Where τ = ∞ stands on the axis."""
 _TICKS = {0.01: "0.01", 0.03: "0.03", 0.1: "0.1", 0.3: "0.3", 1: "1", 3: "3", INFINITY_AT: "∞"}
-_COLOURS = tuple(colour for colour in SERIES if colour != HIGHLIGHT)
+_COLOURS = tuple(colour for colour in SERIES if colour not in (HIGHLIGHT, RETICULATION))
 _TEXT: dict[str, Any] = {"text_font": value(FONT), "text_font_size": "12px"}
 
 
-def curve_colour(curve: int) -> str:
-    return _COLOURS[curve % len(_COLOURS)]
+def curve_colour(curves: TauCurves, curve: int) -> str:
+    """Grey for a network that never wins."""
+    wins = curve == 0 or any(crossing.below == curve for crossing in curves.crossings)
+    return _COLOURS[curve % len(_COLOURS)] if wins else MUTED
+
+
+def winning_bands(curves: TauCurves) -> list[tuple[int, float, float]]:
+    """The winner in each stretch of the axis, and that stretch's ends, from left to right."""
+    ends = [TAUS[0], *_on_axis(np.array([c.tau for c in curves.crossings[::-1]])), INFINITY_AT]
+    winners = [*(crossing.below for crossing in curves.crossings[::-1]), 0]
+    return [(winner, *pair) for winner, pair in zip(winners, pairwise(ends), strict=True)]
 
 
 def _on_axis(taus: Floats | float) -> Floats:
@@ -67,13 +77,14 @@ class TauFigure(_OverTau):
     def __init__(self, *, height: int = 340) -> None:
         super().__init__("NCM log L minus the best", height, 1.12 * INFINITY_AT)
         plot = self.figure
+        plot.update(min_border_left=76, min_border_right=10, min_border_top=0)
         plot.extra_y_ranges = {"unit": Range1d(start=0, end=1)}
         self._spans = empty_source("left", "right", "middle", "colour", "name")
         self._lines = empty_source("xs", "ys", "colour", "name", "network")
         self._crossings, self._own = empty_source("x", "y", "text", "lift"), empty_source("x", "y")
         self._names = empty_source("x", "y", "name", "colour")
         band: dict[str, Any] = {"source": self._spans, "y_range_name": "unit"}
-        plot.quad(bottom=0.92, top=1, fill_color="colour", line_color="white", alpha=0.16, **band)
+        plot.quad(bottom=0, top=1, fill_color="colour", line_color=None, alpha=0.12, **band)
         plot.text(
             "middle", 0.96, "name", text_color="colour", text_align="center",
             text_baseline="middle", text_font_style="bold", **band, **_TEXT,
@@ -98,7 +109,8 @@ class TauFigure(_OverTau):
         plot.add_tools(
             HoverTool(renderers=[lines], tooltips="@name: @network", line_policy="interp")
         )
-        key_above(plot)
+        style_key(plot, location="left")
+        plot.add_layout(plot.legend[0], "below")
 
     def show(self, curves: TauCurves, *, relative: bool = True, own: Floats | None = None) -> None:
         """`own` is one more network's log-likelihood at each of the curves' τ."""
@@ -115,7 +127,7 @@ class TauFigure(_OverTau):
         self._up.update(start=high - 1.04 * span, end=high + 0.34 * span)
         self.figure.yaxis.axis_label = "NCM log L" + " minus the best" * relative
         names = [str(curve + 1) for curve in range(len(ys))]
-        colours = list(map(curve_colour, range(len(ys))))
+        colours = [curve_colour(curves, curve) for curve in range(len(ys))]
         self._lines.data = {
             "xs": [xs] * len(ys),
             "ys": list(ys),
@@ -138,17 +150,13 @@ class TauFigure(_OverTau):
             "text": [f"{tau:.4f}" for tau in changes],
             "lift": _lifts(changes),
         }
-        winning_spans = list(pairwise([xs[-1], *_on_axis(changes), xs[0]]))
-        winners = [0, *(crossing.below for crossing in curves.crossings)]
+        bands = winning_bands(curves)
         self._spans.data = {
-            "left": [left for _, left in winning_spans],
-            "right": [right for right, _ in winning_spans],
-            "middle": [math.sqrt(right * left) for right, left in winning_spans],
-            "colour": [colours[winner] for winner in winners],
-            "name": [
-                _span_label(names[winner], right / left)
-                for winner, (right, left) in zip(winners, winning_spans, strict=True)
-            ],
+            "left": [left for _, left, _ in bands],
+            "right": [right for _, _, right in bands],
+            "middle": [math.sqrt(right * left) for _, left, right in bands],
+            "colour": [colours[winner] for winner, _, _ in bands],
+            "name": [_span_label(names[winner], right / left) for winner, left, right in bands],
         }
 
 
@@ -198,7 +206,7 @@ class EdgeLawFigure(_OverTau):
         laws = (ncm_law(lineages, tau, prior_mean) for tau in TAUS.tolist())
         chances = np.array([law[lineages, 1:] for law in laws]).T
         names = [f"{lineages} → {v}" for v in range(1, lineages + 1)]
-        colours = [curve_colour(v) if v < len(_COLOURS) else MUTED for v in range(lineages)]
+        colours = [NCM, *[MUTED] * (lineages - 1)]
         self._lines.data = {
             "xs": [_on_axis(TAUS)] * lineages,
             "ys": list(chances),

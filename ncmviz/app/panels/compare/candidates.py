@@ -1,63 +1,66 @@
-"""The candidates under both criteria: a plot, and a table of the leaders."""
+"""The candidates under all three criteria: a plot, and a table of the leaders."""
 
 from __future__ import annotations
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from ncmviz.app.panels.base import Panel
-from ncmviz.app.panels.compare.leader_table import (
-    Leader,
-    LeaderTable,
-    candidate_drawing,
-    leaders_of,
-)
-from ncmviz.app.widgets.controls import button, paste_box, select
+from ncmviz.app.panels.compare.claims import candidate_drawing
+from ncmviz.app.panels.compare.leader_table import Leader, LeaderTable, leaders_of
+from ncmviz.app.panels.compare.leaders_panel import LeadersPanel, coverage
+from ncmviz.app.widgets.controls import button, checkbox, paste_box, select
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName, criterion_named
-from ncmviz.figures.glossary import MDC, NCM, term
+from ncmviz.errors import InputError
+from ncmviz.figures.glossary import CRITERION_NAMES, MDC, NCM, term
 from ncmviz.figures.plots.landscape import LandscapeFigure, Picture
 from ncmviz.inference.results import Scored
 from ncmviz.markup import Content, html, joined, tag
+from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
-from ncmviz.state.ranking import CandidateRanking
-from ncmviz.state.scene import MAX_RETICULATIONS, Scene
+from ncmviz.state.ml_ranking import MlRanking, rank_by_ml
+from ncmviz.state.ranking import LEADERS, CandidateRanking
+from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
 from ncmviz.text import score_text
 
 _REACH_PIXELS = 12
+_MORE = "Adds bootstrap support to the table, and the Pareto front to the plot."
 
 
 @dataclass(frozen=True)
 class _Standings:
     ranking: CandidateRanking
     picture: Picture
-    sorted_by: CriterionName
+    listing: tuple[CriterionName, bool]
+    """The criterion that the leaders are ranked by, and whether they have their support."""
     leaders: tuple[Leader, ...]
-    current: Scored
-    pins: dict[str, Scored]
+    """Empty for ML, whose ranks come with the fits."""
+    scores: dict[Network, Scored]
+    """Of every network that may be listed or marked."""
 
 
-class CandidatesPanel(Panel):
-    depends_on = ("network", "genes", "pins", "ranking", "reticulations")
+class CandidatesPanel(LeadersPanel):
+    depends_on = (*LeadersPanel.depends_on, "compare.rank_by", "compare.plot", "compare.more")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._part = "all"
-        self._sorted_by: CriterionName = "ncm"
         self._drawn: _Standings | None = None
+        self._marked: list[Scored] = []
         self._figure = LandscapeFigure()
         self._figure.figure.sizing_mode = "stretch_both"
-        self.actions = {
-            "reticulations": lambda count: state.update(reticulations=int(count)),
-            "part": self._choose_part,
-            "sort": self._sort,
-            "search": lambda _: state.ranker.find_best(),
-            "pin-own": lambda _: state.pin([state.scene.network]),
-        }
+        self.actions["pin-own"] = lambda _: state.pin([state.scene.network])
         self._controls, self._table = self.view("ncm-row"), LeaderTable(self)
+        self._pinning = self.view("ncm-row")
+        self._pinning.show(
+            button("Pin this network", "pin-own", hint="Keep it on the plot while you edit"),
+            paste_box(
+                "paste", "or paste networks to pin", name="Networks to pin, in extended Newick"
+            ),
+        )
         self._plot = Plot(
             self._figure.figure,
             description="NCM log-likelihood against MDC cost",
@@ -66,33 +69,37 @@ class CandidatesPanel(Panel):
         )
         self.results.remove_class("ncm-column").add_class("ncm-compare")
         self.results.children = (self._plot, self._table.widget)
-        self.body.children = (self._controls, self.results)
-        state.ranker.following.observe(self._show_sentence, ["stopped", "problem"])
+        self.body.children = (self._controls, self.results, self._pinning)
 
     def refresh(self, scene: Scene) -> None:
         self._show_controls(scene)
-        ranking, sorted_by, drawn = self.state.ranking, self._sorted_by, self._drawn
+        ranking, drawn, search = self.state.ranking, self._drawn, self.state.fits.search
         if ranking is None:
             self.release()
             self.show_nothing("The candidates have not been scored yet.")
             return
+        name, with_support = listing = scene.option("compare.rank_by"), scene.option("compare.more")
+        found = search.networks[: LEADERS if name == "ml" else 1] if search else ()
 
         def work(progress: Progress) -> _Standings:
-            genes, prior, scores = scene.genes, ranking.prior, self.state.scores
-            same = drawn if drawn and drawn.ranking is ranking else None
-            return _Standings(
-                ranking,
-                same.picture if same else Picture.of(ranking.table),
-                sorted_by,
-                same.leaders
-                if same and same.sorted_by == sorted_by
-                else leaders_of(ranking, sorted_by, genes, progress),
-                scores.both(scene.network, genes, prior, progress),
-                {
-                    name: scores.both(pin, genes, prior, progress)
-                    for name, pin in scene.comparable_pins
-                },
-            )
+            genes, same = scene.genes, drawn if drawn and drawn.ranking is ranking else None
+            scores = dict(ranking.shortlist)
+            for network in (scene.network, *(pin.network for pin in scene.comparable_pins)):
+                scores[network] = self.state.scores.both(network, genes, ranking.prior, progress)
+            for other in (*found, *filter(None, [scene.truth])):
+                if other not in scores:
+                    scores[other] = Scored(other.topology(), math.nan, math.nan)
+                    with suppress(InputError):
+                        if ranking.kind != "few":
+                            scores[other] = self.state.scores.both(
+                                other.topology(), genes, ranking.prior, progress
+                            )
+            if same and same.listing == listing:
+                leaders = same.leaders
+            else:
+                leaders = leaders_of(ranking, name, genes if with_support else None, progress)
+            picture = same.picture if same else Picture.of(ranking.table)
+            return _Standings(ranking, picture, listing, leaders, scores)
 
         self.run(None, work, self._show, label="Plotting")
 
@@ -101,68 +108,53 @@ class CandidatesPanel(Panel):
         self._table.clear()
 
     def _show(self, standings: _Standings) -> None:
-        drawn, self._drawn = self._drawn, standings
+        drawn, self._drawn, scene = self._drawn, standings, self.state.scene
+        ranking, scores, truth = standings.ranking, standings.scores, scene.truth
+        ml = rank_by_ml(self.state, ranking, ranking.shortlist, filter(None, [truth]))
+        likeliest = [Leader(rank, scores[n]) for n, rank in ml.ranks.items() if n in scores]
+        name, with_support = standings.listing
+        leaders = likeliest[:LEADERS] if name == "ml" else standings.leaders
+        pins = {pin.name: scores[pin.network] for pin in scene.comparable_pins}
+        self._table.show(name, leaders, pins, scores[truth] if truth else None, ml, with_support)
+
         if drawn is None or standings.picture is not drawn.picture:
             self._figure.show_candidates(standings.picture)
-        self._figure.show_own(standings.current, standings.pins)
-        self._frame()
-        self._table.show(standings.sorted_by, standings.leaders, standings.pins)
-
-    def _frame(self) -> None:
-        if drawn := self._drawn:
-            own = [drawn.current, *drawn.pins.values()]
-            self._figure.frame(drawn.picture, own, corner=self._part == "leaders")
-            self._show_sentence()
-
-    def _show_sentence(self, _: Any = None) -> None:
-        if drawn := self._drawn:
-            job = self.state.ranker.following
-            is_stopped = job.stopped or bool(job.problem)
-            self.sentence.html = html(
-                _sentence(drawn, corner=self._part == "leaders", is_stopped=is_stopped)
-            )
+        best = [] if ml.is_pending else [leader.scored for leader in likeliest[:1]]
+        true = [scores[truth]] if truth else []
+        self._marked = [s for s in (*pins.values(), *best, *true) if not math.isnan(s.mdc_cost)]
+        self._figure.show_own(scores[scene.network], pins, likeliest=best, truth=true)
+        self._figure.show_front(with_support)
+        corner = scene.option("compare.plot") == "leaders"
+        self._figure.frame(standings.picture, [scores[scene.network], *self._marked], corner=corner)
+        self.sentence.show(self.lag(ranking) or _sentence(standings, ml, corner=corner))
 
     def _show_controls(self, scene: Scene) -> None:
-        counts = ((count, str(count)) for count in range(MAX_RETICULATIONS + 1))
-        label = term("Candidates", "The networks scored for comparison."), " with at most"
-        limit = select(label, "reticulations", counts, scene.reticulations)
-        kind = self.state.ranking.kind if self.state.ranking else None
-        self._controls.html = html(
-            tag("span", limit, " ", term("reticulations")),
-            select("Plot", "part", ((part, part) for part in ("all", "leaders")), self._part),
-            button("Find best", "search", classes="ncm-primary")
-            if kind in ("neighbours", "few")
-            else None,
+        name, ranking = scene.option("compare.rank_by"), self.state.ranking
+        parts = ("leaders", "the leaders"), ("all", "all")
+        more = scene.option("compare.more")
+        self._controls.show(
+            self.limit_field(),
+            select("Plot", "compare.plot", parts, scene.option("compare.plot")),
+            checkbox(term("More", _MORE), "compare.more", not more, more),
+            self.search_button(name),
             button("Rank all", "search", hint="Score every candidate again, to plot them all")
-            if kind == "saved"
+            if ranking and ranking.kind == "saved"
             else None,
-            button("Pin this network", "pin-own", hint="Keep it on the plot while you edit"),
-            paste_box(
-                "paste", "or paste networks to pin", name="Networks to pin, in extended Newick"
-            ),
         )
-
-    def _choose_part(self, part: str) -> None:
-        self._part = part
-        self._frame()
-        self._show_controls(self.state.scene)
-
-    def _sort(self, name: CriterionName) -> None:
-        self._sorted_by = name
-        self.refresh(self.state.scene)
 
     def _nearest(self, pointer: Pointer) -> tuple[Scored, int] | None:
         """The network under the pointer, and how many share its place."""
         if (drawn := self._drawn) is None:
             return None
-        table, points, own = drawn.ranking.table, drawn.picture.points, list(drawn.pins.values())
+        table, points, own = drawn.ranking.table, drawn.picture.points, self._marked
         costs = np.append(table.mdc_costs[points], [s.mdc_cost for s in own])
         likelihoods = np.append(table.log_likelihoods[points], [s.log_likelihood for s in own])
         pixels = pointer.pixels_to(costs, likelihoods)
         if not pixels.min() <= _REACH_PIXELS:
             return None
         here = np.flatnonzero(pixels <= pixels.min() + 1e-6)
-        found = table[points[here[0]]] if here[0] < len(points) else own[here[0] - len(points)]
+        # A marked network goes before the candidates that tie with it.
+        found = own[here[-1] - len(points)] if here[-1] >= len(points) else table[points[here[0]]]
         return found, int(np.count_nonzero(here < len(points)))
 
     def _hover(self, pointer: Pointer) -> Content:
@@ -185,37 +177,27 @@ class CandidatesPanel(Panel):
             self.state.edit(nearest[0].network)
 
 
-def _sentence(standings: _Standings, *, corner: bool, is_stopped: bool) -> Content:
-    ranking, picture, count = standings.ranking, standings.picture, standings.ranking.candidates
-    if ranking.kind == "leaders":
-        rest = "was stopped" if is_stopped else "is catching up"
-        return f"Only the {count} leaders are rescored at this τ; the full ranking {rest}."
-    if is_stopped:
-        return "The ranking was stopped, so this is the one from before your last change."
+def _sentence(standings: _Standings, ml: MlRanking, *, corner: bool) -> Content:
+    ranking, picture, name = standings.ranking, standings.picture, standings.listing[0]
+    if name == "ml":
+        if ml.is_pending or not ml.ranks:
+            return "Fitting…" if ml.is_pending else "No network has been fitted on these data."
+        first = "Row 1 fits the gene trees best by ", CRITERION_NAMES["ml"], ". "
+        return first, coverage(name, ranking, ml)
+    if ranking.candidates == 1:
+        slow = "Each network takes a while to score on these data. "
+        return slow, tag("b", "Find best"), " starts a search."
     agree = len(np.intersect1d(picture.ncm_optima, picture.mdc_optima)) > 0
     ties = [
-        f"{len(optima):,} tie under {name}"
-        for name, optima in (("NCM", picture.ncm_optima), ("MDC", picture.mdc_optima))
+        f"{len(optima):,} tie under {label}"
+        for label, optima in (("NCM", picture.ncm_optima), ("MDC", picture.mdc_optima))
         if len(optima) > 1 and ranking.kind != "saved"
     ]
-    verdict = (
+    return (
         (NCM, " and ", MDC),
         " agree on a best network" if agree else " choose different networks",
-        f" ({', '.join(ties)})." if ties else ".",
+        f" ({', '.join(ties)}). " if ties else ". ",
+        coverage(name, ranking, ml),
+        " Only its leaders were saved." * (ranking.kind == "saved"),
+        " Shading stands for all but the leaders." * bool(picture.density and not corner),
     )
-    if ranking.proved:
-        shading = " Shading stands for all but the leaders." * bool(picture.density and not corner)
-        hint = " Lower τ and see if they still do." if agree and ranking.table.tau > 2 else ""
-        rest = " Only its leaders were saved." if ranking.kind == "saved" else shading + hint
-        proved = " A search proved that." if ranking.kind == "saved" else " That is proved."
-        return f"Among all {count:,} candidates, ", verdict, proved, rest
-    if count == 1:
-        slow = "Each network takes a while to score on this data. "
-        return slow, tag("b", "Find best"), " starts a search."
-    scope = (
-        f"the {count:,} networks that are one move away, pinned or found"
-        if ranking.kind == "neighbours"
-        else f"the {count:,} scored so far"
-    )
-    doubt = tag("b", "Not proved"), ": a better one may lie elsewhere."
-    return f"Among {scope}, ", verdict, " ", doubt

@@ -1,19 +1,23 @@
-"""Which two networks "Why A beats B" compares."""
+"""The networks that stand for each criterion, and the two that "Why one wins" compares."""
 
 import numpy as np
 
+from ncmviz.coalescent.criteria import CRITERIA, CriterionName
+from ncmviz.inference.results import Scored
 from ncmviz.phylo.network import Network
 from ncmviz.state.ranking import CandidateRanking
 from ncmviz.state.scene import Scene
 
 CURRENT = "Your network"
 _NCM_BEST, _MDC_BEST, _RUNNER_UP = "NCM's best", "MDC's best", "NCM's second"
+_TRUTH = "The true network"
 _TIES_SEARCHED = 50
 
 
 def contenders(scene: Scene, ranking: CandidateRanking | None) -> dict[str, Network]:
     leaders = _leaders(ranking, scene.network) if ranking else {}
-    return dict(scene.comparable_pins) | {CURRENT: scene.network} | leaders
+    truth = {_TRUTH: scene.truth} if scene.truth else {}
+    return dict(scene.comparable_pins) | {CURRENT: scene.network} | leaders | truth
 
 
 def title_of(name: str, ranking: CandidateRanking | None) -> str:
@@ -38,15 +42,25 @@ def pair_of(
     return next(((a, b) for a, b in known if networks[a] != networks[b]), None)
 
 
+def shown_optima(
+    ranking: CandidateRanking, current: Network
+) -> dict[CriterionName, tuple[Scored, int]]:
+    """Each criterion's winner, and how many tie for that.
+
+    Among tied optima, one that both criteria share goes first, and then the current one.
+    """
+    table, winners = ranking.table, {}
+    optima = {name: table.optima(name) for name in CRITERIA}
+    shared = np.intersect1d(optima["ncm"], optima["mdc"])
+    for name, own in optima.items():
+        tied = [table[i] for i in (shared if len(shared) else own)[:_TIES_SEARCHED]]
+        winners[name] = next((s for s in tied if s.network == current), tied[0]), len(own)
+    return winners
+
+
 def _leaders(ranking: CandidateRanking, current: Network) -> dict[str, Network]:
-    """Among tied optima, one that both criteria share goes first, and then the current one."""
-    table = ranking.table
-    ncm, mdc = table.optima("ncm"), table.optima("mdc")
-    shared = np.intersect1d(ncm, mdc)
-    leaders = {}
-    for name, optima in ((_NCM_BEST, ncm), (_MDC_BEST, mdc)):
-        tied = [table[i].network for i in (shared if len(shared) else optima)[:_TIES_SEARCHED]]
-        leaders[name] = current if current in tied else tied[0]
-    if len(ncm) < min(len(table), ranking.known_ranks("ncm")):
-        leaders[_RUNNER_UP] = table[table.top("ncm", len(ncm) + 1)[-1]].network
-    return leaders
+    (ncm, ties), (mdc, _) = shown_optima(ranking, current).values()
+    leaders = {_NCM_BEST: ncm.network, _MDC_BEST: mdc.network}
+    if ties < min(len(ranking.table), ranking.known_ranks("ncm")):
+        leaders[_RUNNER_UP] = ranking.top("ncm", ties + 1)[-1].network
+    return {name: current if network == current else network for name, network in leaders.items()}

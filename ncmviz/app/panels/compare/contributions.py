@@ -1,4 +1,4 @@
-"""Why A beats B: each gene tree's contribution to the two scores, and whether the lead is noise."""
+"""Why one network wins: each gene tree's contribution to the lead, and whether that is noise."""
 
 from __future__ import annotations
 
@@ -8,72 +8,63 @@ from functools import partial
 import numpy as np
 
 from ncmviz.app.panels.base import Panel
+from ncmviz.app.panels.compare.claims import candidate_drawing
 from ncmviz.app.panels.compare.contenders import CURRENT, contenders, pair_of, title_of
-from ncmviz.app.panels.compare.leader_table import candidate_drawing
-from ncmviz.app.widgets.controls import button, note, select, table
-from ncmviz.app.widgets.html_view import box
-from ncmviz.app.widgets.plot import Plot, Pointer
+from ncmviz.app.widgets.controls import button, note, select, unseen
 from ncmviz.figures.drawings.tree import draw_tree
 from ncmviz.figures.glossary import MDC, NCM, TABLE_RESAMPLING, term
-from ncmviz.figures.plots.contributions import ContributionsFigure, plotted
-from ncmviz.figures.theme import species_colours
-from ncmviz.markup import Content, Markup, html, joined, tag
+from ncmviz.markup import Content, Markup, html, tag
 from ncmviz.phylo.trees import leaves
 from ncmviz.progress import Progress
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
 from ncmviz.studies.contributions import Pulls, gene_tree_pulls
 from ncmviz.studies.lead import FEWEST_LOCI, NESTED_NOTE, REPLICATES, Lead
-from ncmviz.text import amount, percent
+from ncmviz.text import amount, counted, percent
 
-_REACH_PIXELS = 14
-_TELLING_HEIGHT = 300
+_SIDES = ("left", "right")
+_ROWS_HEIGHT, _LEAF_HEIGHT = 290, 11
+_MOST_ROWS = 60
+_CONTRIBUTION = (
+    "What the loci with this gene tree add to a network's lead: log-likelihood for NCM, and extra "
+    "lineages saved for MDC. The bars of a column add up to the lead."
+)
 
 
 @dataclass(frozen=True)
 class _Contest:
-    options: list[tuple[str, str]]
+    options: dict[str, str]
+    """The title of each network on offer, by name."""
     names: tuple[str, str]
     pulls: Pulls
+    bars: Markup
 
 
 class ContributionsPanel(Panel):
-    depends_on = ("network", "genes", "tau", "pins", "ranking")
+    depends_on = ("network", "genes", "prior", "pins", "ranking", "pulls.more")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._wanted: tuple[str, str] | None = None
-        self._picked: list[int] = []
         self._genes: object = None
         self.actions = {
-            "A": partial(self._choose, 0),
-            "B": partial(self._choose, 1),
-            "open in A": partial(self._open, 0),
-            "open in B": partial(self._open, 1),
-            "test": lambda _: state.update(view="reticulations"),
+            "left": partial(self._choose, 0),
+            "right": partial(self._choose, 1),
+            "open": self._open,
+            "test": lambda _: state.update(view="result"),
         }
-        self._figure = ContributionsFigure(height=430)
-        self._pair, self._noise = self.view("ncm-pair"), self.view("ncm-noise")
-        self._telling = self.view("ncm-telling")
-        self._trees = self.new_slot(self._telling)
-        plot = Plot(
-            self._figure.figure, description="Each gene tree's contribution", click=self._click
-        )
-        self.results.remove_class("ncm-column").add_class("ncm-beside")
-        self.results.children = (
-            box(plot, self._noise, classes="ncm-column"),
-            box(self._pair, self._telling, classes="ncm-column"),
-        )
+        self._pair, self._bars = self.view("ncm-contenders"), self.view("ncm-contributions")
+        self.results.remove_class("ncm-column").add_class("ncm-contest")
+        self.results.children = (self._pair, self._bars)
         self.body.children = (self.results,)
 
     def refresh(self, scene: Scene) -> None:
         if scene.genes is not self._genes:
-            self._genes = scene.genes
-            self._wanted, self._picked = None, []
+            self._genes, self._wanted = scene.genes, None
         ranking, wanted = self.state.ranking, self._wanted
-        if ranking and ranking.instant and ranking.table.tau != scene.tau:
+        if ranking and ranking.instant and ranking.prior != scene.prior:
             if self.state.ranker.following.running:
-                return  # The ranking for this τ is a moment away, and will call again.
+                return  # The ranking for this prior is a moment away, and will call again.
             ranking = None
 
         def work(progress: Progress) -> _Contest | None:
@@ -82,14 +73,19 @@ class ContributionsPanel(Panel):
                 return None
             first, second = (networks[name] for name in names)
             pulls = self.state.results.fetch(
-                ("contributions", first.key, second.key, scene.genes, scene.tau),
+                ("contributions", first.key, second.key, scene.genes, scene.prior),
                 lambda: gene_tree_pulls(
-                    first, second, scene.genes, tau=scene.tau, progress=progress
+                    first,
+                    second,
+                    scene.genes,
+                    tau=scene.tau,
+                    prior_mean=scene.prior_mean,
+                    progress=progress,
                 ),
             )
-            is_current = ranking and ranking.table.tau == scene.tau
-            options = [(name, title_of(name, ranking if is_current else None)) for name in networks]
-            return _Contest(options, names, pulls)
+            is_current = ranking and ranking.prior == scene.prior
+            options = {name: title_of(name, ranking if is_current else None) for name in networks}
+            return _Contest(options, names, pulls, _bars(pulls, scene))
 
         self.run(None, work, self._show, label="Resampling")
 
@@ -100,24 +96,18 @@ class ContributionsPanel(Panel):
                 "There is no second network yet. Pin this one under Candidates, and then edit it."
             )
             return
-        pulls = contest.pulls
-        self._figure.show(pulls)
-        self.sentence.html, self._noise.html = _sentence(pulls), _noise(pulls)
-        sides = zip("AB", contest.names, (pulls.first, pulls.second), strict=True)
-        self._pair.html = html(
+        pulls, titles = contest.pulls, [contest.options[name] for name in contest.names]
+        self.sentence.html, self._bars.html = _sentence(pulls, titles), contest.bars
+        self._pair.show(
             tag(
                 "div",
-                select(tag("b", side), side, contest.options, name),
-                candidate_drawing(network, 160, 100),
+                select(f"{side.title()} bars favour", side, contest.options.items(), name),
+                candidate_drawing(network, 160, 110),
+                class_=f"ncm-for-{side}",
             )
-            for side, name, network in sides
-        )
-        self._show_trees(pulls)
-
-    def _show_trees(self, pulls: Pulls) -> None:
-        picked = self._picked
-        self._trees.run(
-            None, lambda _: _telling(pulls, picked), partial(setattr, self._telling, "html")
+            for side, name, network in zip(
+                _SIDES, contest.names, (pulls.first, pulls.second), strict=True
+            )
         )
 
     def _choose(self, side: int, name: str) -> None:
@@ -125,113 +115,133 @@ class ContributionsPanel(Panel):
             self._wanted = (contest.names[0], name) if side else (name, contest.names[1])
             self.refresh(self.state.scene)
 
-    def _open(self, side: int, topology: str) -> None:
+    def _open(self, side: str, topology: str) -> None:
         if not (contest := self.result):
             return
         state, pulls, own = self.state, contest.pulls, self.state.scene.network
-        network, (first, second) = (pulls.first, pulls.second)[side], contest.names
+        network, (first, second) = (pulls.first, pulls.second)[_SIDES.index(side)], contest.names
         self._wanted = first, second
         if network != own and CURRENT in contest.names:
             # The editor is about to show the other network, so this one needs a name of its own.
             state.pin([own])
             name = next(pin.name for pin in state.scene.pins if pin.network == own)
             self._wanted = (name, second) if first == CURRENT else (first, name)
+        state.set_option("histories.page", "sum")
         state.update(
             network=own if network == own else network,
             view="histories",
             gene_tree=pulls.genes.topologies[int(topology)],
         )
 
-    def _click(self, pointer: Pointer) -> None:
-        if not (contest := self.result):
-            return
-        pulls, points = contest.pulls, np.array(plotted(contest.pulls), np.intp)
-        pixels = pointer.pixels_to(pulls.mdc.pulls[points], pulls.ncm.pulls[points])
-        nearest = pixels.min(initial=_REACH_PIXELS)
-        self._picked = points[pixels <= nearest + 1e-6].tolist()
-        self._show_trees(pulls)
 
-
-def _sentence(pulls: Pulls) -> Markup:
-    def verdict(lead: Lead) -> Content:
+def _sentence(pulls: Pulls, titles: list[str]) -> Markup:
+    def verdict(lead: Lead, name: str) -> Content:
         if not lead.total:
             return " ties them"
-        winner = tag("b", "AB"[lead.total < 0])
-        return " prefers network ", winner, f" by {amount(abs(lead.total))}"
+        side = int(lead.total < 0)
+        title = titles[side].replace(f"{name}'s", "its own")
+        winner = tag("b", title, class_=f"ncm-for-{_SIDES[side]}")
+        return " prefers ", winner, f" by {amount(abs(lead.total))}"
 
-    count, opposed, one_sided = len(pulls.opposed), pulls.opposed.sum(), pulls.one_sided.sum()
+    lead = pulls.ncm if pulls.ncm.total else pulls.mdc
+    cause = None
+    if lead.total:
+        largest = int((lead.pulls * np.sign(lead.total)).argmax())
+        loci = counted(float(f"{pulls.genes.weights[largest]:.3g}"), "locus", "loci")
+        name = "NCM" if lead is pulls.ncm else "MDC"
+        part = amount(abs(lead.pulls[largest]))
+        cause = f" One gene tree, at {loci}, contributes {part} to {name}'s choice."
     return html(
-        (NCM, verdict(pulls.ncm), ", and ", MDC, verdict(pulls.mdc)),
-        (f". Of the {count:,} ", term("gene tree" if count == 1 else "gene trees"), ", "),
-        f"{opposed:,}" if opposed else "none",
-        f" pull{'' if opposed > 1 else 's'} the scores opposite ways",
-        f", and {one_sided:,} move{'' if one_sided > 1 else 's'} only one score"
-        if one_sided
-        else "",
-        ".",
+        NCM, verdict(pulls.ncm, "NCM"), ", and ", MDC, verdict(pulls.mdc, "MDC"), ".", cause
     )
 
 
-def _noise(pulls: Pulls) -> Markup:
-    def row(criterion: Markup, lead: Lead) -> list[Content]:
-        interval = " to ".join(amount(end, signed=True) for end in lead.interval)
-        verdict = tag("b", lead.verdict) if lead.clear else lead.verdict
-        return [criterion, amount(lead.total, signed=True), interval, percent(lead.wins), verdict]
+def _bars(pulls: Pulls, scene: Scene) -> Markup:
+    """A row for each of the largest contributions, one for all the others, and their sum."""
+    genes, leads, more = pulls.genes, (pulls.ncm, pulls.mdc), scene.option("pulls.more")
+    # Each criterion has its own scale, and neither's largest may be left out.
+    sizes = np.max([abs(lead.pulls) / (abs(lead.pulls).max() or 1) for lead in leads], axis=0)
+    order = (-sizes.round(9)).argsort(kind="stable")
+    usual = max(_ROWS_HEIGHT // (_LEAF_HEIGHT * len(genes.individuals) + 8), 2)
+    count = _MOST_ROWS if more else usual + (len(order) == usual + 1)
+    shown, rest = order[:count], order[count:]
+    shown = shown[(-pulls.ncm.pulls[shown].round(9)).argsort(kind="stable")]
+    groups = [*shown[:, None], *[rest] * bool(len(rest))]
+    sums = [[_sum(lead, group) for lead in leads] for group in groups]
+    scales = np.abs([*sums, [lead.total for lead in leads]]).max(axis=0)
 
-    remarks: list[Content] = [f"Whole loci are resampled, {REPLICATES:,} times."]
-    if pulls.genes.by_locus is None:
-        remarks = [TABLE_RESAMPLING]
-    if pulls.genes.loci < FEWEST_LOCI:
-        remarks.append(f"Fewer than {FEWEST_LOCI} loci cannot show more than noise.")
-    if pulls.ncm.nested:
-        remarks = [NESTED_NOTE, button("How many reticulations?", "test", classes="ncm-quiet")]
-    header = [
-        "",
-        term("A's lead", "The sum of the contributions. Above 0 favours A under either criterion."),
-        term("95% range", "The middle 95% of the leads when the loci are drawn again. It does "
-             "not allow for having chosen A and B by looking at these same loci."),
-        term("A wins", "How often A is ahead when the loci are drawn again. Ties count a half."),
-        "",
-    ]  # fmt: skip
-    rows = [row(NCM, pulls.ncm), row(MDC, pulls.mdc)]
-    return html(table(header, rows), tag("div", joined(" ", remarks), class_="ncm-note"))
+    def row(label: Content, loci: float, values: list[float], topology: int | None) -> Markup:
+        bars = map(_bar, values, scales)
+        opening = None if topology is None else map(partial(_opener, topology), _SIDES)
+        cells = (tag("td", cell) for cell in (amount(loci), *bars, opening))
+        return tag("tr", tag("th", label, scope="row"), cells)
 
-
-def _telling(pulls: Pulls, picked: list[int]) -> Markup:
-    genes = pulls.genes
-    colours = species_colours(pulls.first, genes.species_of)
-    row_height = 14 * len(genes.individuals) + 4
-    count = max(_TELLING_HEIGHT // row_height, 2)
-    rows: list[list[Content]] = []
-    for topology in picked[:count] or pulls.telling(count):
+    rows = []
+    for topology, values in zip(shown.tolist(), sums, strict=False):
         tree = genes.topologies[topology]
-        height = 14 * len(list(leaves(tree))) + 4
-        opening = (
-            button(side, f"open in {side}", topology, hint=f"Edit {side}, and open these histories")
-            for side in "AB"
-        )
-        rows.append(
-            [
-                draw_tree(tree, width=88, height=height, colours=colours),
-                _pull(pulls.ncm.pulls[topology], "ncm"),
-                _pull(pulls.mdc.pulls[topology], "mdc"),
-                (
-                    joined(" ", opening),
-                    tag("div", "◆ disagree", class_="ncm-opposed")
-                    if pulls.opposed[topology]
-                    else None,
-                ),
-            ]
-        )
-    meaning = "Click a point for its gene trees, or the background for the most telling ones."
-    title = term("At that point" if picked else "Most telling", meaning)
-    return table(
-        [title, NCM, MDC, term("Histories", "Open this gene tree's histories in network A or B.")],
-        rows,
+        drawing = draw_tree(tree, width=92, height=_LEAF_HEIGHT * len(list(leaves(tree))) + 4)
+        rows.append(row(drawing, genes.weights[topology], values, topology))
+    if len(rest):
+        others: Content = f"{len(rest):,} others"
+        if not more:
+            others = button(others, "pulls.more", True, classes="ncm-quiet", hint="List more")
+        rows.append(row(others, genes.weights[rest].sum(), sums[-1], None))
+    fewer = button("List fewer", "pulls.more", False, classes="ncm-quiet") if more else None
+    head = [
+        ("Gene tree", fewer),
+        "Loci",
+        *((term("Contribution", _CONTRIBUTION), " by ", name) for name in (NCM, MDC)),
+        term("Open", "Open the gene tree's histories in either network."),
+    ]
+    total = row("Total lead", genes.loci, [lead.total for lead in leads], None)
+    noise = tag("tr", tag("th", _resampling(pulls), scope="row", colspan=2), map(_noise, leads))
+    table = tag(
+        "table",
+        tag("thead", tag("tr", (tag("th", cell, scope="col") for cell in head))),
+        tag("tbody", rows),
+        tag("tfoot", total, noise),
+        class_="ncm-table",
     )
+    test = button("Test for gene flow", "test", classes="ncm-quiet")
+    if pulls.ncm.nested:
+        return html(table, note(NESTED_NOTE, test))
+    return html(table, note(TABLE_RESAMPLING) if scene.data.may_pool_trees else None)
 
 
-def _pull(pull: float, criterion: str) -> Markup:
-    if not pull:
-        return note("neither", inline=True)
-    return tag("span", f"{amount(abs(pull))} for {'AB'[bool(pull < 0)]}", class_=f"ncm-{criterion}")
+def _sum(lead: Lead, topologies: np.ndarray) -> float:
+    return round(float(lead.pulls[topologies].sum()), 9)
+
+
+def _bar(value: float, scale: float) -> Markup:
+    if not value:
+        return tag("div", tag("span", "0", class_="ncm-amount"), class_="ncm-diverging")
+    side = int(value < 0)
+    content = (
+        tag("span", class_="ncm-length", style=f"width:{48 * abs(value) / scale:.1f}%"),
+        tag("span", amount(abs(value)), unseen(f" to the {_SIDES[side]}"), class_="ncm-amount"),
+    )
+    return tag("div", content, class_=f"ncm-diverging ncm-for-{_SIDES[side]}")
+
+
+def _opener(topology: int, side: str) -> Markup:
+    hint = f"Edit the network that {side} bars favour, and open this gene tree's histories in it"
+    arrow, classes = "◂▸"[_SIDES.index(side)], f"ncm-quiet ncm-for-{side}"
+    return button(arrow, f"open:{side}", topology, classes=classes, hint=hint, aria_label=hint)
+
+
+def _resampling(pulls: Pulls) -> Markup:
+    meaning = (
+        f"The loci are resampled {REPLICATES:,} times. That does not allow for having chosen the "
+        f"two networks by looking at these same loci. Fewer than {FEWEST_LOCI} loci cannot show "
+        "more than noise."
+    )
+    return term("Is it noise?", meaning)
+
+
+def _noise(lead: Lead) -> Markup:
+    sign = -1 if lead.total < 0 else 1
+    low, high = sorted(sign * end for end in lead.interval)
+    support = lead.wins if sign > 0 else 1 - lead.wins
+    detail = f"95% interval {amount(low)} to {amount(high)}; support {percent(support)}"
+    verdict = tag("b", lead.verdict) if lead.clear else lead.verdict
+    return tag("td", verdict, note(detail) if lead.pulls.any() else None, class_="ncm-noise")

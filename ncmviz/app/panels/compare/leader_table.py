@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from ncmviz.app.panels.base import Panel
+from ncmviz.app.panels.compare.claims import candidate_drawing
 from ncmviz.app.widgets.controls import button, note, picture_button
 from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.job_bar import JobBar
-from ncmviz.app.widgets.thumbnails import thumbnail
-from ncmviz.coalescent.criteria import CRITERIA, CriterionName, criterion_named
+from ncmviz.coalescent.criteria import ALL_CRITERIA, CRITERIA, CriterionName, criterion_named
 from ncmviz.coalescent.resampling import resampled_totals, win_shares
 from ncmviz.coalescent.scores import scores_by_topology
 from ncmviz.errors import InputError
@@ -19,40 +19,41 @@ from ncmviz.figures.glossary import TABLE_RESAMPLING, term
 from ncmviz.formats.networks import parse_network, parse_networks
 from ncmviz.inference.results import Scored
 from ncmviz.markup import Content, Markup, html, joined, tag
-from ncmviz.phylo.displayed import idle_reticulations
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
-from ncmviz.progress import Progress, nth_part
-from ncmviz.state.ranking import CandidateRanking
-from ncmviz.state.scene import Scene, with_renames
+from ncmviz.progress import Progress
+from ncmviz.state.ml_ranking import MlRanking
+from ncmviz.state.ranking import LEADERS, CandidateRanking
+from ncmviz.state.scene import Scene
 from ncmviz.text import decimals, number, score_text
 from ncmviz.ties import ranks
 
-_LEADERS = 10
 _REPLICATES = 400
 _MAX_PASTED = 40
 _MAX_DECIMALS = 3
-_WINS = (
-    "How often each of these leaders comes first under the sorted criterion when the loci are "
-    "drawn again."
+_SUPPORT = (
+    "Bootstrap support: how often each of these leaders comes first under the ranking criterion "
+    "when the loci are resampled."
 )
-_FITTED = "The common-mechanism log-likelihood, with lengths and γ fitted to the data."
 
 
 @dataclass(frozen=True)
 class Leader:
     rank: int
     scored: Scored
-    wins: float | None = None
+    support: float | None = None
 
 
 def leaders_of(
-    ranking: CandidateRanking, name: CriterionName, genes: GeneTrees, progress: Progress
+    ranking: CandidateRanking, name: CriterionName, genes: GeneTrees | None, progress: Progress
 ) -> tuple[Leader, ...]:
-    criterion, best = criterion_named(name), ranking.top(name, _LEADERS)
+    """The leaders by NCM or MDC. Given the gene trees, they get their bootstrap support."""
+    if name not in CRITERIA:
+        return ()
+    criterion, best = criterion_named(name), ranking.top(name, LEADERS)
     places = ranks([criterion.loss(scored.score(name)) for scored in best]).tolist()
     # A few networks are no contest, and while τ moves the full ranking is about to follow.
-    if len(best) == 1 or ranking.kind in ("few", "leaders"):
+    if genes is None or len(best) == 1 or ranking.kind in ("few", "leaders"):
         return tuple(map(Leader, places, best))
     networks, prior = [scored.network for scored in best], ranking.prior
     scores = criterion.sign * scores_by_topology(networks, genes, name, prior, progress=progress)
@@ -62,31 +63,84 @@ def leaders_of(
 
 class LeaderTable:
     def __init__(self, panel: Panel) -> None:
-        self._state, self._fitting, self._reading = panel.state, panel.new_job(), panel.new_job()
+        self._state, self._reading = panel.state, panel.new_job()
         self._markup = panel.view("ncm-leaders")
-        self.widget = box(
-            JobBar(self._fitting), JobBar(self._reading), self._markup, classes="ncm-column"
-        )
-        self._sorted_by: CriterionName = "ncm"
-        self._leaders: Sequence[Leader] = ()
-        self._pins: dict[str, Scored] = {}
+        self.widget = box(JobBar(self._reading), self._markup, classes="ncm-column")
         panel.actions |= {
-            "fit": self._fit,
             "unpin": self._unpin,
-            "load": lambda text: self._state.edit(parse_network(text)),
             "pin": lambda text: self._state.pin([parse_network(text)]),
             "paste": self._paste,
         }
-        self._state.ranker.searching.observe(lambda _: self._draw(), "running")
 
     def show(
-        self, sorted_by: CriterionName, leaders: Sequence[Leader], pins: dict[str, Scored]
+        self,
+        ranked_by: CriterionName,
+        leaders: Sequence[Leader],
+        pins: dict[str, Scored],
+        truth: Scored | None,
+        ml: MlRanking,
+        with_support: bool,
     ) -> None:
-        self._sorted_by, self._leaders, self._pins = sorted_by, leaders, pins
-        self._draw()
+        scene, pinned = self._state.scene, dict(self._state.scene.comparable_pins)
+        # The leaders of a search under way have not yet met their closest rivals.
+        with_support &= ranked_by in CRITERIA and not self._state.ranker.searching.running
+
+        def score(scored: Scored, name: CriterionName) -> float:
+            fitted = ml.fits.get(scored.network)
+            return fitted.log_likelihood if name == "ml" and fitted else scored.score(name)
+
+        by_rank = {leader.rank: score(leader.scored, ranked_by) for leader in leaders}
+        places = _decimals_that_separate(by_rank.values())
+
+        def cell(scored: Scored, name: CriterionName) -> str:
+            if math.isnan(value := score(scored, name)):
+                return "…" if name == "ml" and self._state.fits.fitting.running else "–"
+            return number(value, places) if places and name == ranked_by else score_text(value)
+
+        def row(
+            label: str, scored: Scored, toggle: Content, support: float | None = None
+        ) -> Markup:
+            network = pinned.get(label, scored.network)
+            is_true = truth and network == truth.network
+            mark = tag("span", "★ true", class_="ncm-truth") if is_true else None
+            drawing = candidate_drawing(network, 118, 78)
+            first = (
+                tag("div", tag("b", label, title=label), mark, toggle),
+                picture_button(drawing, "load", network, hint=f"Edit {network}", classes=""),
+            )
+            cells = (
+                tag("div", first, class_="ncm-leader"),
+                *(cell(scored, name) for name in ALL_CRITERIA),
+                *["" if support is None else f"{support:.0%}"] * with_support,
+            )
+            is_current = network == scene.network
+            return tag("tr", (tag("td", c) for c in cells), aria_current=is_current and "true")
+
+        def pin_button(network: Network) -> Markup | None:
+            is_pinned = network in pinned.values()
+            return None if is_pinned else button("pin", "pin", network, classes="ncm-quiet")
+
+        rows = [row(name, scored, _unpin_button(name)) for name, scored in pins.items()]
+        rows += [
+            row(str(one.rank), one.scored, pin_button(one.scored.network), one.support)
+            for one in leaders
+        ]
+        listed = [*pinned.values(), *(leader.scored.network for leader in leaders)]
+        if truth and truth.network not in listed:
+            rows.append(row("", truth, pin_button(truth.network)))
+        head = (
+            "Network",
+            *(_sorter(name, ranked_by) for name in ALL_CRITERIA),
+            *[term("Support", _SUPPORT + f" {TABLE_RESAMPLING}" * scene.data.may_pool_trees)]
+            * with_support,
+        )
+        header = tag("thead", tag("tr", (tag("th", title, scope="col") for title in head)))
+        self._markup.show(
+            _other_pins(scene), tag("table", header, tag("tbody", rows), class_="ncm-table")
+        )
 
     def clear(self) -> None:
-        self.show(self._sorted_by, (), {})
+        self._markup.show(_other_pins(self._state.scene))
 
     def _paste(self, text: str) -> None:
         species = self._state.scene.network.species
@@ -111,108 +165,16 @@ class LeaderTable:
     def _unpin(self, name: str) -> None:
         self._state.update(pins=tuple(pin for pin in self._state.scene.pins if pin.name != name))
 
-    def _fit(self, _: str) -> None:
-        scene, results = self._state.scene, self._state.results
-        rows = (*self._pins.values(), *(leader.scored for leader in self._leaders))
-        networks = [scored.network for scored in rows]
 
-        def work(progress: Progress) -> None:
-            from ncmviz.coalescent.fitting.fit import fit
-
-            for done, network in enumerate(networks):
-                if results.get(key := _fit_key(scene, network)) is None:
-                    stage = nth_part(progress, done, len(networks))
-                    results.put(key, fit(network, scene.genes, progress=stage).log_likelihood)
-                    self._fitting.post(self._draw)
-
-        self._fitting.start(work, lambda _: None, label="Fitting")
-
-    def _draw(self) -> None:
-        scene, sorted_by = self._state.scene, self._sorted_by
-        if not self._leaders:
-            self._markup.html = _other_pins(scene)
-            return
-        pooled = scene.data.genes.by_locus is None
-        head = (
-            "Network",
-            *map(self._sorter, CRITERIA),
-            term("Wins", _WINS + f" {TABLE_RESAMPLING}" * pooled),
-            term("Fitted", _FITTED),
-        )
-        pinned = dict(scene.comparable_pins)
-        rows = [
-            self._row(name, pinned[name], scored, _unpin(name, "unpin"))
-            for name, scored in self._pins.items()
-            if name in pinned
-        ]
-        # The leaders of a search under way have not yet met their closest rivals.
-        is_searching = self._state.ranker.searching.running
-        places = _decimals_that_separate(self._leaders, sorted_by)
-        for leader in self._leaders:
-            network = leader.scored.network
-            toggle = button("pin", "pin", network, classes="ncm-quiet")
-            rows.append(
-                self._row(
-                    str(leader.rank),
-                    network,
-                    leader.scored,
-                    None if network in pinned.values() else toggle,
-                    wins=None if is_searching else leader.wins,
-                    places=places,
-                )
-            )
-        header = tag("thead", tag("tr", (tag("th", cell, scope="col") for cell in head)))
-        table = tag("table", header, tag("tbody", rows), class_="ncm-table")
-        self._markup.html = html(_other_pins(scene), table)
-
-    def _sorter(self, name: CriterionName) -> Markup:
-        label = criterion_named(name).label
-        title = label + " ▾" * (name == self._sorted_by)
-        return button(title, "sort", name, classes=f"ncm-quiet ncm-{name}", hint=f"Rank by {label}")
-
-    def _row(
-        self,
-        label: str,
-        network: Network,
-        scored: Scored,
-        toggle: Content,
-        *,
-        wins: float | None = None,
-        places: int | None = None,
-    ) -> Markup:
-        scene = self._state.scene
-        picture = picture_button(
-            candidate_drawing(network, 128, 78), "load", network, hint=f"Edit {network}", classes=""
-        )
-        fitted = self._state.results.get(_fit_key(scene, network))
-        cells = (
-            tag(
-                "div",
-                tag("div", tag("b", label, title=label), toggle),
-                picture,
-                class_="ncm-leader",
-            ),
-            *(
-                number(scored.score(name), places)
-                if places and name == self._sorted_by
-                else score_text(scored.score(name))
-                for name in CRITERIA
-            ),
-            None if wins is None else f"{wins:.0%}",
-            button("fit", "fit", classes="ncm-quiet") if fitted is None else score_text(fitted),
-        )
-        is_current = network == scene.network
-        return tag("tr", (tag("td", cell) for cell in cells), aria_current=is_current and "true")
+def _sorter(name: CriterionName, ranked_by: CriterionName) -> Markup:
+    criterion = criterion_named(name)
+    title = criterion.label + " ▾" * (name == ranked_by)
+    hint = f"Rank by the {criterion.label} {criterion.score_name}"
+    return button(title, "compare.rank_by", name, classes=f"ncm-quiet ncm-{name}", hint=hint)
 
 
-def _fit_key(scene: Scene, network: Network) -> Hashable:
-    unrenamed = with_renames(network, scene.data.renames[::-1])
-    return "fitted score", scene.unrenamed.data.genes, unrenamed
-
-
-def _decimals_that_separate(leaders: Sequence[Leader], name: CriterionName) -> int | None:
-    """None if the usual decimals already show different ranks as different scores."""
-    scores = {leader.rank: leader.scored.score(name) for leader in leaders}.values()
+def _decimals_that_separate(scores: Collection[float]) -> int | None:
+    """None if the usual decimals already show the scores of different ranks as different."""
     if len(set(map(score_text, scores))) == len(scores):
         return None
     wider = range(max(map(decimals, scores)) + 1, _MAX_DECIMALS)
@@ -220,26 +182,14 @@ def _decimals_that_separate(leaders: Sequence[Leader], name: CriterionName) -> i
     return next(apart, _MAX_DECIMALS)
 
 
-def _unpin(name: str, text: str) -> Markup:
-    return button(text, "unpin", name, classes="ncm-quiet", hint=f"Unpin {name}")
+def _unpin_button(name: str) -> Markup:
+    return button("unpin", "unpin", name, classes="ncm-quiet", hint=f"Unpin {name}")
 
 
 def _other_pins(scene: Scene) -> Markup:
     others = [
-        (tag("b", name, title=str(network)), _unpin(name, "unpin"))
+        (tag("b", name, title=str(network)), _unpin_button(name))
         for name, network in scene.pins
         if network.species != scene.network.species
     ]
     return note("Pinned on other species: ", joined(" ", others)) if others else html()
-
-
-@lru_cache(maxsize=512)
-def _idle(network: Network) -> tuple[int, ...]:
-    return tuple(idle_reticulations(network))
-
-
-def candidate_drawing(network: Network, width: int, height: int) -> Markup:
-    """A thumbnail that points out reticulations which only stand in for a length."""
-    idle = _idle(network)
-    remark = note("○ length, not gene flow", inline=True) if idle else None
-    return html(thumbnail(network, width, height, hollow=idle), remark)

@@ -1,4 +1,4 @@
-"""The leading networks' log-likelihoods as τ moves, and what τ does to one edge."""
+"""The leading networks' log-likelihoods as τ moves, with each winner over its band."""
 
 from __future__ import annotations
 
@@ -7,15 +7,16 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from ncmviz.app.panels.base import Panel
-from ncmviz.app.panels.compare.edge_laws import EdgeLaw
-from ncmviz.app.panels.compare.leader_table import candidate_drawing
+from ncmviz.app.panels.compare.claims import candidate_drawing
+from ncmviz.app.panels.compare.edge_laws import page_switch
 from ncmviz.app.widgets.controls import button, note, select
 from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.plot import Plot, Pointer
 from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import CRITERIA
 from ncmviz.figures.glossary import MDC, NCM, term
-from ncmviz.figures.plots.tau_curves import TauFigure, curve_colour
+from ncmviz.figures.plots.tau_curves import TauFigure, curve_colour, winning_bands
+from ncmviz.formats.networks import parse_network
 from ncmviz.inference.effort import search_effort
 from ncmviz.inference.landscape import Landscape
 from ncmviz.markup import Content, Markup, html, joined, tag
@@ -37,41 +38,51 @@ _SCALES = {"relative": "log L minus the best", "absolute": "log L"}
 class _Traced:
     curves: TauCurves
     own: Floats
-    key: Markup
+    bands: Markup
+    others: Markup
 
 
 class TauPanel(Panel):
-    depends_on = ("network", "genes", "tau", "pins", "ranking", "edge")
+    depends_on = ("network", "genes", "prior", "pins", "ranking", "tau.scale")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._scale = "relative"
         self._checked: Hashable = None
         """The candidates that the user asked to have ranked at every τ."""
-        self._drawn: _Traced | None = None
-        self.actions = {"load": self._load, "check": self._check, "scale": self._rescale}
-        self._figure, self._edge = TauFigure(height=305), EdgeLaw(state)
-        self._controls, self._key = self.view("ncm-row"), self.view("ncm-curve-key")
-        self.results.children = (
-            Plot(self._figure.figure, description="Log L against τ", click=self._click),
-        )
-        below = box(self._key, self._edge.widget, classes="ncm-beside")
-        self.body.children = (self._controls, self.results, below)
+        self._drawn: tuple[_Traced, str] | None = None
+        self.actions = {
+            "load": lambda text: state.edit(parse_network(text)),
+            "check": self._check,
+            "turn": lambda view: state.update(view=view),
+        }
+        self._figure = TauFigure(height=250)
+        self._controls, self._scope = self.view("ncm-row"), self.view("ncm-row")
+        self._bands, self._others = self.view("ncm-bands"), self.view("ncm-also-ran")
+        plot = Plot(self._figure.figure, description="Log L against τ", click=self._click)
+        below = box(self._others, self._scope, classes="ncm-row ncm-tau-scope")
+        self.results.children = (self._bands, plot, below)
+        self.body.children = (self._controls, self.results)
         self.slot.observe(lambda change: self.release() if change.new else None, "stale")
 
     def refresh(self, scene: Scene, *, asked: bool = False) -> None:
         self._figure.move_cursor(scene.tau)
-        self._edge.show(scene)
+        scale = select("Show", "tau.scale", _SCALES.items(), scene.option("tau.scale"))
+        self._controls.show(page_switch("tau"), scale)
         if (ranking := self.state.ranking) is None:
-            self._controls.html = ""
+            self._scope.html = ""
             self.show_nothing("The candidates have not been scored yet.")
             return
+        is_behind = ranking.prior.mean != scene.prior_mean
+        if is_behind and self.state.ranker.following.running:
+            return  # The ranking for this mean is on its way, and will call again.
         # The curves cover every τ, so a ranking that only follows the slider changes nothing.
-        is_of_all = ranking.kind in ("all", "leaders")
-        listed = None if is_of_all else frozenset(ranking.table.candidates)
+        listed = None if ranking.kind == "all" else frozenset(ranking.table.candidates)
+        own = scene.network, scene.comparable_pins, scene.truth
         checked = self._checked == _problem(scene)
+        of_all = (_problem(scene), own, None, checked)
+        is_covered = ranking.kind == "leaders" and self.slot.known(of_all)
         self.run(
-            (_problem(scene), scene.network, scene.comparable_pins, listed, checked),
+            of_all if is_covered else (_problem(scene), own, listed, checked),
             lambda progress: self._trace(scene, ranking, checked, progress),
             self._show,
             label="Following τ",
@@ -79,14 +90,18 @@ class TauPanel(Panel):
         )
 
     def release(self) -> None:
-        self._drawn, self._key.html = None, ""
+        self._drawn = None
 
     def _trace(
         self, scene: Scene, ranking: CandidateRanking, checked: bool, progress: Progress
     ) -> _Traced:
         genes, table, stage = scene.genes, ranking.table, part(progress, 0, 0.9)
-        pins = tuple(pin.network for pin in scene.comparable_pins)
-        if isinstance(table, Landscape) and (checked or _is_quick(scene)):
+        pins, mean = tuple(pin.network for pin in scene.comparable_pins), scene.prior_mean
+        if (
+            isinstance(table, Landscape)
+            and (checked or _is_quick(scene))
+            and table.prior_mean == mean
+        ):
             given = pins if scene.is_candidate else (*pins, scene.network)
             curves = self.state.results.fetch(
                 ("leading curves", _problem(scene), given),
@@ -94,15 +109,20 @@ class TauPanel(Panel):
             )
         else:
             best = [s.network for c in CRITERIA for s in ranking.top(c, _SHORTLIST[c])]
-            curves = tau_curves(genes, networks=[*best, *pins, scene.network], progress=stage)
-        own = scores_over([scene.network], genes, curves.taus, part(progress, 0.9, 1))[0]
-        return _Traced(curves, own, _key(curves, scene))
+            curves = tau_curves(
+                genes, networks=[*best, *pins, scene.network], prior_mean=mean, progress=stage
+            )
+        own = scores_over(
+            [scene.network], genes, curves.taus, part(progress, 0.9, 1), prior_mean=mean
+        )[0]
+        return _Traced(curves, own, *_keys(curves, scene))
 
     def _show(self, traced: _Traced) -> None:
         curves, ranking = traced.curves, self.state.ranking
-        if traced is not self._drawn:
-            self._drawn, self._key.html = traced, traced.key
-            self._figure.show(curves, relative=self._scale == "relative", own=traced.own)
+        if (traced, scale := self.state.scene.option("tau.scale")) != self._drawn:
+            self._drawn = traced, scale
+            self._bands.html, self._others.html = traced.bands, traced.others
+            self._figure.show(curves, relative=scale == "relative", own=traced.own)
         self.sentence.html = html(_sentence(curves, self.state.scene.tau))
         scope = "Only these networks were followed; another may win at some τ."
         if curves.candidates:
@@ -111,31 +131,22 @@ class TauPanel(Panel):
                 "and at each change."
             )
         can_check = ranking and ranking.kind == "all" and not curves.candidates
-        self._controls.html = html(
-            select("Show", "scale", _SCALES.items(), self._scale),
+        self._scope.show(
             note(scope, " Click the plot to set τ.", inline=True),
             button("Check all candidates", "check") if can_check else None,
         )
-
-    def _load(self, curve: str) -> None:
-        if self._drawn:
-            self.state.edit(self._drawn.curves.networks[int(curve)][0])
 
     def _check(self, _: str) -> None:
         if self.state.ranking and self.state.ranking.kind == "all":
             self._checked = _problem(self.state.scene)
             self.refresh(self.state.scene, asked=True)
 
-    def _rescale(self, scale: str) -> None:
-        self._scale, self._drawn = scale, None
-        self.refresh(self.state.scene)
-
     def _click(self, pointer: Pointer) -> None:
         self.state.update(tau=math.inf if pointer.x > TAUS[-2] else float(f"{pointer.x:.3g}"))
 
 
 def _problem(scene: Scene) -> Hashable:
-    return scene.genes, scene.network.species, scene.reticulations
+    return scene.genes, scene.network.species, scene.reticulations, scene.prior_mean
 
 
 def _is_quick(scene: Scene) -> bool:
@@ -146,7 +157,7 @@ def _is_quick(scene: Scene) -> bool:
 
 def _sentence(curves: TauCurves, tau: float) -> Content:
     winner = curves.winner(tau)
-    name = tag("b", f"network {winner + 1}", style=f"color:{curve_colour(winner)}")
+    name = tag("b", f"network {winner + 1}", style=f"color:{curve_colour(curves, winner)}")
     among = "" if curves.candidates else " of these"
     now: Content = "At ", term("τ"), f" = {tau_text(tau)}, ", NCM, " prefers ", name, among, "."
     if tau < TAUS[0]:
@@ -160,18 +171,30 @@ def _sentence(curves: TauCurves, tau: float) -> Content:
     return now, " The winner changes ", where, ". ", MDC, " ignores τ."
 
 
-def _key(curves: TauCurves, scene: Scene) -> Markup:
-    cards = []
-    for curve, tied in enumerate(curves.networks):
-        notes = [pin.name for pin in scene.comparable_pins if pin.network in tied]
-        notes += [f"+{len(tied) - 1} tied"] * (len(tied) > 1)
-        number = tag("b", f"{curve + 1} ", style=f"color:{curve_colour(curve)}")
-        cards.append(
-            tag(
-                "button", tag("span", number, note(", ".join(notes), inline=True)),
-                candidate_drawing(tied[0], 92, 70), type="button", data_action="load",
-                data_value=curve, title=f"Edit {tied[0]}",
-                aria_current=scene.network in tied and "true",
-            )
-        )  # fmt: skip
-    return html(cards)
+def _card(curves: TauCurves, curve: int, scene: Scene, size: tuple[int, int], style: str) -> Markup:
+    tied = curves.networks[curve]
+    notes = [pin.name for pin in scene.comparable_pins if pin.network in tied]
+    notes += ["yours"] * (scene.network in tied) + ["★ true"] * (scene.truth in tied)
+    notes += [f"+{len(tied) - 1} tied"] * (len(tied) > 1)
+    number = tag("b", str(curve + 1), style=f"color:{curve_colour(curves, curve)}")
+    shown = next((n for n in (scene.truth, scene.network) if n and n in tied), tied[0]).topology()
+    return tag(
+        "button", tag("span", number, " ", tag("small", ", ".join(notes))),
+        candidate_drawing(shown, *size), type="button", data_action="load", data_value=str(shown),
+        title=f"Edit {shown}", style=style or None,
+    )  # fmt: skip
+
+
+def _keys(curves: TauCurves, scene: Scene) -> tuple[Markup, Markup]:
+    """Each winner, to stand over its band; and the networks that never win."""
+    bands, cards = winning_bands(curves), []
+    for curve, left, right in bands:
+        style = f"--share:{math.log(right / left):.3f};--colour:{curve_colour(curves, curve)}"
+        cards.append(_card(curves, curve, scene, (130, 74), style))
+    winners = {curve for curve, _, _ in bands}
+    others = [
+        _card(curves, curve, scene, (76, 50), "")
+        for curve in range(len(curves.networks))
+        if curve not in winners
+    ]
+    return html(cards), html(("Never best:", others) if others else None)
