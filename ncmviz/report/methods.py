@@ -1,8 +1,10 @@
 """A paragraph for the Methods of a paper, and the works that it cites."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 
 from ncmviz.analysis.result import Inference
+from ncmviz.formats.gene_trees.name_rules import is_rule
 from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.studies.gene_flow.steps import LEVEL
 from ncmviz.text import counted
@@ -45,7 +47,14 @@ def _data(result: Inference, reading: ReadOptions | None) -> Iterator[str]:
         f"({len(genes.species)} species, {counted(len(genes.individuals), 'individual')}) with "
         f"ncmviz {result.version} (infer; {_listed(result.options)})."
     )
-    if given := reading_options(result, reading).given():
+    given = reading_options(result, reading).given()
+    # A map's file may name thousands of individuals, of which only those in the trees matter.
+    if given.get("taxon_map") and not is_rule(given["taxon_map"]):
+        pairs = sorted(genes.species_of.items(), key=lambda pair: pair[::-1])
+        groups = groupby(pairs, key=lambda pair: pair[1])
+        members = (f"{species}:{','.join(name for name, _ in group)}" for species, group in groups)
+        given["taxon_map"] = f"<{'; '.join(members)}>"
+    if given:
         yield f"The trees were read with {_listed(given)}."
     yield from genes.remarks()
 
@@ -87,8 +96,6 @@ def _listed(options: Mapping[str, object]) -> str:
 
 
 def _value(value: object) -> str:
-    if isinstance(value, Mapping):
-        return "<" + "; ".join(f"{name}:{_value(item)}" for name, item in value.items()) + ">"
     if isinstance(value, Iterable) and not isinstance(value, str):
         return ",".join(map(str, value))
     return str(value)

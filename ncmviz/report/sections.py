@@ -237,7 +237,7 @@ def _which_loci(subject: Subject, offer: Offer) -> Iterator[Content]:
 
 def _locus(result: Inference, at: int) -> Content:
     name, window = result.loci.names[at], result.loci.windows and result.loci.windows[at]
-    if not window or str(window.start) in name:
+    if not window or (str(window.start) in name and str(window.end) in name):
         return name
     return f"{name} ({window.chromosome}: {window.start:,} to {window.end:,})"
 

@@ -103,6 +103,14 @@ async def test_cancel_brings_back_the_last_result_and_does_not_start_again():
 
 
 @on_loop
+async def test_a_block_length_from_a_workspace_stays_in_sight_and_can_be_cleared(runs):
+    view = await View("result", inference=QUICK._replace(block=10))
+    assert "Loci in a block" in load(view, "I").text
+    await view.do("set:block", "").do("infer")
+    assert runs[-1] == QUICK and "Loci in a block" not in view.text
+
+
+@on_loop
 async def test_two_species_are_refused_and_their_own_fit_stays_within_reach():
     view = await View("result")
     assert "takes 3 to 12 species" in view.edit("(A,B);").text

@@ -3,6 +3,8 @@
 from playwright.sync_api import expect
 
 from ncmviz.formats.networks import parse_network
+from ncmviz.report.sections import SECTIONS
+from tests.browser.test_accessibility import findings
 
 
 def test_from_one_button_to_the_report_and_through_a_reload(app):
@@ -20,6 +22,10 @@ def test_from_one_button_to_the_report_and_through_a_reload(app):
     with app.page.expect_download() as download:
         panel.get_by_role("button", name="The report (HTML)").click()
     assert "Does it fit?" in download.value.path().read_text(encoding="utf-8")
+
+    for page in SECTIONS:
+        panel.locator(f'[data-action="turn"][data-value="{page}"]').click()
+        assert findings(app.settle(), page) == []
 
     panel.get_by_role("tab", name="How many?").click()
     expect(panel).to_contain_text("The data support 1 reticulation")

@@ -18,6 +18,7 @@ from ncmviz.figures.result.charts import draw_track
 from ncmviz.phylo.gene_trees import Window
 from ncmviz.report.document import report_html, report_page
 from ncmviz.report.files import write_report
+from ncmviz.report.methods import methods
 from ncmviz.report.sections import SECTIONS, Subject
 from ncmviz.state.view_options import VIEW_OPTIONS
 from tests.report.results import one_pulse
@@ -86,8 +87,8 @@ def test_the_command_writes_files_that_open_and_name_the_options(tmp_path, capsy
     options = ["--outgroup", "O", "--bootstrap", "5", "--seed", "7", "--block", "2"]
     assert main(["infer", str(genes), *options, "--out", str(out)]) == 0
     assert "There is gene flow" in capsys.readouterr().out
-    methods, page = ((out / name).read_text("utf-8") for name in ("methods.txt", "report.html"))
-    assert "seed = 7, block = 2" in methods and "read with outgroup = O." in methods
+    text, page = ((out / name).read_text("utf-8") for name in ("methods.txt", "report.html"))
+    assert "seed = 7, block = 2" in text and "read with outgroup = O." in text
     assert "my genes.tre" in page and str(tmp_path) not in page
     ElementTree.parse(out / "network.svg")
     with (out / "loci.csv").open(encoding="utf-8") as file:
@@ -97,6 +98,13 @@ def test_the_command_writes_files_that_open_and_name_the_options(tmp_path, capsy
     again = ncmviz.infer(workspace.genes, **workspace.inference._asdict())
     assert (out / "network.nwk").read_text() == f"{again.network}\n"
     assert workspace.network == again.network and workspace.reading.outgroup == "O"
+
+
+def test_the_methods_name_the_options_of_every_reading():
+    taxon_map = {"X": ["A"], "B": ["B"], "C": ["C"], "O": ["O"], "Absent": ["z"]}
+    first = ncmviz.read_gene_trees(GENES, taxon_map=taxon_map)
+    result = ncmviz.infer(ncmviz.read_gene_trees(first, outgroup=["O"]), bootstrap=0)
+    assert "read with taxon_map = <B:B; C:C; X:A>, outgroup = O." in methods(result)
 
 
 def test_a_folder_that_cannot_be_made_is_refused_before_the_trees_are_read(tmp_path, capsys):

@@ -36,7 +36,12 @@ from ncmviz.studies.gene_flow.contenders import check_species
 from ncmviz.text import counted
 
 _SCALE = "result.to_scale"
-_LIMITS = {"reticulations": MAX_RETICULATIONS, "bootstrap": MAX_BOOTSTRAP, "seed": 2**32 - 1}
+_RULES = {
+    "reticulations": Between(0, MAX_RETICULATIONS, 0),
+    "bootstrap": Between(0, MAX_BOOTSTRAP, 0),
+    "seed": Between(0, 2**32 - 1, 0),
+    "block": Between(1, 10**9, 1),
+}
 _ARCHIVE = "report.zip"
 _DOWNLOADS = {REPORT: "The report (HTML)", _ARCHIVE: "With figures and tables (ZIP)"}
 
@@ -143,13 +148,16 @@ class ResultPanel(Panel):
             select("Reticulations up to", "set:reticulations", counts, options.reticulations),
             select("Replicates", "set:bootstrap", replicates, options.bootstrap),
             field("Seed", "set:seed", options.seed),
+            field("Loci in a block", "set:block", options.block or "", placeholder="auto")
+            if options.block or self._requested.block
+            else None,
             _uses(subject.result) if subject else None,
         )
 
     def _set(self, name: str, text: str) -> None:
-        rule = Between(0, _LIMITS[name], 0)
-        if (value := rule.read(text)) is None:
-            raise InputError(f"The {name} must be {rule.rule}; not {shown(text)}.")
+        value = _RULES[name].read(text)
+        if value is None and (name != "block" or text.strip()):
+            raise InputError(f"The {name} must be {_RULES[name].rule}; not {shown(text)}.")
         self.job.problem = ""
         self._options = self._options._replace(**{name: value})  # type: ignore[arg-type]
         self._draw_controls()
