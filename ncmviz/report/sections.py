@@ -64,6 +64,8 @@ def _answer(subject: Subject, offer: Offer) -> Iterator[Content]:
             for at, flow in enumerate(result.gene_flow)
         )
         yield table(["Gene flow", "γ", "95% interval", "Support", "This direction"], rows, "lrrrr")
+    if result.passed_over:
+        yield tag("p", "The supports leave out some likelier networks: see “How sure?”")
     if result.triplet_fit.misfits:
         yield tag("p", "This network does not explain all of the data: see “Does it fit?”")
     yield tag("figure", draw_result(result, to_scale=subject.to_scale))
@@ -245,7 +247,7 @@ def _locus(result: Inference, at: int) -> Content:
 def _criteria(subject: Subject, offer: Offer) -> Iterator[Content]:
     result = subject.result
     yield lead(
-        "The result is the likeliest network when all loci share their lengths and γ. NCM lets "
+        "The result was fitted as if all loci shared their branch lengths and γ. NCM lets "
         "each locus have its own, and MDC is parsimony. Both were allowed "
         f"{counted(len(result.gene_flow), 'reticulation')}."
     )

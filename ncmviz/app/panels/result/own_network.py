@@ -39,7 +39,7 @@ class OwnNetworkPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.actions = {"use": self._use, "turn": partial(turn, state)}
-        self._pages = self.view("ncm-result-pages")
+        self._pages = self.view()
         self._drawing, self._numbers = self.view(), self.view("ncm-details")
         self.results.children = (box(self._drawing, self._numbers, classes="ncm-own-fit"),)
         self.body.children = (self.results,)

@@ -76,7 +76,7 @@ class ResultPanel(Panel):
             "edit": lambda text: state.update(network=parse_network(text)),
             "download": self._write,
         }
-        self._pages, self._controls = self.view("ncm-result-pages"), self.view("ncm-row")
+        self._pages, self._controls = self.view(), self.view("ncm-row")
         self._section, self._download = self.view(), FileDownload()
         self._writing = self.new_job()
         self.body.children = (self._section, JobBar(self._writing), self._download)
