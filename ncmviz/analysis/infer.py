@@ -23,15 +23,15 @@ from ncmviz.analysis.supports import clade_supports, gene_flows
 from ncmviz.analysis.triplet_fit import asymmetries, triplet_fit
 from ncmviz.coalescent.fitting.fit import fit_likelihood
 from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
-from ncmviz.errors import check_count, check_seed
+from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.effort import MAX_LOCAL_RETICULATIONS
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part, silent
 from ncmviz.studies.gene_flow.blocks import blocks_of
 from ncmviz.studies.gene_flow.contenders import Contenders, check_species
+from ncmviz.studies.gene_flow.quartets import Quartets
 from ncmviz.studies.gene_flow.steps import Step, Steps
-from ncmviz.studies.gene_flow.triplets import Triplets
 from ncmviz.studies.gene_flow.two_classes import lengths_differ
 
 MAX_BOOTSTRAP = 10_000
@@ -75,19 +75,24 @@ def infer(
     check_seed(seed)
     if block is not None:
         check_count(block, "The number of loci in a block", least=1, most=10**9)
+    if executor is not None and not isinstance(executor, Executor):
+        raise InputError(
+            f"The executor must be a concurrent.futures.Executor, not {type(executor).__name__}. "
+            "A Dask client has one from get_executor()."
+        )
     genes = read_gene_trees(genes)
     check_species(genes)
     first = part(progress, 0, 0.6 if bootstrap else 1)
-    triplets = Triplets(genes, blocks_of(genes, block), part(first, 0, 0.05))
+    quartets = Quartets(genes, blocks_of(genes, block), part(first, 0, 0.05))
     contenders = Contenders(genes, reticulations, seed, part(first, 0.05, 0.7))
-    steps = Steps(triplets, contenders, seed, part(first, 0.7, 0.7))
+    steps = Steps(quartets, contenders, seed, part(first, 0.7, 0.7))
     while steps.test_next().accepted and steps.taken[-1].reticulations <= reticulations:
         pass
     admitted, fitted = partial(steps.admitted, steps.taken[-2]), contenders.fitter.genes
     ranked, outcomes = admitted(), {s.reticulations: s.outcome for s in steps.taken if s.outcome}
     passed_over = contenders.ranked(len(ranked[0].reticulations)).index(ranked[0])
     network = first_among_ties(ranked, contenders)
-    blocks = triplets.blocks if fitted is genes else blocks_of(fitted, block)
+    blocks = quartets.blocks if fitted is genes else blocks_of(fitted, block)
 
     waiting = part(first, 0.8, 0.8)
     likelihood = NetworkLikelihood(network, fitted, waiting)
@@ -128,15 +133,15 @@ def infer(
             "the major tree's clades", CladeSupport, clade_supports(network, winners)
         ),
         indistinguishable=ResultTable("networks that fit as well", Rival, rivals),
-        triplet_fit=triplet_fit(network, triplets, seed),
-        asymmetries=asymmetries(network, triplets, seed),
+        triplet_fit=triplet_fit(network, quartets, seed),
+        asymmetries=asymmetries(network, quartets, seed),
         loci=locus_probabilities(
             network, [flow.edge for flow in flows], fitted, part(progress, 1, 1)
         ),
         criteria=ResultTable("what NCM and MDC choose", CriterionChoice, choices),
         contenders=compared,
-        blocks=len(triplets.blocks),
-        block_length=triplets.blocks.length,
+        blocks=len(quartets.blocks),
+        block_length=quartets.blocks.length,
         subsample=contenders.fitter.subsample,
         options={
             "reticulations": reticulations,

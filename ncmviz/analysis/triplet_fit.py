@@ -12,8 +12,8 @@ from ncmviz.coalescent.scores import common_probabilities
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import join
+from ncmviz.studies.gene_flow.quartets import Quartets
 from ncmviz.studies.gene_flow.sign_flips import sign_flips
-from ncmviz.studies.gene_flow.triplets import Triplets
 from ncmviz.text import amount, listed
 
 MISFIT_LEVEL = 0.05
@@ -46,10 +46,11 @@ class TripletFit(ResultTable[TripletResidual]):
         )
 
 
-def triplet_fit(network: Network, triplets: Triplets, seed: int) -> TripletFit:
-    copies, resolved = triplets.blocks.copies, triplets.counts.sum(axis=2, keepdims=True)
-    chances, loci = _chances(network, triplets), triplets.totals.sum(axis=1, keepdims=True)
-    residuals = (triplets.counts - resolved * chances).reshape(len(copies), -1)
+def triplet_fit(network: Network, quartets: Quartets, seed: int) -> TripletFit:
+    counts, totals = _triplet_counts(quartets)
+    copies, resolved = quartets.blocks.copies, counts.sum(axis=2, keepdims=True)
+    chances, loci = _chances(network, quartets), totals.sum(axis=1, keepdims=True)
+    residuals = (counts - resolved * chances).reshape(len(copies), -1)
     # A resolution that no locus shows has no spread of its own, so the model's is the least.
     least = np.tensordot(copies, resolved * resolved.clip(max=1), 1) * chances * (1 - chances)
     scores, p_values, _ = sign_flips(
@@ -59,28 +60,29 @@ def triplet_fit(network: Network, triplets: Triplets, seed: int) -> TripletFit:
         TripletResidual(
             pair=_without(trio, out),
             outgroup=trio[out],
-            observed=float(triplets.totals[at, out]),
+            observed=float(totals[at, out]),
             fitted=float(loci[at, 0] * chances[at, out]),
             loci=float(loci[at, 0]),
             z=float(scores[3 * at + out]),
             p_value=float(p_values[3 * at + out]),
         )
-        for at, trio in enumerate(triplets.names)
+        for at, trio in enumerate(quartets.triplets)
         for out in range(3)
     ]
     rows.sort(key=lambda row: -round(abs(row.z), 9))
     return TripletFit("observed against fitted triplets", TripletResidual, rows)
 
 
-def asymmetries(network: Network, triplets: Triplets, seed: int) -> ResultTable[TripletAsymmetry]:
+def asymmetries(network: Network, quartets: Quartets, seed: int) -> ResultTable[TripletAsymmetry]:
     """The strongest first."""
-    order = np.argsort(-triplets.totals.round(9), axis=1, kind="stable")
-    ranked = np.take_along_axis(triplets.counts, order[None], axis=2)
-    differences, copies = ranked[..., 1] - ranked[..., 2], triplets.blocks.copies
+    counts, totals = _triplet_counts(quartets)
+    order = np.argsort(-totals.round(9), axis=1, kind="stable")
+    ranked = np.take_along_axis(counts, order[None], axis=2)
+    differences, copies = ranked[..., 1] - ranked[..., 2], quartets.blocks.copies
     scores, p_values, _ = sign_flips(differences, copies, seed, two_sided=True)
-    shown, rows = triplets.displayed(network), []
-    for at, trio in enumerate(triplets.names):
-        major, excess, other = triplets.totals[at, order[at]].tolist()
+    shown, rows = quartets.displayed(network), []
+    for at, trio in enumerate(quartets.triplets):
+        major, excess, other = totals[at, order[at]].tolist()
         rows.append(
             TripletAsymmetry(
                 major_pair=_without(trio, order[at, 0]),
@@ -99,9 +101,17 @@ def asymmetries(network: Network, triplets: Triplets, seed: int) -> ResultTable[
     return ResultTable("the asymmetries of triplets", TripletAsymmetry, rows)
 
 
-def _chances(network: Network, triplets: Triplets) -> Floats:
+def _triplet_counts(quartets: Quartets) -> tuple[Floats, Floats]:
+    """In one block of each kind, and in all the loci."""
+    counts = quartets.counts[:, : len(quartets.triplets)]
+    return counts, np.tensordot(quartets.blocks.copies, counts, 1)
+
+
+def _chances(network: Network, quartets: Quartets) -> Floats:
     trees = [
-        join([join(_without(trio, out)), trio[out]]) for trio in triplets.names for out in range(3)
+        join([join(_without(trio, out)), trio[out]])
+        for trio in quartets.triplets
+        for out in range(3)
     ]
     every = GeneTrees.from_frequencies(dict.fromkeys(trees, 1))
     return common_probabilities(network, every).reshape(-1, 3)

@@ -27,10 +27,10 @@ from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.studies.gene_flow.asymmetry import Asymmetry
 from ncmviz.studies.gene_flow.blocks import blocks_of
 from ncmviz.studies.gene_flow.contenders import Contenders, check_species
+from ncmviz.studies.gene_flow.quartets import Quartets
 from ncmviz.studies.gene_flow.sign_flips import SignFlips
 from ncmviz.studies.gene_flow.steps import LEVEL as LEVEL
 from ncmviz.studies.gene_flow.steps import Steps
-from ncmviz.studies.gene_flow.triplets import Triplets
 from ncmviz.tabular import Columns, Tabular
 from ncmviz.text import counted
 from ncmviz.ties import tie_margin
@@ -172,13 +172,13 @@ def reticulation_test(
     check_count(reticulations, "The number of reticulations", least=1, most=MAX_RETICULATIONS)
     check_count(replicates, "The number of replicates", least=1, most=MAX_REPLICATES)
     check_testable(genes, reticulations, replicates)
-    prior, triplets = Prior(tau, prior_mean), Triplets(genes, blocks_of(genes))
+    prior, quartets = Prior(tau, prior_mean), Quartets(genes, blocks_of(genes))
     contenders = Contenders(genes, reticulations - 1, seed, part(progress, 0, 0.1))
-    steps = Steps(triplets, contenders, seed, part(progress, 0.1, 0.1))
+    steps = Steps(quartets, contenders, seed, part(progress, 0.1, 0.1))
     for _ in range(reticulations):
         step = steps.test_next()
     assert step.test and step.outcome
-    shares = _without_asymmetry(genes, step.test, triplets)
+    shares = _without_asymmetry(genes, step.test, quartets)
     drawn = rng.multinomial(round(genes.loci), shares, replicates)
     counts, gains, null_gains = np.vstack([genes.weights, drawn]), {}, {}
     for stage, criterion in enumerate(CRITERIA):
@@ -213,12 +213,12 @@ def seconds_to_test(genes: GeneTrees, reticulations: int, replicates: int) -> fl
     return 2 * (effort.table_seconds + passes * effort.ranking_seconds)
 
 
-def _without_asymmetry(genes: GeneTrees, test: Asymmetry, triplets: Triplets) -> Floats:
-    """The topologies' shares, tilted as little as will make the null's triplets symmetric.
+def _without_asymmetry(genes: GeneTrees, test: Asymmetry, quartets: Quartets) -> Floats:
+    """The topologies' shares, tilted as little as will make the null's quartets symmetric.
 
     Unlike the shares of a fitted network, these keep whatever lengths the loci have.
     """
-    differences = test.differences(triplets.of_topologies(slice(None)))
+    differences = test.differences(quartets.of_topologies(slice(None)))
     logs = np.log(genes.weights)
 
     def loss(tilt: Floats) -> tuple[float, Floats]:

@@ -1,10 +1,7 @@
 """Gene trees reduced to their rooted triplets, whose likelihood is a cheap screen."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from ncmviz.arrays import Floats
 from ncmviz.inference.start_tree import leaf_spans
 from ncmviz.inference.subsamples import individual_name
 from ncmviz.phylo.gene_trees import GeneTrees
@@ -27,7 +24,15 @@ def rooted_triplets(genes: GeneTrees, progress: Progress) -> GeneTrees:
     counts = np.zeros(size**3)
     for done, (tree, weight) in enumerate(zip(genes.topologies, genes.weights, strict=True)):
         progress(done / len(genes.topologies))
-        counts += weight * triplet_shares(tree, column, size)
+        names, spans = leaf_spans(tree)
+        depths = np.zeros((len(names), len(names)), np.int8)
+        for start, stop in spans:
+            depths[start:stop, start:stop] += 1
+        a, b, c = np.nonzero(np.triu(depths, 1)[:, :, None] > depths[:, None, :])
+        own = np.array([column[name] for name in names])
+        share = 1 / np.bincount(own)[own]
+        cells = (np.minimum(own[a], own[b]) * size + np.maximum(own[a], own[b])) * size + own[c]
+        counts += weight * np.bincount(cells, share[a] * share[b] * share[c], size**3)
 
     frequencies: dict[Tree, float] = {}
     species_of = {individual_name(own, copy): own for own in species for copy in range(2)}
@@ -37,19 +42,3 @@ def rooted_triplets(genes: GeneTrees, progress: Progress) -> GeneTrees:
             *pair, last = (individual_name(s, trio[:i].count(s)) for i, s in enumerate(trio))
             frequencies[join([join(pair), last])] = counts[cell]
     return GeneTrees.from_frequencies(frequencies, species_of=species_of)
-
-
-def triplet_shares(tree: Tree, column: Mapping[str, int], size: int) -> Floats:
-    """For species a ≤ b and c, flattened: the share of their individuals that show ((a,b),c).
-
-    `column` numbers the species of each leaf, and `size` is how many species there are.
-    """
-    names, spans = leaf_spans(tree)
-    depths = np.zeros((len(names), len(names)), np.int8)
-    for start, stop in spans:
-        depths[start:stop, start:stop] += 1
-    a, b, c = np.nonzero(np.triu(depths, 1)[:, :, None] > depths[:, None, :])
-    own = np.array([column[name] for name in names])
-    share = 1 / np.bincount(own)[own]
-    cells = (np.minimum(own[a], own[b]) * size + np.maximum(own[a], own[b])) * size + own[c]
-    return np.bincount(cells, share[a] * share[b] * share[c], size**3).astype(np.float64)

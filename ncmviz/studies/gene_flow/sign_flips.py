@@ -52,8 +52,10 @@ def sign_flips(
         draws = min(_BATCH, DRAWS - start)
         heads = rng.integers(2, size=(draws, len(copies)), dtype=np.int8).astype(np.float64)
         heads[:, repeated] = rng.binomial(copies[repeated], 0.5, (draws, len(repeated)))
-        noise = unflipped * rng.standard_normal((draws, len(unflipped)))
-        peaks.append(size((2 * heads - copies) @ values + noise).max(axis=1))
+        sums = (2 * heads - copies) @ values
+        if unflipped.any():
+            sums += unflipped * rng.standard_normal(sums.shape)
+        peaks.append(size(sums).max(axis=1))
     observed, null = copies @ values, np.sort(np.concatenate(peaks))
     below = np.searchsorted(null, size(observed) - tie_margin(1 + abs(observed)))
     return SignFlips(observed, (1 + DRAWS - below) / (1 + DRAWS), null)

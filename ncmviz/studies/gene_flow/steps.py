@@ -16,8 +16,8 @@ from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
 from ncmviz.studies.gene_flow.asymmetry import Asymmetry
 from ncmviz.studies.gene_flow.contenders import Contenders
+from ncmviz.studies.gene_flow.quartets import Quartets
 from ncmviz.studies.gene_flow.sign_flips import SignFlips
-from ncmviz.studies.gene_flow.triplets import Triplets
 
 LEVEL = 0.025
 """The largest p-value at which a reticulation is called real."""
@@ -35,8 +35,8 @@ class Step:
     """Of the best network with one fewer."""
     outcome: SignFlips | None = None
     """Of that test, or of the same for a runner-up if that has the greater p-value."""
-    worst_triplet: float | None = None
-    """If given, a network that leaves a triplet with so great a |z| is not admitted."""
+    worst_quartet: float | None = None
+    """If given, a network that leaves a quartet with so great a |z| is not admitted."""
 
     @property
     def accepted(self) -> bool:
@@ -47,9 +47,9 @@ class Steps:
     """`progress` is only given the chance to cancel."""
 
     def __init__(
-        self, triplets: Triplets, contenders: Contenders, seed: int, progress: Progress
+        self, quartets: Quartets, contenders: Contenders, seed: int, progress: Progress
     ) -> None:
-        self._triplets, self._contenders = triplets, contenders
+        self._quartets, self._contenders = quartets, contenders
         self._seed, self._progress = seed, progress
         self.taken = [Step(0)]
         """With 0, 1, 2, … reticulations."""
@@ -72,15 +72,15 @@ class Steps:
             strongest, *scores = step.test.z_scores([step.test.rivals[0], *ranked])
             leaning = compress(ranked, (z >= max(_LEAST_Z, strongest / 2) for z in scores))
             real = [network for network in leaning if not idle_reticulations(network)]
-        if step.worst_triplet is not None:
-            return [network for network in real if self._worst(network) < step.worst_triplet]
+        if step.worst_quartet is not None:
+            return [network for network in real if self._worst(network) < step.worst_quartet]
         return real if real and real[0] != ranked[0] else ranked
 
     def _after(self, last: Step) -> Step:
         nulls, height = self.admitted(last)[:_MAX_NULLS], self._contenders.height
         # A runner-up may be the truth, so each must be rejected too.
         close = [null for null in nulls if height(null) > height(nulls[0]) - CLOSE]
-        tests, outcomes = [Asymmetry(self._triplets, null) for null in close], []
+        tests, outcomes = [Asymmetry(self._quartets, null) for null in close], []
         for test in tests:
             self._progress(0)
             if test is tests[0] or test.inversion() < _INVERTED_Z:
@@ -100,7 +100,7 @@ class Steps:
     def _stricter(self, step: Step) -> Step | None:
         """For a more symmetric network that is as likely as the best once loci may differ."""
         best = self.admitted(step)[0]
-        stricter = replace(step, worst_triplet=min(_GLARING_Z, self._worst(best)))
+        stricter = replace(step, worst_quartet=min(_GLARING_Z, self._worst(best)))
         height = partial(self._contenders.two_class_height, progress=self._progress)
         for other in self.admitted(stricter)[:1]:
             if height(other) > height(best) - CLOSE:
@@ -108,4 +108,4 @@ class Steps:
         return None
 
     def _worst(self, network: Network) -> float:
-        return Asymmetry(self._triplets, network).worst_triplet()
+        return Asymmetry(self._quartets, network).worst_quartet()
