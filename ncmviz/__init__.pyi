@@ -72,6 +72,8 @@ from .lessons.grading import grade as grade
 from .phylo.gene_trees import GeneTrees as GeneTrees
 from .phylo.network import Network as Network
 from .progress import Cancelled as Cancelled
+from .report.document import report_html as report_html
+from .report.files import write_report as write_report
 from .studies.accuracy.designs import dated_experiments as dated_experiments
 from .studies.accuracy.designs import paper_experiments as paper_experiments
 from .studies.accuracy.experiment import Experiment as Experiment

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import ncmviz
 from ncmviz.analysis.loci import LocusProbabilities
 from ncmviz.analysis.records import (
     CladeSupport,
@@ -110,6 +111,10 @@ class Inference(Tabular):
     def headline(self) -> str:
         flows = "; ".join(self.loci.arrows) or "no gene flow found"
         return f"{flows} in {self.network.topology()}"
+
+    def _repr_html_(self) -> str:
+        """Through the package's lazy facade, since the report is built on this module."""
+        return ncmviz.report_html(self)
 
     def columns(self) -> Columns:
         return self.by_reticulations.columns()

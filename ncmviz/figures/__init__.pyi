@@ -22,6 +22,7 @@ from .plots.tau_curves import edge_law_plot as edge_law_plot
 from .plots.tau_curves import tau_plot as tau_plot
 from .plots.winner_map import consistency_plot as consistency_plot
 from .plots.winner_map import direction_map_plot as direction_map_plot
+from .result.figure import draw_result as draw_result
 from .tubes.history import draw_extra_lineages as draw_extra_lineages
 from .tubes.history import draw_history as draw_history
 from .tubes.table import explain_extra_lineages as explain_extra_lineages

@@ -9,7 +9,7 @@ from itertools import combinations, product
 import numpy as np
 
 from ncmviz.arrays import Ints
-from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.gene_trees import GeneTrees, Loci
 from ncmviz.phylo.trees import Tree, leaves, relabel
 from ncmviz.progress import Progress
 
@@ -28,6 +28,29 @@ def thinned(genes: GeneTrees, most: int) -> GeneTrees:
     marks = (np.arange(most) + 0.5) * step
     chosen, counts = np.unique(np.searchsorted(genes.weights.cumsum(), marks), return_counts=True)
     return replace(subset(genes, chosen), weights=counts * step)
+
+
+def with_fewer_loci(genes: GeneTrees, most: int) -> GeneTrees:
+    """At most so many whole loci, at even steps. Unlike `thinned`, they weigh what they did.
+
+    >>> from ncmviz import read_gene_trees
+    >>> with_fewer_loci(read_gene_trees("(A,B); (A,C); (B,C);"), 2).by_locus.names
+    ['1', '3']
+    """
+    if (loci := genes.by_locus) is None or len(loci.names) <= most:
+        return genes
+    chosen = np.linspace(0, len(loci.names) - 1, most).round().astype(np.int64)
+    kept = np.isin(loci.locus, chosen)
+    used, topology = np.unique(loci.topology[kept], return_inverse=True)
+    fewer = Loci(
+        names=[loci.names[at] for at in chosen],
+        locus=np.searchsorted(chosen, loci.locus[kept]).astype(np.int32),
+        topology=topology.astype(np.int32),
+        weight=loci.weight[kept],
+        windows=loci.windows and [loci.windows[at] for at in chosen],
+    )
+    topologies = (genes.topologies[at] for at in used)
+    return GeneTrees.from_loci(topologies, fewer, species_of=genes.species_of)
 
 
 def individual_name(species: str, copy: int) -> str:

@@ -171,7 +171,7 @@ def reticulation_test(
     genes, rng = read_gene_trees(genes), random_numbers(seed)
     check_count(reticulations, "The number of reticulations", least=1, most=MAX_RETICULATIONS)
     check_count(replicates, "The number of replicates", least=1, most=MAX_REPLICATES)
-    check_testable(genes, reticulations, replicates)
+    _check_testable(genes, reticulations, replicates)
     prior, quartets = Prior(tau, prior_mean), Quartets(genes, blocks_of(genes))
     contenders = Contenders(genes, reticulations - 1, seed, part(progress, 0, 0.1))
     steps = Steps(quartets, contenders, seed, part(progress, 0.1, 0.1))
@@ -190,14 +190,14 @@ def reticulation_test(
     )
 
 
-def check_testable(genes: GeneTrees, reticulations: int, replicates: int) -> None:
+def _check_testable(genes: GeneTrees, reticulations: int, replicates: int) -> None:
     check_species(genes)
     if len(genes.individuals) > MAX_COMPLETE:
         raise InputError(
             f"This takes up to {MAX_COMPLETE} individuals, not {len(genes.individuals)}, as it "
             "searches all networks for every replicate. Use `infer`, which has the same test."
         )
-    if not seconds_to_test(genes, reticulations, replicates) <= MAX_SECONDS:
+    if not _seconds_to_test(genes, reticulations, replicates) <= MAX_SECONDS:
         raise InputError(
             f"Searching all networks with {counted(reticulations, 'reticulation')} for each of "
             f"{replicates:,} replicates would take over an hour. Use fewer of either, or fewer "
@@ -205,7 +205,7 @@ def check_testable(genes: GeneTrees, reticulations: int, replicates: int) -> Non
         )
 
 
-def seconds_to_test(genes: GeneTrees, reticulations: int, replicates: int) -> float:
+def _seconds_to_test(genes: GeneTrees, reticulations: int, replicates: int) -> float:
     """A rough forecast, on one core."""
     effort = search_effort(genes, reticulations=reticulations)
     # Without a table the time goes on scoring topologies, which the replicates share.

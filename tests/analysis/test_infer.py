@@ -13,6 +13,7 @@ from ncmviz.analysis.arrows import arrows
 from ncmviz.analysis.supports import clade_supports, gene_flows
 from ncmviz.cli.main import main
 from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
+from ncmviz.inference.likelihood.search import LikelihoodSearch
 from ncmviz.studies.gene_flow.blocks import blocks_of
 
 TRUTH = ncmviz.read_network("((((A,B):1,(C)#H1:::0.75):1,(#H1,D):1):1,E);")
@@ -108,7 +109,7 @@ def test_a_locus_counts_if_any_of_its_lineages_came_through():
 
 @pytest.mark.slow
 def test_replicates_agree_with_searching_each_afresh():
-    data, replicates = ncmviz.simulate(TRUTH, loci=120, seed=4).keep("ABCD"), 20
+    data, replicates = ncmviz.simulate(TRUTH, loci=300, seed=4).keep("ABCD"), 20
     found = ncmviz.infer(data, reticulations=1, bootstrap=replicates)
     every = [NetworkLikelihood(n, data) for n in ncmviz.candidates("ABCD", 1) if n.reticulations]
     shares = []
@@ -205,6 +206,19 @@ def test_many_individuals_keep_their_loci():
     found = ncmviz.infer(data, reticulations=1, bootstrap=10)
     assert found.network == ncmviz.read_network(truth)
     assert found.loci.names == list(data.by_locus.names)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("individuals", [1, 2])
+def test_data_too_large_to_fit_are_cut_to_whole_loci(individuals, monkeypatch):
+    monkeypatch.setattr("ncmviz.inference.likelihood.search._MAX_CLIMBING_TOPOLOGIES", 20)
+    monkeypatch.setattr(LikelihoodSearch, "_larger_fitters", lambda _: iter(()))
+    monkeypatch.setattr("ncmviz.studies.gene_flow.contenders._MAX_TREES", 300)
+    truth = ncmviz.random_dated_network(6 - 2 * (individuals - 1), 1, gamma=0.4, seed=0)
+    data = ncmviz.simulate(truth, loci=600, seed=0, individuals=individuals)
+    found = ncmviz.infer(data, reticulations=individuals - 1, bootstrap=5)
+    assert found.subsample.startswith("300 loci") and found.blocks == 600
+    assert len(found.loci.names) == 300 and set(found.loci.names) < set(data.by_locus.names)
 
 
 def test_progress_rises_and_can_cancel():

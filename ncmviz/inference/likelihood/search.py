@@ -52,13 +52,14 @@ class LikelihoodSearch:
         top: int,
         seed: int,
         threads: int | None,
+        final_arcs: float = _FINAL_ARCS,
     ) -> None:
         self._genes, self._reporter, self._restrictions = genes, reporter, restrictions
         self._species, self._levels, self._top = species, range(reticulations + 1), top
         self._rng, self._threads = random.Random(seed), threads or available_cores()
         self._most_sampled = max(Counter(genes.species_of.values()).values())
         self._explored: set[tuple[Network, int]] = set()
-        self._done = 0.0
+        self._done, self._final_arcs = 0.0, final_arcs
         self._fitters: list[Fitter] = []
         self.screen = Screen(genes, self._tick)
         self.climber = self._first_fitter()
@@ -169,9 +170,9 @@ class LikelihoodSearch:
                 self._genes, most, draws=1, rng=self._rng, progress=self._tick
             )
             subsample = f"at most {most} individuals of each species, drawn for each gene tree"
-            yield self._fitter(genes, subsample, _FINAL_ARCS)
+            yield self._fitter(genes, subsample, self._final_arcs)
             most *= 2
-        yield self._fitter(self._genes, "", _FINAL_ARCS)
+        yield self._fitter(self._genes, "", self._final_arcs)
 
     def _fitter(self, genes: GeneTrees, subsample: str, most_arcs: float) -> Fitter:
         is_slow = len(genes.individuals) >= _LEAST_THREADED_INDIVIDUALS

@@ -13,6 +13,7 @@ import numpy as np
 from ncmviz.arrays import Bools, Floats
 from ncmviz.inference.likelihood.search import additions
 from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress, silent
 from ncmviz.studies.gene_flow.quartets import Quartets
 from ncmviz.studies.gene_flow.sign_flips import SignFlips, sign_flips, z_scores
 
@@ -28,8 +29,9 @@ class Asymmetry:
     array([4.])
     """
 
-    def __init__(self, quartets: Quartets, null: Network) -> None:
+    def __init__(self, quartets: Quartets, null: Network, progress: Progress = silent) -> None:
         self.null, self._quartets, self._copies = null, quartets, quartets.blocks.copies
+        self._progress = progress
         shown = quartets.displayed(null)
         self._tested = np.flatnonzero(shown.sum(axis=1) == 1)
         self._major = shown[self._tested].argmax(axis=1)
@@ -69,7 +71,8 @@ class Asymmetry:
         """The best of all the rivals, against how good the best would look by luck."""
         pools = self._pooled(np.unique(self._rival_signs[1], axis=0))
         # Several pulses can cancel in every pool, so each difference is also tried alone.
-        return sign_flips(np.hstack([pools, self._by_block, -self._by_block]), self._copies, seed)
+        sums = np.hstack([pools, self._by_block, -self._by_block])
+        return sign_flips(sums, self._copies, seed, progress=self._progress)
 
     @cached_property
     def _rival_signs(self) -> tuple[list[Network], Floats]:
@@ -81,7 +84,11 @@ class Asymmetry:
         return self.differences(self._quartets.counts)
 
     def _signs(self, networks: Sequence[Network]) -> Floats:
-        return self.differences(np.array([self._quartets.displayed(n) for n in networks]))
+        shown = []
+        for network in networks:
+            self._progress(0)
+            shown.append(self._quartets.displayed(network))
+        return self.differences(np.array(shown))
 
     def _pooled(self, signs: Floats) -> Floats:
         """[kind of block, network]: the sum of the differences, each weighted by its precision."""

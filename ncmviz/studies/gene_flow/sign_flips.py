@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ncmviz.arrays import Floats, Ints
+from ncmviz.progress import Progress, silent
 from ncmviz.ties import tie_margin
 
 DRAWS = 3999
@@ -38,6 +39,7 @@ def sign_flips(
     *,
     two_sided: bool = False,
     least_variance: Floats | float = 0.0,
+    progress: Progress = silent,
 ) -> SignFlips:
     """
     >>> test = sign_flips(np.array([[1.0]]), np.array([9]), seed=0)
@@ -49,6 +51,7 @@ def sign_flips(
     # What `least_variance` adds to a sum's own variance is drawn apart from the signs.
     unflipped = np.sqrt((1 - copies @ values**2).clip(0).round(9)) * values.any(axis=0)
     for start in range(0, DRAWS, _BATCH):
+        progress(0)
         draws = min(_BATCH, DRAWS - start)
         heads = rng.integers(2, size=(draws, len(copies)), dtype=np.int8).astype(np.float64)
         heads[:, repeated] = rng.binomial(copies[repeated], 0.5, (draws, len(repeated)))

@@ -80,12 +80,10 @@ class Steps:
         nulls, height = self.admitted(last)[:_MAX_NULLS], self._contenders.height
         # A runner-up may be the truth, so each must be rejected too.
         close = [null for null in nulls if height(null) > height(nulls[0]) - CLOSE]
-        tests, outcomes = [Asymmetry(self._quartets, null) for null in close], []
-        for test in tests:
-            self._progress(0)
-            if test is tests[0] or test.inversion() < _INVERTED_Z:
-                outcomes.append(test.outcome(self._seed))
-        return Step(last.reticulations + 1, tests[0], max(outcomes, key=lambda o: o.p_value))
+        best, *others = (Asymmetry(self._quartets, null, self._progress) for null in close)
+        tests = [best, *(test for test in others if test.inversion() < _INVERTED_Z)]
+        outcomes = (test.outcome(self._seed) for test in tests)
+        return Step(last.reticulations + 1, best, max(outcomes, key=lambda o: o.p_value))
 
     def _settle(self, step: Step) -> None:
         """Climb among the networks admitted, which the search by likelihood may have passed by."""
