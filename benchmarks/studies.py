@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from benchmarks.timing import median_seconds, print_table
-from ncmviz.coalescent.criteria import CRITERIA
 from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.examples.data_sets import mosquitoes
 from ncmviz.examples.networks import paper_network, scenario
@@ -25,13 +24,6 @@ from ncmviz.studies.ordering import ordering
 from ncmviz.studies.reticulations import reticulation_test
 
 # The truth, the loci in a data set, and the number of data sets.
-CALIBRATION = (
-    (str(scenario("I")), 500, 200),
-    ("(((A,B):0.3,C):0.3,D);", 500, 400),
-    ("(((A,B):0.1,C):0.1,D);", 500, 400),
-    ("(((A,B):1,C):2,D);", 50, 400),
-    ("(((A,B):0.5,C):0.2,(D,E):1);", 200, 400),
-)
 
 
 def simulator_rows() -> Iterator[tuple[str, str, str]]:
@@ -93,16 +85,6 @@ def whole_study_row() -> tuple[str, str, str, str]:
     return "`ncmviz study --workers 2`, no cached tables", "600", f"{wall:.0f}", f"{cpu:.0f}"
 
 
-def calibration_rows() -> Iterator[tuple[object, ...]]:
-    for truth, loci, count in CALIBRATION:
-        tests = [
-            reticulation_test(simulate(truth, loci=loci, seed=(9, number)), seed=number)
-            for number in range(count)
-        ]
-        rates = (sum(test.p_value(name) <= 0.05 for test in tests) / count for name in CRITERIA)
-        yield f"`{truth}`", loci, count, *(f"{rate:.2%}" for rate in rates)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true", help="add the slow rows")
@@ -111,8 +93,6 @@ def main() -> None:
     print_table(("Study", "Target (s)", "CPU (s)"), study_rows())
     if full:
         print_table(("Command", "Target (s)", "Wall (s)", "CPU (s)"), [whole_study_row()])
-        header = ("Truth", "Loci", "Data sets", "NCM rejects a tree at 5%", "MDC does")
-        print_table(header, calibration_rows())
 
 
 if __name__ == "__main__":
