@@ -20,8 +20,8 @@ from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import Tree
 from ncmviz.progress import Progress, silent
 
-_PILOT_LOCI = 5000
-_PILOT_TREES_PER_PLACE = 3
+_TRIAL_LOCI = 3000
+_FEWEST_TREES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +61,8 @@ class Experiment:
     def likely_trees(self, most: int, progress: Progress = silent) -> dict[Tree, float]:
         """Some gene trees with their exact probabilities, the highest first.
 
-        They are the likeliest of all if every tree can be listed, and else of those that are
-        commonest in a trial run.
+        They are the likeliest of all if every tree can be listed, and else the commonest of a
+        trial run.
 
         >>> from ncmviz.formats.networks import parse_network
         >>> likely = Experiment(parse_network("((A,B),C);"), {}, "prior").likely_trees(1)
@@ -73,8 +73,10 @@ class Experiment:
         if len(species_of) <= MAX_COMPLETE:
             trees = all_gene_trees(tuple(species_of))
         else:
-            commonest = self.counts(_PILOT_LOCI, 0).most_common(_PILOT_TREES_PER_PLACE * most)
-            trees = tuple(tree for tree, _ in commonest)
+            # A tree that came up only once is hardly worth the time that scoring it takes.
+            commonest = self.counts(_TRIAL_LOCI, 0).most_common(most)
+            recurring = sum(count > 1 for _, count in commonest)
+            trees = tuple(tree for tree, _ in commonest[: max(recurring, _FEWEST_TREES)])
         genes = GeneTrees(trees, np.ones(len(trees)), species_of)
         if self.mechanism == "common":
             chances = common_probabilities(self.network, genes, progress=progress)

@@ -5,7 +5,6 @@ mark appears, from 0 to 1. Elements with one `data-key` are the same thing in tw
 """
 
 import math
-from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -13,35 +12,28 @@ from ncmviz.arrays import Floats
 from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.simulation.genealogy import Genealogy
 from ncmviz.figures.drawings.names import shorten
-from ncmviz.figures.populations.geometry import LEFT, TOP, Population, Populations
+from ncmviz.figures.populations.ages import round_time
+from ncmviz.figures.populations.geometry import LEFT, PADDING, TOP, Population, Populations
 from ncmviz.figures.populations.lineages import Lineages
-from ncmviz.figures.svg import Svg, document, path_data, svg_tag, text_width
+from ncmviz.figures.populations.measurements import length_text, measurements
+from ncmviz.figures.svg import Svg, document, path_data, svg_tag
 from ncmviz.figures.theme import (
     FAINT,
     GRID,
     INK,
     MUTED,
-    NCM,
-    RETICULATION,
     species_colours,
 )
 from ncmviz.markup import Content, Markup
+from ncmviz.phylo.edge_names import edge_name
 from ncmviz.phylo.move_rules import stem
 from ncmviz.phylo.network import Edge
 from ncmviz.phylo.trees import newick
-from ncmviz.text import amount, tau_text
+from ncmviz.text import amount
 
 _PALE, _WALL = "#f8f9fb", "#b4bdc9"
 _SHARED_TINT, _DRAWN_TINT = "#dcdcef", "#c9e2f2"
-_PADDING = 9
-"""Round every tube, so that one of no length is still a passage."""
 _WALL_POINTS = 25
-_HALO: dict[str, str | float] = {
-    "stroke": "#fff",
-    "stroke_width": 3,
-    "paint_order": "stroke",
-    "stroke_linejoin": "round",
-}
 
 
 def draw_locus(
@@ -52,29 +44,22 @@ def draw_locus(
         _time_axis(populations),
         _tubes(populations, _DRAWN_TINT if prior else _SHARED_TINT),
         _axis_break(populations, lineages.squeezed_from),
-        _cut_offs(populations, prior.tau) if prior else None,
         _lineages(locus, populations, lineages),
-        _numbers(populations),
+        measurements(populations, prior.tau if prior else math.inf),
         _species(populations),
     ]
     about = f"The populations of {locus.network.topology()} holding gene tree {newick(locus.tree)}"
     return document(body, width=populations.width, height=populations.height, description=about)
 
 
-def _key(kind: str, edge: Edge) -> str:
-    return f"{kind} {edge[0]} {edge[1]}"
-
-
 def _time_axis(populations: Populations) -> Markup:
     span, y = populations.span, populations.y
-    rough = span / (populations.height / 48)
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * m for m in (1, 2, 5, 10) if power * m >= 0.8 * rough)
+    step = round_time(span / (populations.height / 48))
     ticks = [
         svg_tag(
             "g",
             svg_tag("path", d=f"M{LEFT - 10} 0H{populations.width:g}", stroke=GRID),
-            svg_tag("text", amount(age), x=LEFT - 15, y=4, text_anchor="end"),
+            svg_tag("text", amount(age), x=LEFT - 18, y=4, text_anchor="end"),
             transform=f"translate(0 {y(age):.1f})",
             data_key=f"tick {age:g}",
         )
@@ -82,7 +67,7 @@ def _time_axis(populations: Populations) -> Markup:
     ]
     title = svg_tag(
         "text",
-        "Time before the present, in coalescent units",
+        "Time back, in coalescent units",
         transform=f"translate(13 {y(span / 2):.1f}) rotate(-90)",
         text_anchor="middle",
         fill=INK,
@@ -90,9 +75,9 @@ def _time_axis(populations: Populations) -> Markup:
     return svg_tag("g", ticks, title, font_size=12.5, fill=MUTED)
 
 
-def _outline(populations: Populations, population: Population, end: float) -> str:
+def _outline(populations: Populations, population: Population, end: float, rim: float = 0) -> str:
     ages = np.linspace(population.start, end, _WALL_POINTS)
-    xs = np.r_[population.x(ages, 0), population.x(ages, 1)[::-1]]
+    xs = np.r_[population.x(ages, 0) - rim, population.x(ages, 1)[::-1] + rim]
     ys = populations.y(np.r_[ages, ages[::-1]])
     return path_data(zip(xs.tolist(), ys.tolist(), strict=True)) + "Z"
 
@@ -101,21 +86,32 @@ def _tubes(populations: Populations, tint: str) -> Markup:
     """Walls go under the floors, so that tubes open into each other."""
     whole = {e: _outline(populations, p, p.end) for e, p in populations.by_edge.items()}
     shaded = {
-        e: _outline(populations, p, p.start + p.length) for e, p in populations.by_edge.items()
+        e: _outline(populations, p, p.start + p.length, PADDING / 2)
+        for e, p in populations.by_edge.items()
+    }
+
+    network = populations.network
+    titles = {
+        edge: svg_tag("title", f"{edge_name(network, edge, 'label')}: length {length_text(t)}")
+        for edge, t in network.lengths.items()
+        if edge in populations.measured
     }
 
     def layer(kind: str, outlines: dict[Edge, str], **style: str | float) -> Markup:
-        paths = (svg_tag("path", d=d, data_key=_key(kind, edge)) for edge, d in outlines.items())
+        paths = (
+            svg_tag("path", titles.get(edge), d=d, data_key=f"{kind} {edge}")
+            for edge, d in outlines.items()
+        )
         return svg_tag("g", paths, stroke_linejoin="round", **style)
 
     left, right = populations.by_edge[stem(populations.network)].top
     open_end = svg_tag(
-        "rect", x=left - _PADDING, y=0, width=right - left + 2 * _PADDING, height=TOP, fill="#fff"
+        "rect", x=left - PADDING, y=0, width=right - left + 2 * PADDING, height=TOP, fill="#fff"
     )
     return svg_tag(
         "g",
-        layer("wall", whole, fill=_WALL, stroke=_WALL, stroke_width=_PADDING + 2.4),
-        layer("floor", whole, fill=_PALE, stroke=_PALE, stroke_width=_PADDING),
+        layer("wall", whole, fill=_WALL, stroke=_WALL, stroke_width=PADDING + 2.4),
+        layer("floor", whole, fill=_PALE, stroke=_PALE, stroke_width=PADDING),
         layer("population", shaded, fill=tint),
         open_end,
     )
@@ -125,33 +121,16 @@ def _axis_break(populations: Populations, age: float | None) -> Content:
     if age is None:
         return None
     (left, right), y = populations.by_edge[stem(populations.network)].top, populations.y(age)
-    slash = path_data([(left - _PADDING, float(y) + 3), (right + _PADDING, float(y) - 3)])
+    slash = path_data([(left - PADDING, float(y) + 3), (right + PADDING, float(y) - 3)])
+    x, anchor = (left - 14, "end") if left > populations.width / 2 else (right + 14, "start")
     return svg_tag(
         "g",
         svg_tag("path", d=slash, stroke="#fff", stroke_width=5),
-        svg_tag("text", "shortened above here", x=right + 14, y=float(y), font_size=12, fill=MUTED),
+        svg_tag("text", "shortened above", x=x, y=float(y), text_anchor=anchor),
+        font_size=12,
+        fill=MUTED,
         data_from=1,
     )
-
-
-def _cut_offs(populations: Populations, tau: float) -> Markup:
-    """A lid over each population, at the greatest height that the prior allows it."""
-    lids = []
-    for edge in sorted(populations.measured):
-        population = populations.by_edge[edge]
-        if population.start + tau < populations.span:
-            x = float(population.x(population.start + population.length, 0.5))
-            half = (population.top[1] - population.top[0]) / 2 + _PADDING
-            lid = svg_tag(
-                "g",
-                svg_tag("title", f"This population can be no longer than τ = {tau_text(tau)}"),
-                svg_tag("path", d=f"M{-half:.1f} 0H{half:.1f}", stroke=NCM, stroke_width=2),
-                svg_tag("text", "τ", x=half + 3, y=4, stroke_dasharray="none", **_HALO),
-                transform=f"translate({x:.1f} {populations.y(population.start + tau):.1f})",
-                data_key=_key("lid", edge),
-            )
-            lids.append(lid)
-    return svg_tag("g", lids, fill=NCM, font_size=14, font_weight=600, stroke_dasharray="5 3")
 
 
 def _lineages(locus: Genealogy, populations: Populations, lineages: Lineages) -> Markup:
@@ -190,46 +169,6 @@ def _lineages(locus: Genealogy, populations: Populations, lineages: Lineages) ->
         stroke_linecap="round",
         stroke_linejoin="round",
     )
-
-
-def _numbers(populations: Populations) -> Markup:
-    """The lengths that matter and each reticulation's γ, as far as there is room for them."""
-    network, size = populations.network, 12.5
-    taken: list[tuple[float, float, float]] = []
-
-    def label(
-        text: str, key: str, places: Iterator[tuple[float, float, int]], fill: str
-    ) -> Content:
-        half = text_width(text, size) / 2
-        for wall, y, side in places:
-            x = wall + side * (half + _PADDING)
-            is_clear = all(abs(x - a) > half + h or abs(y - b) > size for a, b, h in taken)
-            if is_clear and x - half > LEFT - 10 and x + half < populations.width:
-                taken.append((x, y, half))
-                return svg_tag("text", text, x=x, y=y + 4, fill=fill, data_key=key)
-        return None
-
-    def beside(
-        edge: Edge, age: Callable[[Population], float]
-    ) -> Iterator[tuple[float, float, int]]:
-        population = populations.by_edge[edge]
-        outer = -1 if sum(population.top) >= sum(population.bottom) else 1
-        for side in (outer, -outer):
-            at = age(population)
-            yield float(population.x(at, (side + 1) / 2)), float(populations.y(at)), side
-
-    labels = []
-    for edge, gamma in sorted(network.gammas.items()):
-        population = populations.by_edge[edge]
-        side = 1 if populations.is_right_parent(edge) else -1
-        place = population.bottom[side > 0], float(populations.y(population.start)) + 15, side
-        labels.append(label(f"γ = {gamma:.2g}", _key("γ", edge), iter([place]), RETICULATION))
-    for edge in sorted(populations.measured):
-        if length := network.lengths[edge]:
-            places = beside(edge, lambda population: population.start + population.length / 2)
-            text = f"t = {amount(float(f'{length:.2g}'))}".replace("inf", "∞")
-            labels.append(label(text, _key("length", edge), places, INK))
-    return svg_tag("g", labels, font_size=size, text_anchor="middle", **_HALO)
 
 
 def _species(populations: Populations) -> Markup:

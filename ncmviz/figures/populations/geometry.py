@@ -18,11 +18,15 @@ from ncmviz.phylo.network import Edge, Network
 
 LEFT, _RIGHT, TOP, _BOTTOM = 58, 8, 6, 30
 """The margins, in pixels."""
+PADDING = 9
+"""The width of the rim of every tube, so that one of no length is still a passage."""
 
-_ROOT_ROOM, _LEAST_ROOT_ROOM = 2.5, 1.5
+_ROOT_ROOM, _LEAST_ROOT_ROOM = 2.0, 1.0
 """Coalescent units above the root."""
-_TYPICAL_DRAW = 1.2
-"""In prior means. The axis has room for a network with edges this long."""
+_SMALLEST_TYPICAL = 0.5
+"""The axis has room for edges this long, however short the prior makes them."""
+_LEAST_SHARE = 0.05
+"""Of the axis, between the ends of an edge whose length is drawn from the prior."""
 _WIDEST = 58
 _NECK = 0.72
 """How much of its width a population keeps where it meets others."""
@@ -91,16 +95,13 @@ def place_populations(
         for edge in network.edges
         if sum(species in network.clusters[edge[1]] for species in sampled) > 1
     )
-    lengths = drawn_lengths(network)
     if prior:
-        lengths = {edge: lengths[edge] for edge in measured}
-    ages = node_ages(network, lengths)
-    span = _span(ages[-1], _ROOT_ROOM)
-    if prior:
-        # One axis serves nearly all loci and every τ, so that it is the tubes that change.
-        typical = _TYPICAL_DRAW * min(prior.mean, max(prior.tau, 1))
-        usual = node_ages(network, dict.fromkeys(measured, typical))[-1]
-        span = max(_span(usual, _ROOT_ROOM), _span(ages[-1], _LEAST_ROOT_ROOM))
+        lengths = {edge: network.lengths[edge] for edge in measured}
+        ages, span = _ages_under_prior(network, lengths, prior)
+    else:
+        lengths = drawn_lengths(network)
+        ages = node_ages(network, lengths)
+        span = _span(ages[-1], _ROOT_ROOM)
     depths = node_ages(network, dict.fromkeys(network.edges, 1.0))
     ages = [age + _INSTANT * span * depth for age, depth in zip(ages, depths, strict=True)]
 
@@ -108,9 +109,12 @@ def place_populations(
     by_edge, bottoms = {}, {}
     for node, below in enumerate(network.children):
         port = tube * _NECK if len(below) > 1 else tube
-        left = xs[node] - port * max(len(below), 1) / 2
-        bottoms[node] = left, 2 * xs[node] - left
-        for place, child in enumerate(sorted(below, key=xs.__getitem__)):
+        order = sorted(below, key=xs.__getitem__)
+        # A population that only takes in an arrow goes straight on.
+        upright = [i for i, child in enumerate(order) if (node, child) not in layout.arrows] or [0]
+        left = xs[node] - port * (upright[0] + upright[-1] + 1) / 2
+        bottoms[node] = left, left + port * max(len(below), 1)
+        for place, child in enumerate(order):
             gap = ages[node] - ages[child]
             length = lengths.get((node, child), 0.0 if prior else gap)
             top = left + place * port, left + (place + 1) * port
@@ -120,6 +124,20 @@ def place_populations(
     walls = bottoms[network.root]
     by_edge[stem(network)] = Population(ages[-1], span, span - ages[-1], walls, walls)
     return Populations(network, by_edge, measured, xs, width, height)
+
+
+def _ages_under_prior(
+    network: Network, lengths: Mapping[Edge, float], prior: Prior
+) -> tuple[list[float], float]:
+    """Also gives the axis's span. One serves nearly all loci, so it is the tubes that change."""
+    typical = max(min(prior.mean, prior.tau / 2), _SMALLEST_TYPICAL)
+    tips = {edge: typical * 0.8 for edge in network.edges if network.names[edge[1]]}
+    usual = node_ages(network, tips | dict.fromkeys(lengths, typical))[-1]
+    span = _span(usual, _ROOT_ROOM + typical / 2)
+    # However short the populations are, the shape of the network stays legible.
+    least = _LEAST_SHARE * span / max(len(lengths) / 5, 1)
+    ages = node_ages(network, tips | {edge: max(t, least) for edge, t in lengths.items()})
+    return ages, max(span, _span(ages[-1], _LEAST_ROOT_ROOM))
 
 
 def _span(root_age: float, room: float) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ncmviz.coalescent.simulation.experiment import Tally
 from ncmviz.figures.svg import Svg, document, path_data, svg_tag, text_width
-from ncmviz.figures.theme import INK, MUTED
+from ncmviz.figures.theme import FAINT, INK, MUTED
 from ncmviz.markup import Content, Markup
 from ncmviz.phylo.trees import Tree, leaves, newick
 from ncmviz.text import counted, percent
@@ -15,7 +15,7 @@ MAX_ROWS = 15
 """As many as there are gene trees of four individuals."""
 
 _HEADER, _LEAST_ROW, _TALLEST_ROW = 26, 39, 92
-_NUMBERS = 104
+_NUMBERS = 110
 """The width of the two columns of percentages."""
 
 
@@ -55,7 +55,9 @@ def draw_histogram(
     left, right = tree_width + 12, width - _NUMBERS
     # The rest may outweigh each named tree many times, and would leave their bars too short.
     longest = max(max(row.share, 1.15 * row.exact) for row in rows if row.tree)
-    longest = min(max(longest, rows[-1].share, 1.15 * rows[-1].exact), 2 * longest, 1) or 1
+    if rows[-1].exact < 1.5 * longest:
+        longest = max(longest, rows[-1].share, 1.15 * rows[-1].exact)
+    longest = min(longest, 1)
     target = next((row for row in rows if row.tree == latest), rows[-1]) if latest else None
     thickness = min(0.45 * pitch, 26)
 
@@ -73,9 +75,9 @@ def draw_histogram(
             ),
         ]  # fmt: skip
         if row.exact > longest:
-            bar = svg_tag("text", "off the scale", x=left, y=4, fill=MUTED, font_size=12)
+            bar = svg_tag("text", "off scale", x=left + 4, y=4, fill=MUTED, font_size=12)
         if row.tree:
-            name = _upright_tree(row.tree, colours, tree_width, min(pitch - 7, 62))
+            name = _upright_tree(row.tree, colours, tree_width, min(0.76 * pitch, 62))
         else:
             others = _topologies(len(colours)) - len(rows) + 1
             count = f"{others:,}" if others < 10**6 else "all"
@@ -92,10 +94,11 @@ def draw_histogram(
             data_key=f"row {key}",
         )
 
-    title = f"Gene trees of {counted(loci, 'locus', 'loci')}"
+    title = f"Gene trees of {counted(loci, 'locus', 'loci')}" if loci else "Gene trees"
     body = [
         svg_tag("text", title, x=4, y=15, font_weight=600, font_size=14),
         _columns(width, "so far", "▎exact", colour, y=15),
+        svg_tag("path", d=f"M{left:.1f} {_HEADER}v{pitch * len(rows):.1f}", stroke=FAINT),
         [drawn(place, row) for place, row in enumerate(rows)],
     ]
     about = "; ".join(
@@ -114,7 +117,7 @@ def _topologies(individuals: int) -> int:
 def _columns(width: float, share: str, exact: str, colour: str, *, y: float) -> Markup:
     return svg_tag(
         "g",
-        svg_tag("text", share, x=width - _NUMBERS / 2 - 2, y=y, fill=colour, font_weight=600),
+        svg_tag("text", share, x=width - _NUMBERS / 2 - 4, y=y, fill=colour, font_weight=600),
         svg_tag("text", exact, x=width - 2.0, y=y),
         text_anchor="end",
     )
@@ -128,7 +131,7 @@ def _upright_tree(tree: Tree, colours: Mapping[str, str], width: float, height: 
     """The same way up as the populations. Where names do not fit, dots keep their colours."""
     names = list(leaves(tree))
     pitch = width / len(names)
-    size = min(13.0, height / 2.8, pitch / max(text_width(_tip_name(n), 1) for n in names))
+    size = min(13.0, height / 2.8, (pitch - 3) / max(text_width(_tip_name(n), 1) for n in names))
     base = height / 2 - size - 1
     lines = []
 

@@ -74,10 +74,15 @@ def trace_lineages(locus: Genealogy, populations: Populations) -> Lineages:
     arrived: dict[str, tuple[Individuals, float]] = {}
     """The individuals and the x of each lineage that has reached the top of an edge."""
     root_ages, squeezed_from = _root_ages(locus, populations)
+    levels = np.unique([population.start for population in populations.by_edge.values()])
 
     def advance(edge: Edge, head: _Head, age: float, across: float) -> float:
-        ages = np.linspace(head.age, age, _POINTS)
-        xs = populations.by_edge[edge].x(ages, np.linspace(head.across, across, _POINTS))
+        # The clock can all but stop at a node, so every path has a point at each node's age.
+        passed = levels[(head.age < levels) & (levels < age)]
+        ages = np.sort(np.r_[np.linspace(head.age, age, _POINTS), passed])
+        xs = populations.by_edge[edge].x(
+            ages, np.interp(ages, [head.age, age], [head.across, across])
+        )
         stretches.append(Stretch(head.individuals, edge, ages, xs))
         return float(xs[-1])
 
@@ -102,8 +107,8 @@ def trace_lineages(locus: Genealogy, populations: Populations) -> Lineages:
             events.append(Event("coalescence", age, x, edge, pair, time))
             heads[kept] = _Head(tuple(sorted(one.individuals + other.individuals)), age, across)
 
-        if edge == root_edge:
-            continue
+        if any(len(head.individuals) == len(locus.species_of) for head in heads.values()):
+            break
         order = sorted(heads, key=lambda name: heads[name].across)
         for name, lane in zip(order, _lanes(len(order)), strict=True):
             arrived[name] = (

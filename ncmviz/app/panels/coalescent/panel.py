@@ -20,7 +20,7 @@ from ncmviz.figures.populations.draw import draw_locus
 from ncmviz.figures.populations.geometry import place_populations
 from ncmviz.figures.populations.histogram import MAX_ROWS, draw_histogram, histogram_rows
 from ncmviz.figures.populations.lineages import trace_lineages
-from ncmviz.markup import Markup, html, tag
+from ncmviz.markup import Markup, tag
 from ncmviz.phylo.defaults import with_defaults
 from ncmviz.progress import Progress
 from ncmviz.state.scene import Scene
@@ -53,16 +53,18 @@ class CoalescentPanel(Panel):
         self._run: _Run | None = None
         self._restarts = self._serial = 0
         self.actions = {"sample": self._choose_sample}
-        self._choices, self._note = self.view("ncm-row ncm-model"), self.view("ncm-note")
+        self._switch, self._sample = self.view("ncm-mechanism"), self.view("ncm-sample")
+        self._note = self.view("ncm-note")
         self._player = LocusPlayer(self._answer)
         self._player.observe(lambda _: self._draw(), "sizes")
-        self.results.children = (self._player, self._note)
-        self.body.children = (self._choices, self.results)
+        self.results.children = (self._switch, self._player, self._note, self._sample)
+        self.body.children = (self.results,)
 
     def refresh(self, scene: Scene) -> None:
         network = scene.network
         individuals = {name: n for name, n in scene.individuals if name in network.species}
-        self._choices.html = _choices(scene, individuals)
+        self._switch.html = _switch(scene.option(_MECHANISM))
+        self._sample.html = _sample_menu(scene, individuals)
         experiment = Experiment(network.topology(), individuals, "prior", scene.prior)
         sampled = list(experiment.species_of.values())
         if max(len(sampled), len(network.species)) > MAX_WATCHED:
@@ -175,17 +177,18 @@ def _samples(scene: Scene) -> dict[str, tuple[str, dict[str, int]]]:
     }
 
 
-def _choices(scene: Scene, individuals: dict[str, int]) -> Markup:
+def _switch(mechanism: object) -> Markup:
     sides = (
-        button(text, _MECHANISM, value, aria_pressed=str(value == scene.option(_MECHANISM)).lower())
+        button(text, _MECHANISM, value, aria_pressed=str(value == mechanism).lower())
         for value, text in _SWITCH.items()
     )
+    return tag("div", sides, role="group", aria_label="Branch lengths", class_="ncm-two-way")
+
+
+def _sample_menu(scene: Scene, individuals: dict[str, int]) -> Markup:
     samples = _samples(scene)
     chosen = next((key for key, (_, sample) in samples.items() if sample == individuals), "")
     options = [(key, text) for key, (text, _) in samples.items()]
     if not chosen:
         options.append(("", ", ".join(f"{n} from {name}" for name, n in individuals.items())))
-    return html(
-        tag("div", sides, role="group", aria_label="Branch lengths", class_="ncm-two-way"),
-        select("Individuals", "sample", options, chosen),
-    )
+    return select("Individuals", "sample", options, chosen)

@@ -12,6 +12,7 @@ const PACES = {
 };
 const LONGEST_FRAME = 100;
 const TEXT_SIZE = 13.5;
+const NARROWEST = 330; // A picture with less room than this is drawn smaller, type and all.
 
 const button = (command, text, extra = "") =>
   `<button type="button" class="ncm-button" data-command="${command}" ${extra}>${text}</button>`;
@@ -21,8 +22,8 @@ const MARKUP = `
   ${button("play", "Play")}
   ${button("step", "Step", 'title="Go to the next event"')}
   ${button("fast", "Fast", 'aria-pressed="false" title="Play without stopping at events"')}
-  ${button("thousand", "Run 1,000 loci")}
-  ${button("restart", "Start again")}
+  ${button("thousand", "+1,000 loci")}
+  ${button("restart", "Reset", 'title="Empty the histogram"')}
 </div>
 <p class="ncm-telling" role="status"></p>
 <div class="ncm-pictures"><div class="ncm-populations"></div><div class="ncm-histogram"></div></div>`;
@@ -137,7 +138,6 @@ class Player {
     this.write('[data-command="play"]', this.playing ? "Pause" : "Play");
     this.find(".ncm-telling").ariaLive = this.playing ? "off" : "polite";
     this.find('[data-command="fast"]').ariaPressed = this.fast;
-    this.el.dataset.phase = this.phase;
   }
 
   write(selector, text) {
@@ -148,10 +148,12 @@ class Player {
   /** Python draws for the room that there is, in units that grow with the page's type. */
   measure() {
     const hosts = [this.populations.host, this.histogram.host];
-    if (!hosts[0].clientWidth) return this.stop();
-    const unit = parseFloat(getComputedStyle(this.el).fontSize) / TEXT_SIZE;
-    const size = (pixels) => Math.max(Math.round(pixels / unit), 200);
-    this.model.set("sizes", hosts.map((host) => [size(host.clientWidth), size(host.clientHeight)]));
+    if (hosts.some((host) => !host.clientWidth || !host.clientHeight)) return this.stop();
+    const zoom = parseFloat(getComputedStyle(this.el).fontSize) / TEXT_SIZE;
+    this.model.set("sizes", hosts.map(({ clientWidth, clientHeight }) => {
+      const unit = Math.min(zoom, clientWidth / NARROWEST);
+      return [Math.round(clientWidth / unit), Math.round(clientHeight / unit)];
+    }));
     this.model.save_changes();
   }
 }

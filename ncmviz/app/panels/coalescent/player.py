@@ -19,7 +19,7 @@ class LocusPlayer(anywidget.AnyWidget):
     film = traitlets.Dict().tag(sync=True)
     """A locus: its `serial`, `svg`, `events` and `ending`, and whether it is `counted`."""
     histogram = traitlets.Unicode().tag(sync=True)
-    sizes = traitlets.List([[520, 360], [320, 360]]).tag(sync=True)
+    sizes = traitlets.List([[450, 330], [370, 330]]).tag(sync=True)
     """The room that the page has for the two pictures."""
 
     def __init__(self, on_request: Callable[[str], None]) -> None:

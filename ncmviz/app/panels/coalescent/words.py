@@ -8,10 +8,11 @@ from ncmviz.figures.glossary import NCM, term
 from ncmviz.figures.populations.geometry import Populations
 from ncmviz.figures.populations.histogram import Row
 from ncmviz.figures.populations.lineages import Event, Individuals
+from ncmviz.figures.populations.measurements import length_text
 from ncmviz.markup import Markup, html, tag
 from ncmviz.phylo.move_rules import ABOVE_ROOT
 from ncmviz.phylo.trees import newick
-from ncmviz.text import amount, counted, listed, tau_text
+from ncmviz.text import counted, listed, tau_text
 
 
 def headline(experiment: Experiment, rows: list[Row], loci: int) -> Markup:
@@ -35,7 +36,7 @@ def headline(experiment: Experiment, rows: list[Row], loci: int) -> Markup:
     gap = max(math.ceil(round(1000 * abs(row.share - row.exact), 6)) for row in rows) / 10
     return html(
         model,
-        f". After {counted(loci, 'locus', 'loci')}, every share is within ",
+        f". After {counted(loci, 'locus', 'loci')}, every bar is within ",
         f"{counted(gap, 'percentage point')} of its exact probability.",
     )
 
@@ -43,11 +44,11 @@ def headline(experiment: Experiment, rows: list[Row], loci: int) -> Markup:
 def reading_note(experiment: Experiment, *, has_defaults: bool) -> str:
     """`has_defaults` says that the network lacked a length or γ that the experiment needs."""
     note = (
-        "One coalescent unit is 2N generations for N diploid individuals: the mean wait for two "
-        "lineages to coalesce. Shaded populations are to scale; in pale parts none can coalesce."
+        "One coalescent unit is 2N generations in a population of N diploids: the mean wait for "
+        "two lineages to coalesce. Shaded parts are to scale; pale parts only join them up."
     )
     if experiment.mechanism == "common" and has_defaults:
-        return f"{note} Missing lengths are 1 (0 into a reticulation), and missing γ 0.5."
+        return f"{note} Missing lengths are 1 (0 on arrows), γ 0.5."
     return note
 
 
@@ -76,7 +77,7 @@ def telling(event: Event, populations: Populations) -> str:
     if event.kind == "no coalescence":
         return f"{who} do not coalesce in this population: incomplete lineage sorting."
     if parent == ABOVE_ROOT:
-        return f"{who} coalesce {amount(float(f'{event.time:.2g}'))} units above the root."
+        return f"{who} coalesce {length_text(event.time)} units above the root."
     return f"{who} coalesce in their {'own' if network.names[child] else 'ancestral'} population."
 
 
