@@ -9,7 +9,7 @@ from functools import partial
 from statistics import mean, median
 
 from benchmarks.timing import median_seconds, print_table
-from ncmviz.app.editor.view_model import scene
+from ncmviz.app.editor.view_model import view_model
 from ncmviz.figures.drawings.network import draw_network
 from ncmviz.figures.layout.place import lay_out
 from ncmviz.phylo.network import Network
@@ -21,7 +21,7 @@ LARGE_SIZES = [(50, 8), (200, 12)]
 
 
 def repaint(network: Network) -> None:
-    scene(network, lay_out(network), show_values=False)
+    view_model(network, lay_out(network), show_values=False)
 
 
 def row(species: int, reticulations: int) -> list[object]:

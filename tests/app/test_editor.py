@@ -168,3 +168,36 @@ async def test_the_newick_box_says_what_reading_changed():
     assert "negative" in box.notes and not box.problem
     box._receive(box, {"text": "((A,B),(C,D));"}, [])
     assert not box.notes
+
+
+def test_to_scale_makes_edges_as_tall_as_their_lengths_and_says_when_it_cannot():
+    def heights():
+        return {e["name"]: e["path"][-1][1] - e["path"][0][1] for e in editor.scene["edges"]}
+
+    owner = Owner(parse_network("((A:1,B:1):4,C:5);"))
+    editor, plain = owner.editor, owner.editor.scene
+    editor.to_scale = True
+    unit = heights()["Edge to A"]
+    assert heights()["Edge above A, B"] == pytest.approx(4 * unit, abs=0.5)
+    assert (
+        "1 coalescent unit<" in editor.scene["scale"] and f"v{unit:.1f}h" in editor.scene["scale"]
+    )
+    assert "not to scale" not in editor.scene["scale"]
+    owner.do("length", "Edge to C", text="2")
+    assert "not to scale" in editor.scene["scale"]
+    owner.undo()
+    editor.to_scale = False
+    assert editor.scene == plain
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_lengths_can_be_drawn_to_scale(seed):
+    rng = random.Random(seed)
+    network = random_network(rng, "ABCDEFG"[: rng.randint(2, 6)], rng.randint(0, 3))
+    choices = rng.sample([0.0, 0.0, -1.0, 1e-9, 0.3, 50.0, float("inf")], 2)
+    lengths = {edge: rng.choice(choices) for edge in network.edges if rng.random() < 0.9}
+    editor = Owner(network.with_parameters(lengths=lengths, gammas={})).editor
+    editor.to_scale = True
+    json.dumps(editor.scene, allow_nan=False)
+    assert all(edge["path"][0] != edge["path"][-1] for edge in editor.scene["edges"])
+    assert all(edge["path"][0][1] <= edge["path"][-1][1] for edge in editor.scene["edges"])

@@ -25,7 +25,7 @@ export class Canvas {
     const old = this.scene;
     this.scene = scene;
     this.svg.setAttribute("viewBox", `0 0 ${scene.width} ${scene.height}`);
-    this.drawing.innerHTML = scene.svg; // Python has escaped all the user's text.
+    this.drawing.innerHTML = scene.svg + (scene.scale ?? ""); // Python has escaped all the user's text.
     this.glows.replaceChildren(
       ...scene.edges.map(({ path, name }) =>
         svgElement("path", { d: pathData(path), "data-name": name }),

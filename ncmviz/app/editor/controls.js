@@ -15,7 +15,8 @@ const HELP = [
   ["Reverse, delete an arrow", "Select it first", "R Del"],
   ["Add, remove a species", "Select its edge first", "S Del"],
   ["Rename a species", "Double-click its name", "F2"],
-  ["Type a length, γ; show all", "Select an edge first", "L G V"],
+  ["Type a length, γ", "Select an edge first", "L G"],
+  ["Show them; draw to scale", "", "V T"],
   ["Finish, cancel a move", "Let go on, off an edge", "Enter Esc"],
   ["Undo, redo", "", "Ctrl+Z Ctrl+Y"],
 ].map(([what, how, keys]) => {
@@ -34,6 +35,7 @@ const MARKUP = `
 </div>
 <div class="ncm-editor-stage">
   <div class="ncm-editor-canvas" tabindex="0" role="application" aria-roledescription="network editor"><svg></svg></div>
+  ${button("scale", "To scale", "Make each edge as tall as its length (T)")}
   <p class="ncm-editor-idle">Dashed arrows add no displayed tree: they buy branch length, not gene flow.</p>
   <div class="ncm-editor-help"><table>${HELP.join("")}</table></div>
 </div>

@@ -182,7 +182,8 @@ export class Editor {
         controls.fill(edge, { evenIfFocused: true });
         this.focus();
       },
-      values: () => this.toggleValues(),
+      values: () => this.toggle("show_values", ({ length, gamma }) => length || gamma, "lengths or γ"),
+      scale: () => this.toggle("to_scale", ({ length }) => length, "lengths"),
       help: () => (this.helping = !this.helping),
       confirm: () => this.confirm(),
       cancel: () => {
@@ -193,10 +194,10 @@ export class Editor {
     };
     this.notice = null;
     const steps = ["previous", "next", "up", "down"].includes(command);
-    const isAside = ["undo", "redo", "values", "help", "leave", "discard"].includes(command);
+    const isAside = ["undo", "redo", "values", "scale", "help", "leave", "discard"].includes(command);
     // A button may vanish once pressed, and the keys should go on working.
     if (!isAside && !(command === "confirm" && this.naming)) this.focus();
-    if (!steps && !["confirm", "cancel", "values", "help"].includes(command)) {
+    if (!steps && !["confirm", "cancel", "values", "scale", "help"].includes(command)) {
       this.move = this.naming = null;
       this.refresh();
     }
@@ -216,12 +217,13 @@ export class Editor {
     } else if (this.edge?.species) this.run("rename");
   }
 
-  toggleValues() {
-    const showing = !this.model.get("show_values");
-    this.model.set("show_values", showing);
+  /** `isShown(edge)` says whether the setting has anything to show on an edge. */
+  toggle(setting, isShown, what) {
+    const isOn = !this.model.get(setting);
+    this.model.set(setting, isOn);
     this.model.save_changes();
-    if (showing && !this.scene.edges.some(({ length, gamma }) => length || gamma)) {
-      this.tell("This network has no lengths or γ yet. Select an edge to type them.");
+    if (isOn && !this.scene.edges.some(isShown)) {
+      this.tell(`This network has no ${what} yet. Select an edge to type them.`);
     }
   }
 
@@ -235,6 +237,8 @@ export class Editor {
     controls.button("undo").setAttribute("aria-disabled", !model.get("can_undo"));
     controls.button("redo").setAttribute("aria-disabled", !model.get("can_redo"));
     controls.button("values").setAttribute("aria-pressed", model.get("show_values"));
+    controls.button("scale").setAttribute("aria-pressed", model.get("to_scale"));
+    controls.button("scale").hidden = !model.get("to_scale") && !scene.edges.some(({ length }) => length);
     controls.button("help").setAttribute("aria-expanded", this.helping);
     controls.find(".ncm-editor-help").hidden = !this.helping;
     controls.find(".ncm-editor-idle").hidden = !scene.edges.some(({ idle }) => idle);

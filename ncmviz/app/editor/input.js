@@ -11,6 +11,7 @@ const KEYS = {
   l: "length",
   g: "gamma",
   v: "values",
+  t: "scale",
   "?": "help",
   f2: "rename",
   enter: "confirm",

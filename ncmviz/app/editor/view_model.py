@@ -8,6 +8,7 @@ import math
 from functools import lru_cache
 from typing import Any
 
+from ncmviz.app.editor.to_scale import scale_bar, scale_layout
 from ncmviz.figures.drawings.frame import Frame, fit_frame
 from ncmviz.figures.drawings.network import draw_network
 from ncmviz.figures.layout.place import Layout
@@ -20,9 +21,14 @@ from ncmviz.phylo.properties import describe
 from ncmviz.text import counted
 
 WIDTH, HEIGHT = 440, 290
+_NOT_TO_SCALE = "#97a1ae"
 
 
-def view_model(network: Network, layout: Layout, *, show_values: bool) -> dict[str, Any]:
+def view_model(
+    network: Network, layout: Layout, *, show_values: bool, to_scale: bool = False
+) -> dict[str, Any]:
+    scaled = scale_layout(network, layout) if to_scale and network.lengths else None
+    layout = scaled.layout if scaled else layout
     frame = fit_frame(network, layout, width=WIDTH, height=HEIGHT)
     edges = rules.all_edges(network)
     numbers = {edge: number for number, edge in enumerate(edges)}
@@ -65,7 +71,9 @@ def view_model(network: Network, layout: Layout, *, show_values: bool) -> dict[s
             lengths=show_values,
             gammas=show_values,
             hollow=idle,
+            colours=dict.fromkeys(scaled.inexact, _NOT_TO_SCALE) if scaled else None,
         ),
+        "scale": scaled and scale_bar(scaled, frame),
         "summary": summary,
         "new_name": _unused_name(network),
         "nodes": [

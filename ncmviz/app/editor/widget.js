@@ -25,7 +25,7 @@ function render({ model, el }) {
   };
   model.on("change:scene", load);
   model.on("change:selection", () => editor?.showSelection(model.get("selection")));
-  for (const name of ["can_undo", "can_redo", "show_values"]) {
+  for (const name of ["can_undo", "can_redo", "show_values", "to_scale"]) {
     model.on(`change:${name}`, () => editor?.refresh());
   }
   model.on("msg:custom", ({ text, refused }) => {

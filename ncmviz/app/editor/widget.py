@@ -34,6 +34,7 @@ class NetworkEditor(anywidget.AnyWidget):
     selection = traitlets.Dict().tag(sync=True)
     """The last selection that the owner made: an edge's number or None, and its revision."""
     show_values = traitlets.Bool(False).tag(sync=True)
+    to_scale = traitlets.Bool(False).tag(sync=True)
     can_undo = traitlets.Bool(False).tag(sync=True)
     can_redo = traitlets.Bool(False).tag(sync=True)
 
@@ -58,7 +59,7 @@ class NetworkEditor(anywidget.AnyWidget):
         self._layouts = {} if layouts is None else layouts
         """How recent networks were drawn, so that undo brings back the same picture."""
         self.on_msg(self._receive)
-        self.observe(lambda _: self._draw(), "show_values")
+        self.observe(lambda _: self._draw(), ["show_values", "to_scale"])
 
     def show(
         self, network: Network, *, selected: Edge | None, can_undo: bool, can_redo: bool
@@ -87,7 +88,10 @@ class NetworkEditor(anywidget.AnyWidget):
     def _draw(self) -> None:
         if self._network is not None:
             drawn = view_model(
-                self._network, self._layouts[self._network], show_values=self.show_values
+                self._network,
+                self._layouts[self._network],
+                show_values=self.show_values,
+                to_scale=self.to_scale,
             )
             self.scene = drawn | {"revision": self._revision}
 
