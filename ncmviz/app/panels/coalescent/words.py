@@ -53,7 +53,7 @@ def reading_note(experiment: Experiment, *, has_defaults: bool) -> str:
 
 
 def opening(number: int, experiment: Experiment) -> str:
-    lengths = "the same lengths as all" if experiment.mechanism == "common" else "new lengths"
+    lengths = "the shared lengths" if experiment.mechanism == "common" else "new lengths"
     return f"Locus {number:,} has {lengths}. One lineage starts from each sampled individual."
 
 
