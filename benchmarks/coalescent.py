@@ -4,7 +4,7 @@ Run as `python -m benchmarks.coalescent`.
 """
 
 from benchmarks.timing import WORKLOADS, median_seconds, print_table
-from ncmviz.coalescent.simulation.experiment import Experiment
+from ncmviz.coalescent.simulation.locus_model import LocusModel
 from ncmviz.examples.networks import scenario
 from ncmviz.figures.layout.place import lay_out
 from ncmviz.figures.populations.draw import draw_locus
@@ -16,17 +16,17 @@ from ncmviz.phylo.network import Network
 
 
 def row(network: Network, individuals: int) -> list[object]:
-    experiment = Experiment(network, dict.fromkeys(network.species, individuals), "prior")
-    layout, sampled, prior = lay_out(network), experiment.species_of.values(), experiment.prior
+    model = LocusModel(network, dict.fromkeys(network.species, individuals), "prior")
+    layout, sampled, prior = lay_out(network), model.species_of.values(), model.prior
 
     def draw() -> None:
-        locus = experiment.genealogy(0)
+        locus = model.genealogy(0)
         tubes = place_populations(
             locus.network, layout, sampled, prior=prior, width=450, height=330
         )
         draw_locus(locus, tubes, trace_lineages(locus, tubes), prior)
 
-    works = (lambda: experiment.likely_trees(MAX_ROWS), draw, lambda: experiment.counts(1000, 0))
+    works = (lambda: model.likely_trees(MAX_ROWS), draw, lambda: model.counts(1000, 0))
     times = [f"{1000 * median_seconds(work, repeats=5):.0f} ms" for work in works]
     return [len(network.species), len(network.reticulations), len(sampled), *times]
 

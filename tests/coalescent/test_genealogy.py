@@ -11,8 +11,8 @@ from ncmviz.coalescent.distribution import (
     sample_individuals,
 )
 from ncmviz.coalescent.prior import Prior
-from ncmviz.coalescent.simulation.experiment import Experiment, Tally
 from ncmviz.coalescent.simulation.genealogy import simulate_genealogies
+from ncmviz.coalescent.simulation.locus_model import LocusModel, Tally
 from ncmviz.formats.networks import parse_network
 from ncmviz.phylo.move_rules import ABOVE_ROOT, stem
 from ncmviz.phylo.trees import join
@@ -84,8 +84,8 @@ def test_each_locus_reports_the_lengths_and_gamma_that_it_drew_and_used():
 @pytest.mark.parametrize("mechanism", ["common", "prior"])
 def test_with_too_many_trees_to_list_the_commonest_still_get_exact_probabilities(mechanism):
     network = parse_network("((((A,B):3,(C)#H1:0::0.3):3,(D,#H1:0):3):3,((E,F):3,(G,H):3):3);")
-    experiment = Experiment(network, {}, mechanism, Prior(mean=5))
-    tally = Tally(experiment.likely_trees(5), {}).adding(experiment.counts(20_000, seed=1))
+    model = LocusModel(network, {}, mechanism, Prior(mean=5))
+    tally = Tally(model.likely_trees(5), {}).adding(model.counts(20_000, seed=1))
     assert len(tally.exact) == 5 and tally.loci == 20_000
     assert sum(tally.exact.values()) > 0.5
     for tree, exact in tally.exact.items():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ncmviz.coalescent.prior import Prior
-from ncmviz.coalescent.simulation.experiment import Experiment, Tally
+from ncmviz.coalescent.simulation.locus_model import LocusModel, Tally
 from ncmviz.examples.networks import scenario
 from ncmviz.figures.layout.place import lay_out
 from ncmviz.figures.populations.ages import node_ages
@@ -21,9 +21,9 @@ from ncmviz.phylo.trees import join
 from tests.support.generated import random_network
 
 
-def pictured(experiment, seed):
-    locus = experiment.genealogy(seed)
-    prior = experiment.prior if experiment.mechanism == "prior" else None
+def pictured(model, seed):
+    locus = model.genealogy(seed)
+    prior = model.prior if model.mechanism == "prior" else None
     layout, sampled = lay_out(locus.network), locus.species_of.values()
     populations = place_populations(
         locus.network, layout, sampled, prior=prior, width=500, height=360
@@ -32,7 +32,7 @@ def pictured(experiment, seed):
     return locus, populations, lineages, draw_locus(locus, populations, lineages, prior)
 
 
-def random_experiment(seed):
+def random_model(seed):
     """Its lengths may be missing, zero, infinite or at odds with each other."""
     rng = random.Random(seed)
     network = random_network(rng, "ABCDEFG"[: rng.randint(2, 7)], rng.randint(0, 3))
@@ -42,15 +42,15 @@ def random_experiment(seed):
     network = network.with_parameters(lengths=lengths, gammas={})
     sample = {rng.choice(network.species): rng.randint(1, 3)}
     prior = Prior(rng.choice([0.01, 1, math.inf]), rng.choice([0.01, 1, 100]))
-    experiment = Experiment(network, sample, "prior", prior)
+    model = LocusModel(network, sample, "prior", prior)
     if seed % 2:
-        return experiment
-    return Experiment(with_defaults(network, experiment.species_of.values()), sample, "common")
+        return model
+    return LocusModel(with_defaults(network, model.species_of.values()), sample, "common")
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_the_drawn_paths_join_into_the_gene_tree_inside_the_populations(seed):
-    locus, populations, lineages, svg = pictured(random_experiment(seed), seed)
+    locus, populations, lineages, svg = pictured(random_model(seed), seed)
     trees = {(name,): name for name in locus.species_of}
     ends = {}
     for stretch in lineages.stretches:
@@ -90,9 +90,9 @@ def test_a_dated_network_is_drawn_with_no_slack(name):
 
 
 def test_shared_lengths_give_the_same_tubes_and_the_prior_new_ones_below_tau():
-    def lengths(*model):
-        experiment = Experiment(scenario("I"), {}, *model)
-        drawn = [pictured(experiment, seed)[1] for seed in range(8)]
+    def lengths(*how):
+        model = LocusModel(scenario("I"), {}, *how)
+        drawn = [pictured(model, seed)[1] for seed in range(8)]
         return np.array([[p.by_edge[e].length for e in sorted(p.measured)] for p in drawn])
 
     shared, free, cut = lengths("common"), lengths("prior"), lengths("prior", Prior(0.4))
@@ -101,17 +101,17 @@ def test_shared_lengths_give_the_same_tubes_and_the_prior_new_ones_below_tau():
 
 
 def test_the_ruler_is_as_tall_as_tau():
-    experiment = Experiment(parse_network("((A,B),C);"), {}, "prior", Prior(0.8))
-    _, populations, _, svg = pictured(experiment, 0)
+    model = LocusModel(parse_network("((A,B),C);"), {}, "prior", Prior(0.8))
+    _, populations, _, svg = pictured(model, 0)
     ruler = ElementTree.fromstring(svg).find(".//*[@data-key='ruler']").get("d")
     *_, low, _, high = map(float, re.findall(r"[\d.]+", ruler))
     assert low - high == pytest.approx(populations.y(0) - populations.y(0.8), abs=0.11)
 
 
 def test_the_rows_of_a_histogram_hold_every_locus_and_all_the_probability():
-    experiment = Experiment(scenario("I"), {}, "common")
-    counts = experiment.counts(500, seed=0)
-    tally = Tally(experiment.likely_trees(15), {}).adding(counts)
+    model = LocusModel(scenario("I"), {}, "common")
+    counts = model.counts(500, seed=0)
+    tally = Tally(model.likely_trees(15), {}).adding(counts)
     for height, count in [(300, 7), (700, 15)]:
         rows = histogram_rows(tally, 4, height)
         assert len(rows) == count and (rows[-1].tree is None) == (count < 15)

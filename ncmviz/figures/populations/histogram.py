@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ncmviz.coalescent.simulation.experiment import Tally
+from ncmviz.coalescent.simulation.locus_model import Tally
 from ncmviz.figures.svg import Svg, document, path_data, svg_tag, text_width
 from ncmviz.figures.theme import FAINT, INK, MUTED
 from ncmviz.markup import Content, Markup
@@ -19,27 +19,27 @@ _NUMBERS = 110
 """The width of the two columns of percentages."""
 
 
-class Row(NamedTuple):
+class TreeBar(NamedTuple):
     tree: Tree | None
     """None stands for all the trees that have no row."""
     share: float
     exact: float
 
 
-def histogram_rows(tally: Tally, individuals: int, height: float) -> list[Row]:
+def histogram_rows(tally: Tally, individuals: int, height: float) -> list[TreeBar]:
     """As many trees as fit, and then the rest together."""
     room = max(int((height - _HEADER) // _LEAST_ROW), 3)
-    rows = [Row(tree, tally.share(tree), exact) for tree, exact in tally.exact.items()]
+    rows = [TreeBar(tree, tally.share(tree), exact) for tree, exact in tally.exact.items()]
     if _topologies(individuals) <= min(room, len(rows)):
         return rows
     rows = rows[: room - 1]
     others = tally.loci - sum(tally.counts.get(row.tree or "", 0) for row in rows)
     exact = max(1 - sum(row.exact for row in rows), 0)
-    return [*rows, Row(None, others / (tally.loci or 1), exact)]
+    return [*rows, TreeBar(None, others / (tally.loci or 1), exact)]
 
 
 def draw_histogram(
-    rows: list[Row],
+    rows: list[TreeBar],
     loci: int,
     colours: Mapping[str, str],
     *,
@@ -61,7 +61,7 @@ def draw_histogram(
     target = next((row for row in rows if row.tree == latest), rows[-1]) if latest else None
     thickness = min(0.45 * pitch, 26)
 
-    def drawn(place: int, row: Row) -> Markup:
+    def drawn(place: int, row: TreeBar) -> Markup:
         key = newick(row.tree) if row.tree else "others"
         reach, mark = ((right - left) * min(part / longest, 1) for part in (row.share, row.exact))
         bar: Content = [

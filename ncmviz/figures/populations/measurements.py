@@ -27,7 +27,7 @@ def length_text(length: float) -> str:
 
 def measurements(populations: Populations, tau: float) -> Markup:
     """A number that finds no room is left out."""
-    network, page = populations.network, _Page(populations)
+    network, page = populations.network, _InkMap(populations)
     marks = [_ruler(page, tau)]
     for edge, gamma in sorted(network.gammas.items()):
         side = 1 if populations.is_right_parent(edge) else -1
@@ -40,7 +40,7 @@ def measurements(populations: Populations, tau: float) -> Markup:
     return svg_tag("g", marks, font_size=_SIZE, text_anchor="middle")
 
 
-class _Page:
+class _InkMap:
     """Knows where there is ink already."""
 
     def __init__(self, populations: Populations) -> None:
@@ -71,7 +71,7 @@ class _Page:
 
     def write(self, text: str, centre: complex, **style: str | float) -> Markup:
         half = text_width(text, _SIZE) / 2
-        self.cover(centre + np.linspace(-half, half, 5))
+        self.cover(np.linspace(centre - half, centre + half, 5, dtype=np.complex128))
         return svg_tag(
             "text", text, x=centre.real, y=centre.imag + 4, stroke="#fff", stroke_width=3,
             stroke_linejoin="round", paint_order="stroke", **style,
@@ -84,7 +84,7 @@ class _Page:
         return np.asarray(tube.x(ages, across) + 1j * self.populations.y(ages))
 
 
-def _ruler(page: _Page, tau: float) -> Content:
+def _ruler(page: _InkMap, tau: float) -> Content:
     """It stands by the longest population, which is the nearest to being cut."""
     populations = page.populations
     tubes = [populations.by_edge[edge] for edge in sorted(populations.measured)]

@@ -12,8 +12,8 @@ from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.coalescent import words
 from ncmviz.app.panels.coalescent.player import LocusPlayer
 from ncmviz.app.widgets.controls import button, select
-from ncmviz.coalescent.simulation.experiment import Experiment, Tally
 from ncmviz.coalescent.simulation.genealogy import Genealogy
+from ncmviz.coalescent.simulation.locus_model import LocusModel, Tally
 from ncmviz.errors import InputError
 from ncmviz.figures import theme
 from ncmviz.figures.populations.draw import draw_locus
@@ -35,11 +35,11 @@ _SWITCH = {"common": "Same lengths at every locus", "prior": "New lengths at eac
 
 
 @dataclass(frozen=True)
-class _Run:
-    """The loci of one experiment so far, and the one on screen."""
+class _LociSoFar:
+    """The loci of one model so far, and the one on screen."""
 
     key: Hashable
-    experiment: Experiment
+    model: LocusModel
     tally: Tally
     locus: Genealogy
     is_counted: bool = False
@@ -50,10 +50,10 @@ class CoalescentPanel(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._run: _Run | None = None
+        self._run: _LociSoFar | None = None
         self._restarts = self._serial = 0
         self.actions = {"sample": self._choose_sample}
-        self._switch, self._sample = self.view("ncm-mechanism"), self.view("ncm-sample")
+        self._switch, self._sample = self.view("ncm-mechanism"), self.view("ncm-individuals")
         self._note = self.view("ncm-note")
         self._player = LocusPlayer(self._answer)
         self._player.observe(lambda _: self._draw(), "sizes")
@@ -65,23 +65,23 @@ class CoalescentPanel(Panel):
         individuals = {name: n for name, n in scene.individuals if name in network.species}
         self._switch.html = _switch(scene.option(_MECHANISM))
         self._sample.html = _sample_menu(scene, individuals)
-        experiment = Experiment(network.topology(), individuals, "prior", scene.prior)
-        sampled = list(experiment.species_of.values())
+        model = LocusModel(network.topology(), individuals, "prior", scene.prior)
+        sampled = list(model.species_of.values())
         if max(len(sampled), len(network.species)) > MAX_WATCHED:
             raise InputError(
                 f"This view has room for {MAX_WATCHED} species and {MAX_WATCHED} individuals. "
                 "Sample fewer individuals, or remove species."
             )
         if scene.option(_MECHANISM) == "common":
-            experiment = Experiment(with_defaults(network, sampled), individuals, "common")
-        key = experiment.network.key, tuple(sampled), experiment.mechanism, experiment.prior
-        has_defaults = experiment.network.key != network.key
-        self._note.html = words.reading_note(experiment, has_defaults=has_defaults)
+            model = LocusModel(with_defaults(network, sampled), individuals, "common")
+        key = model.network.key, tuple(sampled), model.mechanism, model.prior
+        has_defaults = model.network.key != network.key
+        self._note.html = words.reading_note(model, has_defaults=has_defaults)
         seed = self._seed(0)
 
-        def compute(progress: Progress) -> _Run:
-            tally = Tally(experiment.likely_trees(MAX_ROWS, progress), {})
-            return _Run(key, experiment, tally, experiment.genealogy(seed))
+        def compute(progress: Progress) -> _LociSoFar:
+            tally = Tally(model.likely_trees(MAX_ROWS, progress), {})
+            return _LociSoFar(key, model, tally, model.genealogy(seed))
 
         self.run((key, seed), compute, self._show, label="Preparing loci", subject="loci")
 
@@ -89,7 +89,7 @@ class CoalescentPanel(Panel):
         """The first locus has the same random numbers at every τ, so its tubes follow a slider."""
         return self._restarts, loci_before, stream + 1
 
-    def _show(self, fresh: _Run) -> None:
+    def _show(self, fresh: _LociSoFar) -> None:
         # The count outlasts a visit to another view, and any change that the model ignores.
         is_same = self._run and self._run.key == fresh.key
         if not is_same:
@@ -104,13 +104,13 @@ class CoalescentPanel(Panel):
             self._restarts += 1
             run = replace(run, tally=Tally(run.tally.exact, {}))
         if request == "restart" or (request != "finish" and run.is_counted):
-            locus = run.experiment.genealogy(self._seed(run.tally.loci))
+            locus = run.model.genealogy(self._seed(run.tally.loci))
             run = replace(run, locus=locus, is_counted=False)
             self._serial += 1
         if request in ("finish", "thousand") and not run.is_counted:
             trees = Counter([run.locus.tree])
             if request == "thousand":
-                trees += run.experiment.counts(_MANY_LOCI - 1, self._seed(run.tally.loci, 1))
+                trees += run.model.counts(_MANY_LOCI - 1, self._seed(run.tally.loci, 1))
             run = replace(run, tally=run.tally.adding(trees), is_counted=True)
         self._run = run
         self._draw()
@@ -118,8 +118,8 @@ class CoalescentPanel(Panel):
     def _draw(self) -> None:
         if (run := self._run) is None:
             return
-        experiment, locus, loci = run.experiment, run.locus, run.tally.loci
-        prior = experiment.prior if experiment.mechanism == "prior" else None
+        model, locus, loci = run.model, run.locus, run.tally.loci
+        prior = model.prior if model.mechanism == "prior" else None
         (width, height), (bars_width, bars_height) = self._player.sizes
         populations = place_populations(
             locus.network,
@@ -137,7 +137,7 @@ class CoalescentPanel(Panel):
             self._player.film = {
                 "serial": self._serial,
                 "svg": draw_locus(locus, populations, lineages, prior),
-                "opening": words.opening(number, experiment),
+                "opening": words.opening(number, model),
                 "events": [
                     {
                         "clock": round(float(np.interp(event.age, ages, clocks)), 5),
@@ -159,7 +159,7 @@ class CoalescentPanel(Panel):
                 height=bars_height,
             )
         if self.result is not None:
-            self.sentence.html = words.headline(experiment, rows, loci)
+            self.sentence.html = words.headline(model, rows, loci)
 
     def _choose_sample(self, choice: str) -> None:
         if sample := _samples(self.state.scene).get(choice):

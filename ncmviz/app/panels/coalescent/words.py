@@ -2,11 +2,11 @@
 
 import math
 
-from ncmviz.coalescent.simulation.experiment import Experiment
 from ncmviz.coalescent.simulation.genealogy import Genealogy
+from ncmviz.coalescent.simulation.locus_model import LocusModel
 from ncmviz.figures.glossary import NCM, term
 from ncmviz.figures.populations.geometry import Populations
-from ncmviz.figures.populations.histogram import Row
+from ncmviz.figures.populations.histogram import TreeBar
 from ncmviz.figures.populations.lineages import Event, Individuals
 from ncmviz.figures.populations.measurements import length_text
 from ncmviz.markup import Markup, html, tag
@@ -15,13 +15,13 @@ from ncmviz.phylo.trees import newick
 from ncmviz.text import counted, listed, tau_text
 
 
-def headline(experiment: Experiment, rows: list[Row], loci: int) -> Markup:
-    what = "branch lengths and γ" if experiment.network.reticulations else "branch lengths"
-    if experiment.mechanism == "common":
-        model = html(f"Every locus has the same {what}: a ", tag("b", term("common mechanism")))
+def headline(model: LocusModel, rows: list[TreeBar], loci: int) -> Markup:
+    what = "branch lengths and γ" if model.network.reticulations else "branch lengths"
+    if model.mechanism == "common":
+        claim = html(f"Every locus has the same {what}: a ", tag("b", term("common mechanism")))
     else:
-        tau = experiment.prior.tau
-        model = html(
+        tau = model.prior.tau
+        claim = html(
             f"Each locus draws its own {what} from the ",
             term("prior"),
             None if math.isinf(tau) else f", with no length above τ = {tau_text(tau)}",
@@ -32,28 +32,28 @@ def headline(experiment: Experiment, rows: list[Row], loci: int) -> Markup:
             ")",
         )
     if not loci:
-        return html(model, ". Play follows one locus after another back in time.")
+        return html(claim, ". Play follows one locus after another back in time.")
     gap = max(math.ceil(round(1000 * abs(row.share - row.exact), 6)) for row in rows) / 10
     return html(
-        model,
+        claim,
         f". After {counted(loci, 'locus', 'loci')}, every bar is within ",
         f"{counted(gap, 'percentage point')} of its exact probability.",
     )
 
 
-def reading_note(experiment: Experiment, *, has_defaults: bool) -> str:
-    """`has_defaults` says that the network lacked a length or γ that the experiment needs."""
+def reading_note(model: LocusModel, *, has_defaults: bool) -> str:
+    """`has_defaults` says that the network lacked a length or γ that the model needs."""
     note = (
         "One coalescent unit is 2N generations in a population of N diploids: the mean wait for "
         "two lineages to coalesce. Shaded parts are to scale; pale parts only join them up."
     )
-    if experiment.mechanism == "common" and has_defaults:
+    if model.mechanism == "common" and has_defaults:
         return f"{note} Missing lengths are 1 (0 on arrows), γ 0.5."
     return note
 
 
-def opening(number: int, experiment: Experiment) -> str:
-    lengths = "the shared lengths" if experiment.mechanism == "common" else "new lengths"
+def opening(number: int, model: LocusModel) -> str:
+    lengths = "the shared lengths" if model.mechanism == "common" else "new lengths"
     return f"Locus {number:,} has {lengths}. One lineage starts from each sampled individual."
 
 

@@ -25,7 +25,7 @@ _FEWEST_TREES = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Experiment:
+class LocusModel:
     network: Network
     individuals: Mapping[str, int]
     """How many are sampled from a species, where that is not 1."""
@@ -65,7 +65,7 @@ class Experiment:
         trial run.
 
         >>> from ncmviz.formats.networks import parse_network
-        >>> likely = Experiment(parse_network("((A,B),C);"), {}, "prior").likely_trees(1)
+        >>> likely = LocusModel(parse_network("((A,B),C);"), {}, "prior").likely_trees(1)
         >>> [(tree, round(chance, 4)) for tree, chance in likely.items()]
         [((('A', 'B'), 'C'), 0.6667)]
         """
