@@ -32,12 +32,11 @@ class ScoreCache:
         criterion: CriterionName,
         network: Network,
         genes: GeneTrees,
-        prior: Prior | float,
+        prior: Prior,
         progress: Progress,
     ) -> float:
         from ncmviz.coalescent.scores import total_scores
 
-        prior = prior if isinstance(prior, Prior) else Prior(prior)
         return self._results.fetch(
             ("score", criterion, network, genes, setting_for(criterion, prior)),
             lambda: float(total_scores([network], genes, criterion, prior, progress=progress)[0]),

@@ -14,7 +14,13 @@ TABS = {
     "Labs": {"accuracy": "Accuracy", "agreement": "Agreement", "heterotachy": "Heterotachy"},
 }
 
-PAGE_OF = {"prior": "tau", "consistency": "direction_map", "ordering": "agreement", "fit": "result"}
+PAGE_OF = {
+    "manual": "winners",
+    "prior": "tau",
+    "consistency": "direction_map",
+    "ordering": "agreement",
+    "fit": "result",
+}
 """Keys that open a page of another view, and so have no button of their own."""
 
 _RENAMED = {"reticulations": "result"}
@@ -23,7 +29,7 @@ VIEWS = {view: tab for tab, views in TABS.items() for view in views}
 VIEWS |= {page: VIEWS[view] for page, view in PAGE_OF.items()}
 """The tab of every key."""
 
-FULL_WIDTH = frozenset({"accuracy", "agreement", "heterotachy"})
+FULL_WIDTH = frozenset({"accuracy", "agreement", "heterotachy", "manual"})
 """Views that ignore the user's network, and take the editor's place."""
 
 HIDEABLE = ("editor", "newick", "scores", "tau", "tabs", "results")

@@ -1,7 +1,8 @@
-// Save, Share and Export. Python makes the files and the link; pictures are taken from the page.
+// Save, Share, Export and Present. Python makes the files and the link; pictures are taken from the page.
 
 import { download, make, makeButton } from "./download.js";
 import { picturesIn, pngFile, svgFile } from "./pictures.js";
+import { slideOf } from "./slide.js";
 
 function fileName(title, extension) {
   const words = title.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60).replace(/^-|-$/g, "");
@@ -88,14 +89,23 @@ function render({ model, el }) {
   });
   const exports = dropDown("Export", "ncm-export", (body) => {
     const rows = picturesIn(el.closest(".ncm-app")).map((picture) => pictureRow(picture, report));
-    body.replaceChildren(heading("Pictures on screen"));
+    const slide = makeButton("The whole view, as a slide (PNG)", () => {
+      exports.open = false;
+      const saveSlide = ({ title, file }) => download(fileName(title, "png"), file);
+      slideOf(el.closest(".ncm-app")).then(saveSlide, report);
+    });
+    body.replaceChildren(slide, heading("Pictures on screen"));
     body.append(make("div", { className: "ncm-offers" }, ...rows));
     for (const [group, files] of model.get("files")) {
       body.append(heading(group));
       body.append(...files.map(([file, title]) => makeButton(title, () => ask(file))));
     }
   });
-  el.append(save, share, exports);
+  const present = makeButton("Present", () => {
+    present.ariaPressed = String(el.closest(".ncm-app").toggleAttribute("data-presenting"));
+  }, "ncm-present");
+  Object.assign(present, { title: "Larger type, for a projector", ariaPressed: "false" });
+  el.append(save, share, exports, present);
 
   function receive(message, buffers) {
     if (message.view !== view) return;

@@ -60,7 +60,7 @@ function drawingSvg(original) {
 }
 
 /** Bokeh paints the plot once more, this time as vectors. */
-async function plotSvg(element) {
+export async function plotSvg(element) {
   const [view] = element.bokeh.views.roots;
   const legends = [...element.bokeh.views.all_views()].filter(({ model }) => model.type === "Legend");
   const entries = legends.flatMap((legend) => legend.entries);

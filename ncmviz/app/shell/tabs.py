@@ -16,6 +16,7 @@ from ncmviz.state.views import PAGE_OF, TABS, VIEWS, title_of_view
 
 PANELS = {
     "winners": "compare.winners:WinnersPanel",
+    "manual": "manual:ManualPanel",
     "prior": "compare.edge_laws:PriorPanel",
     "compare": "compare.candidates:CandidatesPanel",
     "tau": "compare.tau:TauPanel",
@@ -102,7 +103,7 @@ class Views:
 
     def _show_tabs(self, scene: Scene) -> None:
         current, view = VIEWS[scene.view], PAGE_OF.get(scene.view, scene.view)
-        self._last_view[current] = scene.view if len(TABS[current]) > 1 else view
+        self._last_view[current] = view
         self._tabs.html = html(
             tab_list("tab", {tab: tab for tab in TABS}, current, name="Topics"),
             tab_list("view", TABS[current], view, name=f"Views of {current}")

@@ -33,7 +33,7 @@ INFINITY_AT = 15.0
 """Where τ = ∞ stands on the axis."""
 _TICKS = {0.01: "0.01", 0.03: "0.03", 0.1: "0.1", 0.3: "0.3", 1: "1", 3: "3", INFINITY_AT: "∞"}
 _COLOURS = tuple(colour for colour in SERIES if colour not in (HIGHLIGHT, RETICULATION))
-_TEXT: dict[str, Any] = {"text_font": value(FONT), "text_font_size": "12px"}
+_TEXT: dict[str, Any] = {"text_font": value(FONT), "text_font_size": "1em"}
 
 
 def curve_colour(curves: TauCurves, curve: int) -> str:

@@ -190,7 +190,10 @@ def _bars(pulls: Pulls, scene: Scene) -> Markup:
     head = [
         ("Gene tree", fewer),
         "Loci",
-        *((term("Contribution", _CONTRIBUTION), " by ", name) for name in (NCM, MDC)),
+        *(
+            (tag("span", term("Contribution", _CONTRIBUTION), " by ", class_="ncm-wordy"), name)
+            for name in (NCM, MDC)
+        ),
         term("Open", "Open the gene tree's histories in either network."),
     ]
     total = row("Total lead", genes.loci, [lead.total for lead in leads], None)
@@ -242,6 +245,10 @@ def _noise(lead: Lead) -> Markup:
     sign = -1 if lead.total < 0 else 1
     low, high = sorted(sign * end for end in lead.interval)
     support = lead.wins if sign > 0 else 1 - lead.wins
-    detail = f"95% interval {amount(low)} to {amount(high)}; support {percent(support)}"
+    detail = (
+        f"95% interval {amount(low)} to {amount(high)}",
+        tag("br"),
+        f"support {percent(support)}",
+    )
     verdict = tag("b", lead.verdict) if lead.clear else lead.verdict
     return tag("td", verdict, note(detail) if lead.pulls.any() else None, class_="ncm-noise")

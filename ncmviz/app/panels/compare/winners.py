@@ -48,7 +48,7 @@ class WinnersPanel(LeadersPanel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.actions |= {
-            "go": lambda view: state.update(view=view),
+            "turn": lambda view: state.update(view=view),
             "course": self._start_course,
         }
         self._opening = self.new_job()
@@ -225,7 +225,7 @@ def _commonest(genes: GeneTrees) -> Markup:
         )
         for index in shown
     )
-    everything = button(f"All {len(order):,} ›", "go", "gene_trees", classes="ncm-quiet")
+    everything = button(f"All {len(order):,} ›", "turn", "gene_trees", classes="ncm-quiet")
     return html(
         tag("div", pictures, class_="ncm-commonest", style=f"--height:{height}px"), everything
     )
@@ -244,6 +244,7 @@ def _ways_in() -> Markup:
     return tag(
         "span",
         button("Take the course", "course", classes="ncm-primary"),
-        button("Use your own data", "go", "data"),
+        button("Use your own data", "turn", "data"),
+        button("Manual", "turn", "manual"),
         class_="ncm-row",
     )
