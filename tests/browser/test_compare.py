@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 import ncmviz
 
@@ -204,3 +205,15 @@ def test_a_gene_tree_that_parts_the_criteria_opens_in_both_networks(app):
         app.view("pulls")
         parting.locator(f'[data-action="open:{side}"]').click()
         app.page.wait_for_selector(f".ncm-view-histories:visible:has-text('{probability}')")
+
+
+def test_presenting_enlarges_the_type_and_a_phone_keeps_tau_beside_the_question(app):
+    page, question = app.page, app.page.locator(".ncm-question-head h2")
+    usual = question.bounding_box()["height"]
+    page.click(".ncm-present")
+    assert question.bounding_box()["height"] > 1.15 * usual
+    page.click(".ncm-present")
+    page.set_viewport_size({"width": 390, "height": 800})
+    for part in (question, page.locator(".ncm-tau")):
+        expect(part).to_be_in_viewport(ratio=0.95)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -3,12 +3,14 @@ import struct
 from xml.etree import ElementTree
 
 import pytest
+from PIL import Image
 
 from ncmviz.coalescent.scores import log_likelihood
+from ncmviz.figures import theme
 from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.formats.networks import parse_network, read_network
 from ncmviz.state.views import VIEWS
-from tests.browser.keeping_driver import export, open_file, picture, pictures
+from tests.browser.keeping_driver import downloaded, export, open_file, picture, pictures
 from tests.support.hostile import IMAGE, NAMES, hostile_workspace
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -118,3 +120,19 @@ def test_pictures_are_offered_in_a_browser_without_check_visibility(app):
     )
     app.page.evaluate("delete Element.prototype.checkVisibility")
     assert len(pictures(app)) == shown > 1
+
+
+def test_a_slide_holds_the_whole_view_with_its_plot_and_its_drawings(app):
+    def colours(name, view):
+        app.view(view)
+        app.page.click(".ncm-export summary")
+        file, content = downloaded(app, app.page.get_by_text("The whole view").click)
+        assert file == name and struct.unpack(">II", content[16:24]) == (1920, 1080)
+        counts = Image.open(io.BytesIO(content)).convert("RGB").getcolors(1 << 24)
+        return {"#{:02x}{:02x}{:02x}".format(*colour) for count, colour in counts if count > 100}
+
+    assert {theme.NCM, theme.MDC, theme.ML, theme.RETICULATION} <= colours("Winners.png", "winners")
+    # Only the plot has the diamond round the user's network.
+    app.type_network("((A,D),(B,C));").view("compare")
+    app.page.add_style_tag(content=".ncm-app .ncm-leaders tr { box-shadow: none !important; }")
+    assert theme.HIGHLIGHT in colours("Candidates.png", "compare")

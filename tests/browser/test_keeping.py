@@ -1,4 +1,5 @@
 import json
+import os
 import random
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from ncmviz.formats.workspace.file import (
 )
 from ncmviz.formats.workspace.link import MARK, read_link
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
-from tests.browser.driver import App
+from tests.browser.driver import App, served
 from tests.browser.keeping_driver import downloaded, kept, open_file, reload, save, share
 
 SAMPLE = Path(__file__).parents[1] / "data/workspace_v1.json"
@@ -104,3 +105,18 @@ def test_large_data_is_kept_and_shared_as_a_file(app):
     name, content = downloaded(app, app.page.get_by_text("Save the workspace").click)
     assert name == "Your-gene-trees-workspace.json"
     assert parse_workspace(content.decode()).genes.by_locus.names == names
+
+
+def test_an_ended_binder_session_offers_the_work_and_a_new_session(browser):
+    binder = {"BINDER_PERSISTENT_REQUEST": "v2/gh/a/b/c", "BINDER_LAUNCH_HOST": "http://127.0.0.1"}
+    with served(env=os.environ | binder) as address:
+        app = kept(App(browser, address).settle().type_tau(2), tau=2)
+        # Binder's proxy answers so for a server that has gone.
+        app.page.route("**/voila/**", lambda route: route.fulfill(status=424))
+    notice = app.page.locator(".ncm-notice:has-text('This session has ended')")
+    notice.wait_for()
+    assert "Reload" not in notice.inner_text()
+    assert "/v2/gh/a/b/c?urlpath=" in notice.get_by_text("Start a new").get_attribute("href")
+    _, content = downloaded(app, notice.locator(".ncm-primary:text-is('Save my work')").click)
+    assert parse_workspace(content.decode()).tau == 2 == json.loads(save(app))["tau"]
+    app.close()

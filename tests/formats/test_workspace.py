@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ncmviz.coalescent.prior import MAX_PRIOR_MEAN, MIN_PRIOR_MEAN
 from ncmviz.coalescent.scores import log_likelihood
 from ncmviz.errors import InputError
 from ncmviz.formats.limits import Limits
@@ -134,6 +135,12 @@ def test_write_then_read_gives_the_same_work(seed, tmp_path):
     assert log_likelihood(network, after.genes) == log_likelihood(network, genes)
 
 
+@pytest.mark.parametrize("mean", [MIN_PRIOR_MEAN, MAX_PRIOR_MEAN])
+def test_every_prior_mean_can_be_saved(mean):
+    work = Workspace("((A,B),C);", example="I", prior_mean=mean)
+    assert parse_workspace(workspace_bytes(work).decode()).prior_mean == mean
+
+
 def test_loci_and_hostile_names_come_back():
     pooled = Workspace(Network.from_tree(("ara", "col")), example_data("mosquitoes").genes)
     for before in (hostile_workspace(lesson={"steps": [{"text": "γ"}]}), pooled):
@@ -176,6 +183,13 @@ def test_what_is_not_to_be_had_falls_back():
         (changed(pins=[{"name": "\ud800", "network": "(A,B);"}]), r"pins\[0\].name must be"),
         (changed(pins=SAMPLE["pins"] * 1001), "at most 1,000 entries"),
         (changed(individuals={"A": 99}), "individuals.A must be a whole number from 0 to 32"),
+        (changed(prior_mean=0), "prior_mean must be a number from 0.001 to 1000"),
+        (changed(prior_mean="fit"), "prior_mean must be a number"),
+        (changed(view_options={"a.b": [1]}), "view_options.a.b must be a text, a number"),
+        (changed(view_options={"a.b": math.nan}), "view_options.a.b must be a text, a number"),
+        (changed(view_options=dict.fromkeys(map(str, range(201)), 1)), "at most 200 entries"),
+        (changed(inference={"reticulations": 9}), "inference.reticulations must be"),
+        (with_data(truth="((A,B"), "data.truth cannot be read"),
         (changed(lesson=[]), "lesson must be an object"),
         (changed(data={"example": "../I"}), "data.example must be one of I, II"),
         (with_data(example="I"), "There is no 'label' in data"),
