@@ -70,8 +70,9 @@ def _analysis(result: Inference) -> Iterator[str]:
     if result.block_length > 1:
         yield f"Neighbouring loci made {result.blocks:,} blocks of up to {result.block_length:,}."
     yield (
-        "Each further reticulation was tested by the asymmetries of rooted triplets that the "
-        "best network with one fewer forbids, whatever the branch lengths of each locus. The "
+        "Each further reticulation was tested by the asymmetries of rooted triplets and "
+        "unrooted quartets of species that the best network with one fewer forbids, whatever "
+        "the branch lengths of each locus. The "
         f"null distribution came from {len(result.null_z[1]):,} random changes of the signs of "
         f"whole {unit}, and the level was {LEVEL}."
     )

@@ -99,7 +99,8 @@ def _how_many(subject: Subject, offer: Offer) -> Iterator[Content]:
     yield tag("div", histograms, class_="ncm-charts")
     yield remark(
         "Without gene flow between them, the two rarer gene trees of three species are equally "
-        "likely, even if every locus has its own branch lengths. z measures the asymmetry that "
+        "likely, even if every locus has its own branch lengths. So are the two rarer unrooted "
+        "trees of four. z measures the asymmetry that "
         f"the network with one reticulation fewer leaves, and a reticulation needs p ≤ {LEVEL}. "
         "The likelihood and BIC do not decide, since they also reward lengths that differ among "
         "loci."

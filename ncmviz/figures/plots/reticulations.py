@@ -1,4 +1,4 @@
-"""The best score against the number of reticulations, with the gain to expect from nothing."""
+"""The best score against the number of reticulations, with the gain expected under the null."""
 
 from collections.abc import Iterable
 
@@ -62,7 +62,7 @@ def _panel(
         ends = [before - judge.loss(gain) for gain in test.band(criterion)]
         plot.patch(
             [count - 1, count, count], [before, *ends], fill_color=FAINT, fill_alpha=0.45,
-            line_color=None, level="underlay", legend_label="Gain from nothing",
+            line_color=None, level="underlay", legend_label="Expected under the null",
         )  # fmt: skip
         plot.line([count, count], ends, color=MUTED, line_width=3)
         # The curves bend so that above one and below the other is always free.
