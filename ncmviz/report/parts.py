@@ -2,9 +2,12 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from ncmviz.analysis.arrows import Arrow
+from ncmviz.analysis.records import Alternative, GeneFlow
 from ncmviz.analysis.wording import p_text
 from ncmviz.figures.result.figure import support_text
 from ncmviz.markup import Content, Markup, joined, tag
+from ncmviz.phylo.network import Network
 
 
 def table(header: Sequence[Content], rows: Iterable[Iterable[Content]], align: str) -> Markup:
@@ -33,12 +36,14 @@ def species(names: Collection[str]) -> Markup:
     return joined(", ", (tag("i", joined(["_", tag("wbr")], name.split("_"))) for name in names))
 
 
-def flow_name(donor: Collection[str], recipient: Collection[str], unsampled: bool) -> Content:
-    source, target = (
-        ["(", species(clade), ")"] if len(clade) > 1 else species(clade)
-        for clade in (donor, recipient)
-    )
-    return ["Unsampled relative of " * unsampled, source, " → ", target]
+def flow_name(flow: GeneFlow | Alternative | Arrow, network: Network) -> Content:
+    def name(clade: Collection[str]) -> Content:
+        if len(clade) == len(network.species):
+            return "all the species"
+        return ["(", species(sorted(clade)), ")"] if len(clade) > 1 else species(clade)
+
+    unsampled = "Unsampled relative of " * flow.unsampled_donor
+    return [unsampled, name(flow.donor), " → ", name(flow.recipient)]
 
 
 def support(share: float | None) -> str:

@@ -100,8 +100,8 @@ def _how_many(subject: Subject, offer: Offer) -> Iterator[Content]:
     yield remark(
         "Without gene flow between them, the two rarer gene trees of three species are equally "
         "likely, even if every locus has its own branch lengths. So are the two rarer unrooted "
-        "trees of four. z measures the asymmetry that "
-        f"the network with one reticulation fewer leaves, and a reticulation needs p ≤ {LEVEL}. "
+        "trees of four. z measures the asymmetry that the network with one reticulation fewer "
+        f"leaves, and a reticulation needs p ≤ {LEVEL}. "
         "The likelihood and BIC do not decide, since they also reward lengths that differ among "
         "loci."
     )
@@ -140,7 +140,10 @@ def _flow_supports(result: Inference) -> Markup | None:
             support(flow.donor_support),
             support(flow.support),
             support(flow.direction_support),
-            _lines([flow_name(*a[:3]), f" ({support(a.support)})"] for a in flow.alternatives),
+            _lines(
+                [flow_name(a, result.network), f" ({support(a.support)})"]
+                for a in flow.alternatives
+            ),
         ]
         for at, flow in enumerate(result.gene_flow)
     ]
@@ -279,14 +282,13 @@ def _methods(subject: Subject, offer: Offer) -> Iterator[Content]:
 def _named(result: Inference, at: int) -> Content:
     flow = result.gene_flow[at]
     mark = f"[{at + 1}] " * (len(result.gene_flow) > 1)
-    return [mark, flow_name(flow.donor, flow.recipient, flow.unsampled_donor)]
+    return [mark, flow_name(flow, result.network)]
 
 
 def _flows_of(network: Network) -> Content:
     if not network.reticulations:
         return str(network.topology())
-    flows = arrows(network).values()
-    return _lines(flow_name(sorted(a.donor), sorted(a.recipient), a[2]) for a in flows)
+    return _lines(flow_name(arrow, network) for arrow in arrows(network).values())
 
 
 def _lines(lines: Iterator[Content]) -> Content:

@@ -71,6 +71,10 @@ def test_alternatives_rivals_and_a_criterion_that_differs_are_shown():
     assert "NCM would be too slow" in words(page) and "Tidwell" not in page
 
 
+def test_a_notebook_shows_the_figure():
+    assert ncmviz.figures.draw_result(one_pulse()) in one_pulse()._repr_html_()
+
+
 def test_the_app_can_open_every_section():
     assert VIEW_OPTIONS["result.page"].values == tuple(SECTIONS)
 
