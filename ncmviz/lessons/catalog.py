@@ -9,15 +9,18 @@ from ncmviz.formats.workspace.file import Workspace
 from ncmviz.state.workspace import starting_workspace
 
 LESSONS = {
-    "gene_trees": "1. Why gene trees disagree",
+    "gene_trees": "1. The coalescent",
     "counting": "2. Counting against summing",
     "figure_7": "3. When they choose differently",
-    "tau": "4. What τ does",
-    "direction": "5. Which way did genes flow?",
-    "reticulations": "6. Reticulations that aren't there",
-    "mosquitoes": "7. Mosquitoes",
-    "heterotachy": "8. Heterotachy",
+    "mechanism": "4. No common mechanism",
+    "tau": "5. τ and the prior",
+    "failures": "6. Where each criterion fails",
+    "direction": "7. Which way did genes flow?",
+    "reticulations": "8. Is there gene flow?",
+    "mosquitoes": "9. Real data: mosquitoes",
+    "heterotachy": "10. Heterotachy",
     "game": "Game: beat this score",
+    "homework": "Homework: find the hybrid",
 }
 """By the name of their file. Links and saved work hold these names, so they never change."""
 

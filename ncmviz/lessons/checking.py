@@ -36,7 +36,7 @@ def answer_key(
         An answer for each step. A step that a student could not complete raises `InputError`.
 
     >>> answer_key("figure_7")[:2]
-    ['Worse', 'Better']
+    ['Worse', 'Higher']
     """
     script = Script(lesson_source(lesson), student=student)
     count = len(script.steps)

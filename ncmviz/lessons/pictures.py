@@ -21,7 +21,7 @@ _MOST_TREES = 6
 
 
 def drawing(network: Network, caption: Content = None, *, height: int = 170) -> Markup:
-    width = max(70 + 40 * len(network.species), 200)
+    width = max(40 + 36 * len(network.species), 190)
     picture = draw_network(network.topology(), width=width, height=height)
     return tag("span", picture, caption and tag("span", caption), class_="ncm-lesson-drawing")
 
@@ -36,18 +36,27 @@ def gene_tree_drawings(scene: Scene) -> Markup:
         return drawing(Network.from_tree(tree), caption)
 
     order = np.argsort(-genes.weights.round(9), kind="stable")
-    return tag("span", map(card, order[:_MOST_TREES]), class_="ncm-lesson-drawings")
+    cards = tag("span", map(card, order[:_MOST_TREES]), class_="ncm-lesson-drawings")
+    if len(order) > _MOST_TREES:
+        cards += tag("small", f"The {_MOST_TREES} commonest of {len(order):,} gene trees")
+    return cards
 
 
-def score_table(scene: Scene, histories: Callable[[Network, Tree], Histories]) -> Markup:
-    """Each gene tree's cost and probability in each pinned network, and the totals."""
+def score_table(
+    scene: Scene,
+    histories: Callable[[Network, Tree], Histories],
+    *,
+    probabilities: bool,
+    totals: bool,
+) -> Markup:
+    """Each gene tree's cost and probability in each pinned network."""
     genes, pins = scene.genes, scene.comparable_pins
     if not pins or len(genes.topologies) > _MOST_TREES:
-        raise InputError(f"{{score_table}} needs pins, and at most {_MOST_TREES} gene trees.")
+        raise InputError(f"A table needs pins, and at most {_MOST_TREES} gene trees.")
 
-    def cell(cost: float, probability: str) -> Markup:
-        counts = tag("span", MDC, f" {cost:g}"), tag("span", NCM, " ", probability)
-        return tag("td", counts)
+    def cell(cost: float, probability: Content) -> Markup:
+        ncm = tag("span", NCM, " ", probability) if probabilities else None
+        return tag("td", tag("span", MDC, f" {cost:g}"), ncm)
 
     def row(name: str, network: Network) -> Markup:
         fits = [histories(network, tree) for tree in genes.topologies]
@@ -56,17 +65,18 @@ def score_table(scene: Scene, histories: Callable[[Network, Tree], Histories]) -
         for fit, loci in zip(fits, map(float, genes.weights), strict=True):
             cost += fit.mdc_cost * loci
             product *= fit.fraction if fit.fraction and loci == 1 else fit.probability**loci
-        exact = f"{chance(product)} = " if is_short(product) else ""
+        rounded = f"{float(product):.6f}" if product > 1e-5 else chance(float(product))
+        total = (chance(product), tag("br"), f"= {rounded}") if is_short(product) else rounded
         return tag(
             "tr",
             tag("th", drawing(network, name, height=120), scope="row"),
             (cell(fit.mdc_cost, chance(fit.fraction or fit.probability)) for fit in fits),
-            cell(cost, exact + chance(float(product), digits=3)),
+            cell(cost, total) if totals else tag("td", "?"),
         )
 
     loci = (
         tag("th", drawing(Network.from_tree(tree), counted(n, "locus", "loci"), height=120))
         for tree, n in zip(genes.topologies, genes.weights, strict=True)
     )
-    head = tag("tr", tag("td"), loci, tag("th", "Costs added, probabilities multiplied"))
+    head = tag("tr", tag("td"), loci, tag("th", "All loci"))
     return tag("table", head, (row(*pin) for pin in pins), class_="ncm-lesson-scores")

@@ -14,8 +14,19 @@ from ncmviz.lessons.script import LONGEST_REPLY
 
 LONGEST_NAME = 100
 
-_STEPS_OF_VERSION_1: dict[str, tuple[int, ...]] = {}
-"""Where each step that a workspace of version 1 can name now is, and lastly the end."""
+_STEPS_OF_VERSION_1 = {
+    "gene_trees": (1, 3, 4, 5, 6, 7),
+    "counting": (2, 3, 4, 5, 6),
+    "figure_7": (1, 3, 2, 4, 5, 6),
+    "tau": (1, 2, 4, 5, 6, 7),
+    "direction": (1, 2, 4, 5, 6, 7, 9),
+    "reticulations": (1, 2, 3, 4, 6, 7),
+}
+"""Where each step that a workspace of version 1 can name now is, and lastly the end.
+
+The other lessons have kept their order. Stored work names steps, so none may be moved again
+without such a table.
+"""
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,6 @@ from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import Scene
 from ncmviz.state.scores import ScoreCache
 from ncmviz.studies.direction.compare import compare_displayed, compare_distributions
-from ncmviz.studies.reticulations import LEVEL, reticulation_test
 from ncmviz.studies.tau_curves import leading_curves
 from ncmviz.text import amount, chance, is_short, percent, score_text, tau_text
 from ncmviz.ties import tie_margin
@@ -177,20 +176,19 @@ def _distributions(facts: Facts) -> Any:
     )
 
 
-def _is_real(facts: Facts) -> str:
-    test = reticulation_test(facts.scene.genes, tau=facts.scene.tau, progress=facts.progress)
-    return _yes(test.p_value("ncm") <= LEVEL)
-
-
-def _gene_flows(facts: Facts) -> int:
+def _gene_flow_found(facts: Facts) -> str:
     from ncmviz.analysis.infer import infer
 
     genes, progress = facts.scene.genes, facts.progress
     return facts.results.fetch(
-        ("gene flows", genes),
-        lambda: len(infer(genes, bootstrap=0, progress=progress).gene_flow),
+        ("gene flow found", genes),
+        lambda: _yes(infer(genes, reticulations=1, bootstrap=0, progress=progress).gene_flow),
         progress,
     )
+
+
+def _table(facts: Facts, **parts: bool) -> str:
+    return pictures.score_table(facts.scene, facts.histories_in, **parts)
 
 
 def _tree_loci(facts: Facts) -> float:
@@ -254,8 +252,8 @@ PLACEHOLDERS: dict[str, tuple[Callable[[Facts], Value], Callable[[Any], str]]] =
     "mdc_ties": (lambda f: len(f.table.optima("mdc")), _count),
     "criteria_agree": (lambda f: _yes({*f.table.optima("ncm")} & {*f.table.optima("mdc")}), str),
     "tau_switch": (_tau_switch, amount),
-    "reticulation_is_real": (_is_real, str),
-    "gene_flows": (_gene_flows, _count),
+    "reticulation_is_real": (_gene_flow_found, str),  # Its name in version 1
+    "gene_flow_found": (_gene_flow_found, str),
     "same_displayed_trees": (
         lambda f: _yes(compare_displayed(f.start.network, f.scene.network).same),
         str,
@@ -269,6 +267,8 @@ PLACEHOLDERS: dict[str, tuple[Callable[[Facts], Value], Callable[[Any], str]]] =
     "likelihood_threshold": (partial(_threshold, "likelihood"), "{:.3f}".format),
     "drawing": (lambda f: pictures.drawing(f.scene.network), str),
     "gene_tree_drawings": (lambda f: pictures.gene_tree_drawings(f.scene), str),
-    "score_table": (lambda f: pictures.score_table(f.scene, f.histories_in), str),
+    "cost_table": (partial(_table, probabilities=False, totals=False), str),
+    "score_table": (partial(_table, probabilities=True, totals=False), str),
+    "total_table": (partial(_table, probabilities=True, totals=True), str),
 }
 """How each is worked out, and how it is written if it is a number."""

@@ -55,10 +55,9 @@ class Position:
         """What the lesson puts on screen here."""
         start, end = self.script.starts[self.index], self.script.ends[self.index]
         if self.page is None:
-            has_words = self.script.recap if self.is_closing else True
-            hidden = _BESIDE_THE_CARD if has_words else frozenset()
-            scene = end if self.is_closing else start
-            return replace(scene, hidden=hidden if self.is_closing else hidden | start.hidden)
+            if not self.is_closing:
+                return replace(start, hidden=start.hidden | _BESIDE_THE_CARD)
+            return replace(end, hidden=_BESIDE_THE_CARD if self.script.recap else frozenset())
         if self.place.reply is None:
             return start
         scene = replace(end, hidden=end.hidden - {"results"})
@@ -118,7 +117,9 @@ def position_at(script: Script, place: Place, progress: Progress) -> Position:
     count, lesson = len(script.steps), script.lesson
     if place.step > count:
         closing = replace(place, step=count + 1, reply=None)
-        return Position(script, closing, marks=tuple(marks(script, place.answers, progress)))
+        board = _step(script, place.at(count), progress).board
+        earned = tuple(marks(script, place.answers, progress))
+        return Position(script, closing, board=board, marks=earned)
     if place.step == 0 or (lesson.is_homework and not place.student):
         if lesson.is_homework or lesson.objectives:
             board = None if lesson.is_homework else _step(script, place.at(1), progress).board

@@ -35,8 +35,11 @@ class Setting(Settings):
 def read_setting(entry: Entry, before: Setting | None) -> Setting:
     """The fields that are given, over those of the setting before. New data starts afresh."""
     given = {key: read(entry[key]) for key, read in SETTINGS.items() if entry[key].given}
+    if entry["view"].value == "reticulations":
+        # That view ran its test unasked.
+        given = {"infer": True, "view_options": {"result.page": "how_many"}} | given
     if "infer" in given:
-        given["inference"] = InferOptions() if given.pop("infer") else None
+        given["inference"] = InferOptions(bootstrap=0) if given.pop("infer") else None
     given["prefix"] = entry["?"].place.removesuffix("?")
     if before is not None and "data" not in given:
         return replace(before, **given)

@@ -25,7 +25,6 @@ LookUp = Callable[[str], str]
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _TERM = re.compile(r"\[\[(.{1,1000}?)\]\]", re.DOTALL)
 _MARKS = re.compile(r"\[\[(?P<term>.+?)\]\]|\*\*(?P<bold>.+?)\*\*|`(?P<code>.+?)`")
-_TERMS = {"edge": "A line of the tree or network: one population through time."} | GLOSSARY
 _LONGEST_IN_VERSION_1 = 1000
 _LONE_BRACE = "A brace has no partner. Braces are for placeholders, as in {cost}."
 
@@ -71,10 +70,10 @@ def _filled(words: str, look_up: LookUp) -> str:
 
 def _term(words: str) -> Markup:
     word, _, meaning = " ".join(words.split()).partition("|")
-    known = word if word in _TERMS else word.lower()
-    if not meaning and known not in _TERMS:
-        require_known([word], _TERMS, role="in the glossary (write [[word|its meaning]])")
-    explained = term(word, meaning or _TERMS[known])
+    known = word if word in GLOSSARY else word.lower()
+    if not meaning and known not in GLOSSARY:
+        require_known([word], GLOSSARY, role="in the glossary (write [[word|its meaning]])")
+    explained = term(word, meaning or GLOSSARY[known])
     is_criterion = word[:3] in ("NCM", "MDC")
     return tag("b", explained, class_=f"ncm-{word[:3].lower()}") if is_criterion else explained
 

@@ -58,6 +58,7 @@ async def test_the_work_from_before_a_lesson_survives_a_reload_and_is_not_shared
     genes, options = ncmviz.read_gene_trees("((A,D),(B,C));"), ReadOptions(outgroup=["O"])
     await screen.change(data=DataSet(genes, "Mine", options=options), network=TREE, tau=0.7)
     await screen.click("lesson", "figure_7")
+    await screen.click("next", 1)
     await screen.click("choose", 0)
     shared = WorkspaceLoader(screen.state).shared_workspace
     assert (shared.lesson, shared.before_lesson) == ({"name": "figure_7"}, None)

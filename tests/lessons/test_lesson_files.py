@@ -45,6 +45,11 @@ def test_the_stored_sample_of_version_1_still_plays():
     assert script.answer(0, "Worse").explanation == "<p>It costs 9, against 8.</p>"
 
 
+def test_the_view_that_tested_reticulations_still_runs_its_test():
+    scene = Script(changed('"gene_trees"', '"reticulations"')).starts[0]
+    assert (scene.view, scene.option("result.page")) == ("result", "how_many") and scene.inference
+
+
 def test_a_file_from_notepad_opens(play):
     assert play("\ufeff" + SAMPLE.replace("\n", "\r\n"))[0] == "Worse"
 

@@ -71,7 +71,7 @@ async def test_the_board_and_masked_results_change_with_the_answer():
 
 @on_loop
 async def test_the_sampling_task_takes_only_the_hybrid_and_survives_a_reload():
-    room = await (await Classroom().open()).start("direction", 5)
+    room = await (await Classroom().open()).start("direction", 6)
     for wrong in ("A", 2), ("B", 0):
         await room.change(individuals=(wrong,))
         assert "Not yet" in room.words and "goal" not in room.words
@@ -106,7 +106,7 @@ async def test_opening_a_lesson_reports_what_would_strand_a_student(old, new, re
     assert "3/3" in (await room.press("next", 3)).words
 
 
-@pytest.mark.parametrize("slow_step", [2])
+@pytest.mark.parametrize("slow_step", [1, 2])
 @on_loop
 async def test_cancel_stops_a_lessons_ranking(monkeypatch, slow_step):
     working = threading.Semaphore(0)

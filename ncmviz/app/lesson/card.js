@@ -13,7 +13,8 @@ function dropSecondClicks(el) {
   el.addEventListener("click", (event) => {
     if (!event.detail) return; // From the keyboard
     const isSoon = turn && event.timeStamp - turn.timeStamp < DOUBLE_CLICK_MS;
-    if (isSoon && Math.hypot(event.x - turn.x, event.y - turn.y) < DOUBLE_CLICK_PIXELS) {
+    const isNear = turn && Math.hypot(event.x - turn.x, event.y - turn.y) < DOUBLE_CLICK_PIXELS;
+    if (isNear && (isSoon || event.detail > 1)) {
       event.stopPropagation();
     } else {
       turn = event.target.closest('[data-action="next"]') && event;

@@ -77,6 +77,8 @@ def _frame(position: Position, body: Markup) -> Markup:
     first = 0 if script.lesson.objectives or script.lesson.is_homework else 1
     back = _icon("‹", "Previous step", "back", step - 1, enabled=step > first)
     steps: Content = back if step else None
+    if not step and not script.lesson.is_homework:
+        steps = button("Next", "next", 1)
     if position.page:
         is_done = position.ask is None or position.outcome is not None
         onward = "Skip" if not is_done else "Next" if step < count else "Finish"
