@@ -103,15 +103,15 @@ def empty_source(*columns: str, name: str | None = None) -> ColumnDataSource:
 def set_title(plot: figure, text: str, **style: Any) -> None:
     from bokeh.models.annotations import Title
 
-    plot.title = Title(text=text, text_font=FONT, text_color=INK, text_font_size="12px")
+    plot.title = Title(text=text, text_font=FONT, text_color=INK, text_font_size="1em")
     plot.title.update(**style)
 
 
 def style_key(plot: figure, **style: Any) -> None:
     """Put the legend on one line, unless `style` says otherwise."""
     plot.legend.update(
-        orientation="horizontal", border_line_color=None, margin=0, padding=2, spacing=14,
-        glyph_width=26, label_text_font=FONT, label_text_color=INK, label_text_font_size="12px",
+        orientation="horizontal", border_line_color=None, margin=0, padding=2, spacing=10,
+        glyph_width=26, label_text_font=FONT, label_text_color=INK, label_text_font_size="1em",
     )  # fmt: skip
     plot.legend.update(**style)
 

@@ -31,6 +31,7 @@ async def test_an_old_result_fades_when_its_successor_is_cancelled(name, action,
 async def test_infinite_data_that_tie_the_truth_with_its_reversals_are_not_said_to_find_it():
     view = await View("accuracy")
     assert "With unlimited loci NCM is misled, and MDC finds the truth" in view.sentence
+    assert view.sentence.startswith("MDC finds the truth most often")
     await view.do("truth", "own")
     assert "With unlimited loci each of NCM and MDC finds the truth" in view.sentence
     await view.edit("((A,(B)#H1),(#H1,C));").do("truth", "own")
@@ -55,11 +56,11 @@ async def test_the_fitted_prior_corrects_the_papers_case_but_not_unequal_edges()
     view = await View("accuracy")
     assert "every t = 2" in view.text and "Examples have t = 1" in view.text
     await view.do("study", "Fit the prior")
-    assert view.sentence.startswith("Fitting the prior helps NCM")
+    assert "Fitting the prior helps NCM" in view.sentence
     assert "NCM-fit in 100%" in view.sentence
 
     await view.do("study", "Unequal edges")
-    assert view.sentence.startswith("Fitting the prior makes no clear difference")
+    assert "Fitting the prior makes no clear difference" in view.sentence
     result = view.panel.result
     assert result.correct("ml")[-1] > result.correct("ncm-fit")[-1]
     # Each data set has a truth of its own, which must come with it.
@@ -113,7 +114,7 @@ async def test_views_follow_the_priors_mean(name, action, value):
 async def test_a_lesson_can_hide_the_heterotachy_labs_results():
     view = await View("heterotachy", hidden=frozenset({"results"}))
     assert "Make your prediction" in view.sentence
-    assert not any(words in view.text for words in ("wrong", "0.224", "picks"))
+    assert not any(words in view.text for words in ("wrong", "0.224", "picks", "Neither"))
     await view.do("page", "bridge")
     assert "<table" not in view.markup
     await view.do("page", "why").update(hidden=frozenset())
@@ -183,11 +184,12 @@ async def test_simulated_data_depend_on_the_seed_and_the_mechanism():
 async def test_the_infinite_sites_follow_the_partitions():
     view = await View("heterotachy")
     assert "r > 0.224 under parsimony and r > 0.282 under likelihood" in view.sentence
-    assert "sum to 1.404" in view.text
+    assert view.sentence.startswith("Neither method finds") and "sum to 1.404" in view.text
     await view.do("partition", "AC").do("partition", "BD")
     assert "at least one partition" in view.text and view.is_faded
     await view.do("partition", "AD").do("partition", "BD")
     assert "r > 0.120 under parsimony and r > 0.065 under likelihood" in view.sentence
+    assert view.sentence.startswith("Only likelihood finds")
     await view.do("AD", "<b>")
     assert "not “<b>”" in view.text
     await view.do("AD", "3")

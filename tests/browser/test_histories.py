@@ -3,10 +3,6 @@ from playwright.sync_api import expect
 LIT = "rgb(255, 226, 122)"
 
 
-def sentence(panel):
-    return panel.locator(".ncm-sentence").inner_text()
-
-
 def test_a_term_opens_by_click_steps_by_key_and_lights_its_tubes(app):
     panel = app.view("histories")
     expect(panel.locator(".ncm-sum > div > b")).to_have_text(["=", *"++++++"])

@@ -12,8 +12,9 @@ from ncmviz.errors import InputError
 from ncmviz.examples.networks import scenario
 from ncmviz.figures.drawings.cards import gene_tree_cards
 from ncmviz.figures.plots.contributions import pulls_plot
-from ncmviz.figures.plots.histories import HistoryPage, history_plot
+from ncmviz.figures.plots.histories import history_plot
 from ncmviz.figures.plots.tau_curves import edge_law_plot, tau_plot
+from ncmviz.figures.theme import MDC
 from ncmviz.figures.tubes.table import explain_extra_lineages, explain_history
 from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.studies.contributions import gene_tree_pulls
@@ -72,23 +73,19 @@ def test_names_stay_text():
         assert name in "".join(parsed(html).itertext())
 
 
-def test_the_bars_sum_to_the_whole_and_mark_both_criteria():
+def test_the_bars_sum_to_the_whole_and_mark_mdcs_choice():
     found = histories(scenario("I"), "((A,B),(C,D));")
     (bars,) = columns(history_plot(found), "share")
-    assert bars["total"] == pytest.approx(np.cumsum(bars["share"]))
-    assert bars["total"][-1] == pytest.approx(1)
-    assert list(np.isfinite(bars["kept"])) == [h.extra_lineages == found.mdc_cost for h in found]
-    assert list(np.isfinite(bars["likeliest"])) == [h.fraction == found[0].fraction for h in found]
+    assert sum(bars["share"]) == pytest.approx(1)
+    assert [fill == MDC for fill in bars["fill"]] == [
+        h.extra_lineages == found.mdc_cost for h in found
+    ]
 
 
 def test_a_history_that_mdc_keeps_is_shown_however_unlikely():
     found = histories(scenario("II"), "(((A,B),C),((D,E),F));", tau=0.01)
-    page = HistoryPage.of(found, count=5)
-    assert min(history.extra_lineages for history in page.ranked) > 0
-    assert [history.extra_lineages for history in page.further] == [0]
-    assert page.places == [0, 1, 2, 3, 4, 6]
-    later = HistoryPage.of(found, start=5, count=5)
-    assert 1 - later.running_totals[-1] == pytest.approx(found.remaining(10) / found.probability)
+    (bars,) = columns(history_plot(found, top=5), "share")
+    assert bars["extra"].index("0") == 5 and bars["x"] == [1, 2, 3, 4, 5, 7]
 
 
 def test_cards_are_sorted_and_paged():

@@ -136,4 +136,5 @@ def _let_grow(layout: LayoutDOM) -> None:
     for plot in layout.references():
         if isinstance(plot, Figure) and plot.sizing_mode == "stretch_width":
             grown = f"{plot.height}px * var(--ncm-plot-growth)"
-            plot.styles = {"min-height": f"max({grown}, var(--ncm-plot-room, 0px))"}
+            room = "var(--ncm-plot-room, 0px)" if plot is layout else "0px"
+            plot.styles = {"min-height": f"max({grown}, {room})"}

@@ -137,6 +137,6 @@ def _key(methods: list[str]) -> figure:
         entry: dict[str, Any] = {"color": colour, "legend_label": METHODS[method]}
         key.line([-1], [-1], line_dash=dash, line_width=2, **entry)
         key.scatter([-1], [-1], marker=marker, fill_alpha=float(method == "likelihood"), **entry)
-    key.line([-1], [-1], alpha=0, legend_label="│ threshold with infinitely many sites")
+    key.line([-1], [-1], alpha=0, legend_label="│ threshold with unlimited sites")
     style_key(key, location="center", padding=0)
     return key

@@ -44,7 +44,7 @@ class OrderingFigure:
         plot.scatter(
             source=inverted, marker="triangle", color=HIGHLIGHT, legend_label="Out of order", **dots
         )
-        plot.line(source=pair, color=INK, line_width=1.5, legend_label="The pair shown")
+        plot.line(source=pair, color=INK, line_width=1.5, legend_label="Pair")
         plot.scatter(source=pair, size=16, color=INK, fill_alpha=0, line_width=1.5)
         key_above(plot)
 

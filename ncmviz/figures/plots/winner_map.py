@@ -44,6 +44,7 @@ class _WinnerFigure:
             colour, _, dash = LOOKS[criterion]
             self._add_zone(colour, dash, fill_alpha=alpha, hatch_pattern=hatch, **hatching)
         key_above(plot)
+        plot.legend.glyph_width = 14
 
     def _add_zone(self, colour: str, dash: str, **fill: Any) -> None:
         self.figure.multi_polygons(
@@ -104,7 +105,7 @@ class ConsistencyFigure(_WinnerFigure):
     def show(self, result: Consistency) -> None:
         self._show_criteria(result.map)
         depth = -result.map.lead("commonest")
-        label = "Commonest gene tree wrong" + ": nowhere" * (not (depth > 0).any())
+        label = "Anomaly zone" + ": nowhere" * (not (depth > 0).any())
         self._show_zone(len(_FILLS), result.map, depth, label)
 
 

@@ -42,6 +42,7 @@ _NOTES = {
     "mixture": "As with autosomes and a sex chromosome. To begin with, the second set has edges "
     "4/3 as long, as in a smaller population, and one parent gives only a tenth.",
 }
+_BEFORE = note("The simulated gene trees will appear here. They replace your data until you undo.")
 
 
 class SimulatePanel(Panel):
@@ -78,7 +79,7 @@ class SimulatePanel(Panel):
             " from your network, and see whether NCM and MDC find it again.",
         )  # fmt: skip
         self._show_form(scene)
-        self._summary.show(self._commonest if scene.data is self._made else None)
+        self._summary.show(self._commonest if scene.data is self._made else _BEFORE)
 
     def _choose(self, name: str, value: str) -> None:
         self._typed[name] = value

@@ -28,7 +28,7 @@ _TREES = (
     "(((A,B),C),(D,E));",
 )
 _LOCI = 1000
-_ANOMALY = "The anomaly zone: where the likeliest gene tree is not the species tree."
+_ANOMALY = "It differs from the species tree inside the anomaly zone."
 _JUDGE_NAMES = CRITERION_NAMES | {"commonest": term("Commonest gene tree", _ANOMALY)}
 
 

@@ -36,6 +36,7 @@ from ncmviz.text import chance, percent
 _LOADED_LOCI = 1000
 _AXIS, _CRITERION = "direction_map.axis", "direction_map.criterion"
 _AXES = {"gamma": "the true γ", "tau": "τ", "prior_mean": "the prior's mean μ"}
+_HINT = note("Click any point of the map.", inline=True)
 
 
 class _MapPoint(NamedTuple):
@@ -60,7 +61,7 @@ class DirectionMapPanel(Panel):
             "t": partial(self._type, "t"),
             "y": partial(self._type, "y"),
         }
-        self._chooser, self._axis = SecondChooser(self), self.view()
+        self._chooser, self._axis = SecondChooser(self), self.view("ncm-row")
         self._pair, self._details = self.view(), self.view("ncm-details")
         self._plot = Plot(
             description="Where each criterion prefers the other network to the true one",
@@ -76,7 +77,7 @@ class DirectionMapPanel(Panel):
         network, second = scene.network, second_of(scene)
         axes = {key: name for key, name in _AXES.items() if network.reticulations or key != "gamma"}
         axis: Against = scene.option(_AXIS) if scene.option(_AXIS) in axes else "tau"
-        self._axis.html = select("Map edge length against", _AXIS, axes.items(), axis)
+        self._axis.show(select("Edge length against", _AXIS, axes.items(), axis), _HINT)
         self._chooser.refresh(scene, second)
         self.results.layout.display = None if second.network else "none"
         if (other := second.network) is None:

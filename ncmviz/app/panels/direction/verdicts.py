@@ -25,7 +25,7 @@ from ncmviz.markup import Content, Markup, html, joined, tag
 from ncmviz.phylo.defaults import DEFAULTS_NOTE
 from ncmviz.phylo.trees import leaves
 from ncmviz.progress import Progress, part
-from ncmviz.state.scene import Scene
+from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
 from ncmviz.studies.direction.compare import compare_displayed, compare_distributions, mimicry
 from ncmviz.studies.direction.preference import Preference, preferences
@@ -99,7 +99,7 @@ class DirectionPanel(Panel):
         drawing = fetch(draw_pair, captions, names=captions, width=400, height=270)
         return _Comparison(
             _answer(closest, second),
-            (drawing, _preference(leads)),
+            (drawing, _preference(leads, scene.data)),
             (tab_list(_OPEN, _EVIDENCE, opened, name="Evidence"), evidence),
         )
 
@@ -142,7 +142,7 @@ def _ncm_evidence(verdict: DistributionVerdict, captions: tuple[str, str]) -> Co
 
 def _displayed_evidence(verdict: DisplayedVerdict, captions: tuple[str, str]) -> Content:
     return draw_displayed_trees(verdict, names=captions), note(
-        "The ", term("displayed trees"), " are the same, which does not make the gene trees so."
+        "The ", term("displayed trees"), " are the same, but gene trees may differ."
         if verdict.same else " differ.",
     )  # fmt: skip
 
@@ -168,7 +168,7 @@ def _bars(verdict: DistributionVerdict, captions: tuple[str, str]) -> Markup:
     return tag("div", heading, key, rows, class_="ncm-bars")
 
 
-def _preference(leads: dict[CriterionName, Preference]) -> Markup:
+def _preference(leads: dict[CriterionName, Preference], data: DataSet) -> Markup:
     lines = []
     for criterion, lead in leads.items():
         words: Content = " finds them equally good."
@@ -177,7 +177,7 @@ def _preference(leads: dict[CriterionName, Preference]) -> Markup:
             unit = "log L" if criterion_named(criterion).sign > 0 else "extra lineages"
             wins = percent(lead.wins if total > 0 else 1 - lead.wins)
             meaning = f"How often it wins in {REPLICATES:,} resamples of the loci. "
-            meaning += TABLE_RESAMPLING * (lead.genes.by_locus is None)
+            meaning += TABLE_RESAMPLING * data.may_pool_trees
             support = html(" (", term("support", meaning), f" {wins})") * (not lead.nested)
             words = f" prefers {'yours' if total > 0 else 'the other'} by {size} {unit}", support
         lines.append((CRITERION_NAMES[criterion], words))

@@ -171,12 +171,14 @@ def _sentence(result: Accuracy) -> Markup:
     right = {criterion: result.correct(criterion)[-1] for criterion in experiment.criteria}
     shares = ((_NAMES[criterion], f" in {share:.0%}") for criterion, share in right.items())
     sets = counted(experiment.replicates, "data set")
+    best = [STUDY_CRITERIA[name] for name, share in right.items() if share == max(right.values())]
+    verdict = f"{' and '.join(best)} {'find' if best[1:] else 'finds'} the truth most often."
     text = html(
-        f"With {experiment.loci[-1]:,} loci, the true network is found by ", joined(", ", shares),
-        f" ({f'{done} of ' * (done < experiment.replicates)}{sets}).",
+        answer(verdict if len(best) < len(right) else "No criterion does better."),
+        f" With {experiment.loci[-1]:,} loci: ", joined(", ", shares),
+        f" of {sets}. " if done == experiment.replicates else f" of the first {done} of {sets}. ",
+        _effect_of_fitting(result) if "ncm-fit" in right else "",
     )  # fmt: skip
-    if "ncm-fit" in right:
-        text = html(answer(_effect_of_fitting(result)), " ", text)
     if not result.limit:
         return text
     ncm, mdc = map(result.limit_verdict, CRITERIA)

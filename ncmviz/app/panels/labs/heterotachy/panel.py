@@ -53,7 +53,7 @@ class HeterotachyPanel(Panel):
         self._controls, self._opening = LabControls(self._update), self.new_job()
         self._tabs, self._table = self.view("ncm-row ncm-pages"), self.view("ncm-sites")
         self._plot, self._note = Plot(description="Heterotachy"), self.view("ncm-lab-note")
-        self.results.children = (self._plot, self._table, self._note)
+        self.results.children = (self._plot, self._note, self._table)
         shown = box(self._controls.sampling_row, self.results, classes="ncm-column")
         self.body.children = (self._tabs, box(self._controls.design_box, shown, classes="ncm-lab"))
 
@@ -147,7 +147,7 @@ class HeterotachyPanel(Panel):
         def show(results: list[HeterotachyAccuracy]) -> None:
             self._patterns = None
             self._plot.description = "Fraction of correct trees against the inner length"
-            self._plot.show(heterotachy_plot(results, height=340))
+            self._plot.show(heterotachy_plot(results, height=340 if figure else 310))
             self._fill(
                 text.accuracy_sentence(results, figure), text.accuracy_note(results[0], figure)
             )

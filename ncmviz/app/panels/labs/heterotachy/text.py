@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ncmviz.app.widgets.controls import button, note
+from ncmviz.app.widgets.controls import answer, button, note
 from ncmviz.coalescent.prior import Prior
 from ncmviz.figures.drawings.partition import partition_svg
 from ncmviz.figures.glossary import term
@@ -36,8 +36,10 @@ def why_sentence(inner: float, outcome: InfiniteSites, thresholds: Thresholds) -
             return f"ties {' with '.join(winners)}{' (both wrong)' * (TREES[0] not in winners)}"
         return f"picks {winners[0]} ({'true' if winners[0] == TREES[0] else 'wrong'})"
 
+    right = [name for name in ("parsimony", "likelihood") if [*outcome.winners[name]] == [TREES[0]]]
+    who = ("Neither method finds", f"Only {''.join(right)} finds", "Both methods find")[len(right)]
     return html(
-        f"With unlimited sites and r = {inner:.3f}, ",
+        answer(f"{who} the true tree."), f" With unlimited sites and r = {inner:.3f}, ",
         _PARSIMONY, f" {choice('parsimony')} and ", _LIKELIHOOD, f" {choice('likelihood')}.",
         _BREAK, "The true tree wins ", _where(thresholds),
     )  # fmt: skip
@@ -57,7 +59,7 @@ def why_note(design: HeterotachyDesign, outcome: InfiniteSites) -> Markup:
     total = outcome.posterior_weighted_total
     verdict = "so it is no likelihood" if total > 1 + 1e-9 else "as no two partitions differ here"
     return tag(
-        "div", tag("h3", "Why a method errs"), "Parsimony uses only these ", patterns,
+        "div", tag("h3", "Why a method fails"), "Parsimony uses only these ", patterns,
         ", and follows the commonest. Long edges match by chance, which favours the tree that "
         "joins them. Standard likelihood allows for that, but with one set of lengths for all "
         "sites.",
