@@ -32,7 +32,7 @@ async def test_the_answer_and_its_evidence():
         100 * view.state.scene.genes.weights.max() / 1000, abs=0.1
     )
     await view.do("direction.evidence", "displayed")
-    assert markup_of(view.part("ncm-evidence")).count('aria-label="Tree') == 4
+    assert markup_of(view.part("ncm-direction-evidence")).count('aria-label="Tree') == 4
     assert "are the same" in view.text
     await view.do("direction.evidence", "ncm")
     assert "Total variation: 0.0865" in view.text and bars(view)[:2] == [29.1, 32.8]

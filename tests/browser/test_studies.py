@@ -1,5 +1,7 @@
 """The panels of the studies in Chromium."""
 
+import re
+
 from playwright.sync_api import expect
 
 from ncmviz.examples.networks import scenario
@@ -54,10 +56,10 @@ def test_the_accuracy_panel_fills_in_and_explains_its_points(app):
 
     choose(app, panel, "replicates", "500")
     control(panel, "truth").select_option("III")
-    expect(sentence).to_contain_text("of 500 data sets", timeout=120_000)
+    expect(sentence).to_contain_text("of the first", timeout=120_000)
     press(app, panel, "cancel")
     expect(panel).to_contain_text("Stopped")
-    expect(sentence).to_contain_text("of 500 data sets")
+    expect(sentence).to_contain_text(re.compile(r"of the first \d+ of 500 data sets"))
 
     press(app, ncm, "open")
     expect(app.page.locator(".ncm-data-label")).to_contain_text("10 loci")

@@ -55,7 +55,10 @@ class DirectionPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._chooser = SecondChooser(self)
-        self._pair, self._evidence = self.view("ncm-two-networks"), self.view("ncm-evidence")
+        self._pair, self._evidence = (
+            self.view("ncm-two-networks"),
+            self.view("ncm-direction-evidence"),
+        )
         self.results.children = (box(self._pair, self._evidence, classes="ncm-halves"),)
         self.body.children = (self._chooser.widget, self.results)
 

@@ -34,8 +34,9 @@ def draw_sum(found: Histories, start: int, layout: Layout, cache: ResultCache) -
 
     The first page always has one that MDC keeps. The buttons of the last term send "from".
     """
-    columns, width, height = (4, 220, 200) if len(found.network.species) <= 5 else (3, 290, 200)
-    count = 2 * columns - 2
+    columns, rows, width, height = _grid(found)
+    # One cell is the gene tree's, and one sums the other histories if some do not fit.
+    count = columns * rows - 1 - (found.count >= columns * rows)
     ranks = list(range(start, min(start + count, found.count)))
     if not start and all(found[rank].extra_lineages > found.mdc_cost for rank in ranks):
         ranks[-1] = KEPT
@@ -43,7 +44,12 @@ def draw_sum(found: Histories, start: int, layout: Layout, cache: ResultCache) -
 
     def drawing(history: History) -> Svg:
         # A new prior changes the numbers and their order, and no picture.
-        key = ("history", repr((history.passages, found.network.names, found.species_of, layout)))
+        key = (
+            "history",
+            repr((history.passages, found.network.names, found.species_of, layout)),
+            width,
+            height,
+        )
         return cache.fetch(
             key, lambda: draw_history(history, width=width, height=height, layout=layout)
         )
@@ -77,7 +83,18 @@ def draw_sum(found: Histories, start: int, layout: Layout, cache: ResultCache) -
     )
     signed = (tag("div", tag("b", "+" if place else "="), term) for place, term in enumerate(terms))
     cells = tag("div", tag("div", whole)), signed
-    return tag("div", cells, class_="ncm-sum", style=f"--columns:{columns}")
+    return tag("div", cells, class_="ncm-sum", style=f"--columns:{columns};--rows:{rows}")
+
+
+def _grid(found: Histories) -> tuple[int, int, int, int]:
+    """Columns, rows and a drawing's size. Few histories, or many species, get larger cells."""
+    if found.count <= 2:
+        return found.count + 1, 1, 260, 300
+    if found.count == 3:
+        return 2, 2, 290, 200
+    if found.count <= 5 or len(found.network.species) > 5:
+        return 3, 2, 290, 200
+    return 4, 2, 220, 200
 
 
 def _value(probability: float | Fraction, found: Histories) -> Markup:

@@ -63,7 +63,7 @@ class AccuracyPanel(Panel):
             "loci": lambda loci: self._list(float(loci)),
             "open": self._open,
         }
-        self._controls, self._truth = self.view("ncm-column"), self.view("ncm-truth")
+        self._controls, self._truth = self.view("ncm-column"), self.view("ncm-study-truth")
         self._errors = self.view("ncm-errors")
         self._listing, self._opening = self.new_slot(self._errors), self.new_job()
         self._plot = Plot(description="Mean distance to the true network", click=self._click)
