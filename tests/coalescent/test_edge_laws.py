@@ -24,6 +24,7 @@ def alternating_sum(u, v, decay):
 
 
 @pytest.mark.parametrize("tau", [1e-4, 0.01, 0.7, 8, 63, 500, math.inf])
+@pytest.mark.slow
 def test_the_ncm_law_matches_high_precision(tau):
     def mean_decay(rate):
         return mpmath.expm1(-(rate + 1) * tau) / (rate + 1) / mpmath.expm1(-mpmath.mpf(tau))
@@ -38,6 +39,7 @@ def test_the_ncm_law_matches_high_precision(tau):
     ("mean", "tau"),
     [(1e-3, math.inf), (0.05, 0.02), (0.5, 30), (4, 1e-4), (16, 3), (1e3, math.inf)],
 )
+@pytest.mark.slow
 def test_the_law_of_another_mean_matches_high_precision(mean, tau):
     def mean_decay(rate):
         ending = 1 / mpmath.mpf(mean)

@@ -105,6 +105,7 @@ def test_a_refit_to_new_weights_is_the_fit_of_those_weights():
 
 
 @pytest.mark.parametrize("seed", range(20))
+@pytest.mark.slow
 def test_infinite_data_give_back_just_what_the_jacobian_identifies(seed):
     rng = random.Random(seed)
     truth = random_network(rng, "ABCDEF"[: 4 + seed % 3], 1 + seed % 2)

@@ -48,6 +48,7 @@ def replayed(locus):
 
 
 @pytest.mark.parametrize("mechanism", ["common", "prior"])
+@pytest.mark.slow
 def test_the_recorded_events_make_trees_with_the_exact_probabilities(mechanism):
     drawn = loci(mechanism)
     trees = [replayed(locus) for locus in drawn]
@@ -68,6 +69,7 @@ def test_two_lineages_wait_one_coalescent_unit_on_average():
     assert stats.kstest(waits, "expon").pvalue > 0.01
 
 
+@pytest.mark.slow
 def test_each_locus_reports_the_lengths_and_gamma_that_it_drew_and_used():
     drawn = loci("prior")
     law = stats.truncexpon(PRIOR.tau / PRIOR.mean, scale=PRIOR.mean)

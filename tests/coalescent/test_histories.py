@@ -44,6 +44,7 @@ def small_case(seed, polytomies=0.0):
 
 
 @given(seeds)
+@pytest.mark.slow
 def test_the_histories_are_those_of_the_naive_listing(seed):
     network, tree, species_of = small_case(seed, polytomies=0.2)
     found = histories_of(network, tree, species_of)

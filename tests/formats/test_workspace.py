@@ -248,6 +248,7 @@ def places(value):
             yield from places(value[key])
 
 
+@pytest.mark.slow
 def test_a_damaged_workspace_opens_or_is_refused():
     rng = random.Random(0)
     odd = [None, True, -1, 0, 2, 1e308, math.inf, 10**30, "", "A", "();", "('',B);", "\0", [], {}]

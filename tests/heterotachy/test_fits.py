@@ -61,6 +61,7 @@ def test_derivatives_match_differences(model, mixture):
 
 
 @EVERY_FIT
+@pytest.mark.slow
 def test_fitted_parameters_give_the_reported_likelihood(model, mixture):
     design = HeterotachyDesign("AC+AD", model=model, proportions=[2, 1])
     counts = simulated(design, 0.1)
@@ -90,6 +91,7 @@ def test_mixture_fits_two_partitions_exactly_on_the_true_tree_alone():
 
 @pytest.mark.parametrize("partitions", ["AC+BD", "AC+AD", "AB+CD", "all"])
 @EVERY_FIT
+@pytest.mark.slow
 def test_random_starts_find_nothing_better(partitions, model, mixture):
     design = HeterotachyDesign(partitions, model=model)
     counts = simulated(design, 0.05, replicates=2)
@@ -103,6 +105,7 @@ def test_random_starts_find_nothing_better(partitions, model, mixture):
 
 
 @pytest.mark.parametrize(("inner", "star"), [(0.003, True), (0.008, True), (0.009, False)])
+@pytest.mark.slow
 def test_with_all_six_partitions_a_short_inner_edge_is_fitted_as_a_star(inner, star):
     design = HeterotachyDesign("all")
     truth = np.mean([site_probabilities(lengths) for lengths in design.lengths(inner)], axis=0)

@@ -117,6 +117,7 @@ def test_identical_sequences_tie_three_ways(model):
 
 @pytest.mark.parametrize("model", ["jc", "k2p+g"])
 @pytest.mark.parametrize(("long", "short", "sites"), [(3, 0, 2), (3, 3, 50), (1e-6, 0, 10**7)])
+@pytest.mark.slow
 def test_extreme_designs_give_fractions(model, long, short, sites):
     design = HeterotachyDesign(long=long, short=short, model=model)
     result = heterotachy_accuracy(

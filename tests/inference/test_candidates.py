@@ -20,6 +20,7 @@ SHAPES = {3: (1, 5, 57), 4: (2, 16, 271, 5_971), 5: (3, 49, 1_117), 6: (6, 140, 
 
 
 @pytest.mark.parametrize("species", NETWORKS)
+@pytest.mark.slow
 def test_counts_of_networks(species):
     counts = NETWORKS[species]
     listed = candidates("ABCDEFG"[:species], len(counts) - 1)
@@ -34,6 +35,7 @@ def test_counts_of_shapes(species):
 
 
 @pytest.mark.parametrize(("species", "reticulations"), [("AB", 3), ("ABC", 3), ("ABCD", 2)])
+@pytest.mark.slow
 def test_candidates_are_distinct_binary_and_complete(species, reticulations):
     listed = candidates(species, reticulations)
     networks = list(listed)

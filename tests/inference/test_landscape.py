@@ -29,6 +29,7 @@ from tests.support.search_data import direct_losses, drawn_genes, messy_genes
         (drawn_genes(9, "ABCDE", 1), None, 1),
     ],
 )
+@pytest.mark.slow
 def test_scores_are_those_of_each_network_alone(genes, species, reticulations):
     scores = landscape(genes, reticulations=reticulations, tau=0.6, species=species)
     indices = np.random.default_rng(0).permutation(len(scores))[:150]

@@ -114,6 +114,7 @@ def test_a_good_tree_is_the_best_tree_on_tree_like_data(seed):
     assert good_tree(genes) == search(genes, reticulations=0).network
 
 
+@pytest.mark.slow
 def test_a_good_tree_for_32_species_survives_noise():
     rng, names = random.Random(0), [f"s{number}" for number in range(32)]
     truth = random_tree(rng, names)

@@ -87,6 +87,7 @@ def test_threads_do_not_change_the_result():
 
 @pytest.mark.parametrize("criterion", ["ncm", "mdc"])
 @pytest.mark.parametrize("species_of", [None, {"E": "A", "D": "B"}])
+@pytest.mark.slow
 def test_many_data_sets_agree_with_single_searches(criterion, species_of):
     genes = messy_genes(4, "ABCDE", trees=20, species_of=species_of)
     counts = np.random.default_rng(0).multinomial(6, genes.weights / genes.weights.sum(), 18)

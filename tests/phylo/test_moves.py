@@ -184,6 +184,7 @@ def test_every_move_keeps_the_species_and_a_full_set_of_lengths_and_gammas():
     ("start", "limit", "counts"),
     [("((A,B),C);", 2, [3, 21, 279]), ("((A,B),(C,D));", 1, [15, 228])],
 )
+@pytest.mark.slow
 def test_neighbours_reach_every_candidate(start, limit, counts):
     pending = [parse_network(start)]
     seen = set(pending)

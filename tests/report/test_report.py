@@ -160,6 +160,7 @@ def test_a_track_puts_each_locus_on_its_chromosome():
 
 
 @pytest.mark.parametrize("chromosomes", [1, 20, 10_000])
+@pytest.mark.slow
 def test_the_page_stays_small_with_many_loci(chromosomes):
     loci = windowed(np.random.default_rng(0).random(20_000), chromosomes)
     page = report_page(Subject(replace(one_pulse(), loci=loci)))

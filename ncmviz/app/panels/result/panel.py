@@ -47,7 +47,7 @@ _DOWNLOADS = {REPORT: "The report (HTML)", _ARCHIVE: "With figures and tables (Z
 
 
 @dataclass(frozen=True)
-class _Run:
+class _InferenceRun:
     problem: Hashable
     options: InferOptions
     result: Inference
@@ -99,9 +99,9 @@ class ResultPanel(Panel):
             if options != self._requested:
                 self._options = self._requested = options
 
-            def work(progress: Progress) -> _Run:
+            def work(progress: Progress) -> _InferenceRun:
                 result = infer(genes, **options._asdict(), progress=progress)
-                return _Run(problem, options, result, scene.data.renames)
+                return _InferenceRun(problem, options, result, scene.data.renames)
 
             self.run((problem, options), work, self._show, label="Inferring", asked=True)
         self._draw_waiting()
@@ -109,7 +109,7 @@ class ResultPanel(Panel):
     def release(self) -> None:
         self._subject = None
 
-    def _show(self, run: _Run) -> None:
+    def _show(self, run: _InferenceRun) -> None:
         self.state.results.put(("last inference", run.problem), run.options)
         scene, result = self.state.scene, run.result
         # While the view was hidden, the data may have changed.
