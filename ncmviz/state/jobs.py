@@ -33,7 +33,7 @@ class Activity(traitlets.HasTraits):
 
 
 @dataclass(frozen=True, eq=False)
-class _Run:
+class _Attempt:
     work: Callable[[Progress], Any]
     done: Callable[[Any], None]
     failed: Callable[[InputError], None] | None
@@ -58,12 +58,12 @@ class Job(traitlets.HasTraits):
     def __init__(self, activity: Activity, *, in_background: bool = False) -> None:
         super().__init__()
         self._activity, self._in_background = activity, in_background
-        self._wanted: _Run | None = None
-        self._stopped_run: _Run | None = None
+        self._wanted: _Attempt | None = None
+        self._stopped_run: _Attempt | None = None
         # Shared with the thread, under the lock.
         self._lock = threading.Lock()
-        self._pending: _Run | None = None
-        self._working: _Run | None = None
+        self._pending: _Attempt | None = None
+        self._working: _Attempt | None = None
         self._has_thread = False
 
     def start(
@@ -78,7 +78,7 @@ class Job(traitlets.HasTraits):
 
         An `InputError` goes to `failed`, or else becomes this job's `problem`.
         """
-        self._start(_Run(work, done, failed, label, asyncio.get_running_loop()))
+        self._start(_Attempt(work, done, failed, label, asyncio.get_running_loop()))
 
     def post(self, callback: Callable[..., None], *arguments: Any) -> None:
         """From inside `work`: show a partial result, unless this run has been superseded."""
@@ -109,7 +109,7 @@ class Job(traitlets.HasTraits):
         if self._stopped_run:
             self._start(replace(self._stopped_run))
 
-    def _start(self, run: _Run) -> None:
+    def _start(self, run: _Attempt) -> None:
         self._wanted, self._stopped_run = run, None
         self.label, self.fraction = run.label, None
         self._set_running(True)
@@ -129,7 +129,7 @@ class Job(traitlets.HasTraits):
                 return
             self._perform(run)
 
-    def _perform(self, run: _Run) -> None:
+    def _perform(self, run: _Attempt) -> None:
         due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
         def progress(fraction: float) -> None:

@@ -24,6 +24,7 @@ class MlRanking:
     searched: int
     """How many networks a search by ML fitted; 0 if there was none."""
     is_pending: bool
+    """Whether it is too early to name a winner."""
 
     @property
     def optima(self) -> list[Network]:
@@ -58,11 +59,13 @@ def rank_by_ml(
         network: 1 + sum(other > height + _SAME_FIT for other in heights.values())
         for network, height in heights.items()
     }
+    if found and found[0] in fits and found[0] not in heights:
+        ranks = {found[0]: 1}  # Too large to fit on all the data, so the search's word stands.
     order = sorted(ranks, key=lambda n: (ranks[n], len(n.reticulations), str(n.topology())))
     awaits_search = search is None and state.fits.searching.running
     return MlRanking(
         fits,
         {network.topology(): ranks[network] for network in order},
         search.candidates if search else 0,
-        is_pending=awaits_search or any(network not in fits for network in (found or contest)),
+        is_pending=awaits_search or any(network not in fits for network in (found[:1] or contest)),
     )

@@ -20,7 +20,7 @@ ROW = re.compile(
     re.DOTALL,
 )
 CARD = re.compile(
-    r'ncm-score-value">([^<]*)<.*?</span> ([\d,]+) (?:of|beside) ([\d,]+)<', re.DOTALL
+    r'ncm-score-value">([^<]*)<.*?</span>;? ([\d,]+) of ([\d,]+)(?: beat it)?<', re.DOTALL
 )
 QUICK_VIEWS = ("compare", "compare", "winners", "data", "gene_trees")
 
@@ -128,9 +128,12 @@ def check_numbers(screen):
         return 1 + int((losses < loss - tie_margin(loss)).sum())
 
     likelihood, cost = scores(scene.network)
+    outside = not scene.is_candidate  # Then the card counts those that beat it.
     ncm, mdc = CARD.findall(markup_of(screen.part("scores")))
-    assert shows(ncm[0], likelihood) and shows(ncm[1], rank(-table.log_likelihoods, -likelihood))
-    assert shows(mdc[0], cost) and shows(mdc[1], rank(table.mdc_costs, cost))
+    assert shows(ncm[0], likelihood) and shows(
+        ncm[1], rank(-table.log_likelihoods, -likelihood) - outside
+    )
+    assert shows(mdc[0], cost) and shows(mdc[1], rank(table.mdc_costs, cost) - outside)
     assert shows(ncm[2], len(table)) and shows(mdc[2], len(table))
     for record in screen.state.ranker.searches.about(scene):
         assert record.criterion == "ml" and not record.proved

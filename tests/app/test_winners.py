@@ -4,6 +4,7 @@ import pytest
 
 import ncmviz
 from ncmviz.app.panels.compare.claims import claims
+from ncmviz.coalescent.fitting import fit as fitting
 from ncmviz.formats.workspace.file import parse_workspace, workspace_bytes
 from ncmviz.state import fits
 from ncmviz.state.fits import Fitted
@@ -88,6 +89,18 @@ async def test_a_search_by_ml_is_saved_and_never_proved(monkeypatch):
     assert (record.criterion, record.proved, record.candidates) == ("ml", False, expected.fitted)
     again = await Screen().open(await screen.stored())
     assert f"Not proved: a search fitted {expected.fitted} networks" in again.text("winners")
+
+
+@on_loop
+async def test_a_searchs_winner_stands_where_the_full_fit_is_refused(monkeypatch):
+    def refuse(network, genes, progress):
+        raise ncmviz.InputError("Too large.")
+
+    monkeypatch.setattr(fitting, "fit", refuse)
+    screen = await Screen().open()
+    assert winners(screen)[2] == ncmviz.scenario("I") and "receives" not in screen.text("winners")
+    await screen.change(view="compare", view_options={"compare.rank_by": "ml"})
+    assert screen.text("leaders").endswith("569.9 –")
 
 
 @on_loop

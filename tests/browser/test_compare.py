@@ -88,7 +88,7 @@ def test_the_plot_the_table_and_the_newick_box_all_edit_the_network(app):
     assert "column" in page.inner_text(".ncm-newick [role=alert]")
     assert app.rank("ncm") == "rank 4 of 243"
     app.type_network("(A,B,(C,D));")
-    assert app.rank("ncm").startswith("would rank")
+    assert app.rank("ncm").startswith("not a candidate")
     app.type_network("((A,B),C);")
     assert "network lacks them: D" in page.inner_text(".ncm-scores")
     assert app.rank("mdc").endswith("of 24")

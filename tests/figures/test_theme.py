@@ -7,7 +7,8 @@ import pytest
 
 import ncmviz
 from ncmviz.figures import theme
-from ncmviz.figures.plots.contributions import ContributionsFigure
+from ncmviz.figures.plots.contributions import pulls_plot
+from ncmviz.studies.contributions import gene_tree_pulls
 
 # Machado, Oliveira & Fernandes (2009), at full severity, on linear RGB.
 EYES = {
@@ -47,5 +48,5 @@ def test_explained_terms_are_underlined_in_a_way_that_webkit_reads():
 
 
 def test_axis_titles_keep_their_spacing_in_svg():
-    for axis in ContributionsFigure().figure.axis:
+    for axis in pulls_plot(gene_tree_pulls("((A,B),C);", "((A,C),B);", "((A,B),C);")).axis:
         assert re.sub(" +", " ", axis.axis_label) == axis.axis_label

@@ -118,7 +118,8 @@ class ScoreCard:
         if scene.is_candidate:
             return term("rank"), f" {ordinal} of {count:,}"
         why = "The candidates are binary, and have no more reticulations than is set under Compare."
-        return term("would rank", why), f" {ordinal} beside {count:,}"
+        better = f"{place - 1:,}" if place <= known else f"{known} or more"
+        return term("not a candidate", why), f"; {better} of {count:,} beat it"
 
 
 def _change(criterion: Criterion, score: float, before: float) -> Markup:

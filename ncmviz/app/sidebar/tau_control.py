@@ -1,6 +1,7 @@
 """The prior's controls: τ, a picture of the prior and, folded away, its mean."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import anywidget
 import traitlets
 
 from ncmviz.app.widgets.es_module import es_module
-from ncmviz.coalescent.prior import MAX_PRIOR_MEAN, MIN_PRIOR_MEAN, Prior
+from ncmviz.coalescent.prior import MAX_PRIOR_MEAN, MIN_PRIOR_MEAN, check_prior_mean, check_tau
 from ncmviz.errors import InputError
 from ncmviz.figures.drawings.prior import draw_prior
 from ncmviz.figures.glossary import term
@@ -30,6 +31,7 @@ class _Scale:
     smallest: float
     largest: float
     ticks: tuple[float, ...]
+    check: Callable[[float], None]
     rule: str
 
     @property
@@ -55,10 +57,11 @@ class _Scale:
 
 _SCALES = {
     "tau": _Scale(
-        0.01, 10, (0.01, 0.1, 1, math.inf), "τ must be a number above 0, such as 0.5, or inf"
+        0.01, 10, (0.01, 0.1, 1, math.inf), check_tau,
+        "τ must be a number above 0, such as 0.5, or inf",
     ),
     "prior_mean": _Scale(
-        0.1, 100, (0.1, 1, 10, 100),
+        0.1, 100, (0.1, 1, 10, 100), check_prior_mean,
         f"The mean must be a number from {MIN_PRIOR_MEAN:g} to {MAX_PRIOR_MEAN:g}",
     ),
 }  # fmt: skip
@@ -105,7 +108,7 @@ class TauControl(anywidget.AnyWidget):
     def _read(self, name: str, text: str) -> None:
         try:
             value = math.inf if text in _NAMES_OF_INFINITY else float(text)
-            Prior(tau=value) if name == "tau" else Prior(mean=value)
+            _SCALES[name].check(value)
         except (ValueError, InputError):
             self._show(problem=f"{_SCALES[name].rule}; not “{text}”.")
         else:

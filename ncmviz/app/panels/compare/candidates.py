@@ -184,7 +184,7 @@ def _sentence(standings: _Standings, ml: MlRanking, *, corner: bool) -> Content:
             return "Fitting…" if ml.is_pending else "No network has been fitted on these data."
         first = "Row 1 fits the gene trees best by ", CRITERION_NAMES["ml"], ". "
         return first, coverage(name, ranking, ml)
-    if ranking.candidates == 1:
+    if ranking.kind == "few" and ranking.candidates == 1:
         slow = "Each network takes a while to score on these data. "
         return slow, tag("b", "Find best"), " starts a search."
     agree = len(np.intersect1d(picture.ncm_optima, picture.mdc_optima)) > 0

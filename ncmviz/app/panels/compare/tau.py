@@ -76,10 +76,10 @@ class TauPanel(Panel):
         if is_behind and self.state.ranker.following.running:
             return  # The ranking for this mean is on its way, and will call again.
         # The curves cover every τ, so a ranking that only follows the slider changes nothing.
-        listed = None if ranking.kind == "all" else frozenset(ranking.table.candidates)
+        listed = is_behind if ranking.kind == "all" else frozenset(ranking.table.candidates)
         own = scene.network, scene.comparable_pins, scene.truth
         checked = self._checked == _problem(scene)
-        of_all = (_problem(scene), own, None, checked)
+        of_all = (_problem(scene), own, False, checked)
         is_covered = ranking.kind == "leaders" and self.slot.known(of_all)
         self.run(
             of_all if is_covered else (_problem(scene), own, listed, checked),
@@ -87,6 +87,7 @@ class TauPanel(Panel):
             self._show,
             label="Following τ",
             asked=asked,
+            subject=scene.genes if ranking.instant else None,
         )
 
     def release(self) -> None:

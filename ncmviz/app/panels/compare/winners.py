@@ -118,8 +118,9 @@ class WinnersPanel(LeadersPanel):
         title, method = _METHODS[name]
         head = tag("div", tag("h3", CRITERION_NAMES[name], " ", title), note(method))
         search = None if self.state.ranker.searching.running else self.search_button(name)
-        if winner is None:
-            why = "Fitting…" if ml.is_pending else "No network has been fitted on these data."
+        # A network that has met no rival has won nothing.
+        if winner is None or (name != "ml" and ranking.kind == "few" and ranking.candidates == 1):
+            why = "Fitting…" if name == "ml" and ml.is_pending else "Not searched yet."
             body: Content = tag("div", note(why), class_="ncm-winner-wait"), search
         else:
             fitted = ml.fits.get(winner.network)
@@ -167,8 +168,8 @@ def _shortfalls(
 
 def _agreement(winners: dict[CriterionName, _Winner], ranking: CandidateRanking) -> Content:
     ncm, mdc, ml = CRITERION_NAMES.values()
-    if ranking.candidates == 1:
-        return "Each network takes a while to score on these data, so only yours has been."
+    if ranking.kind == "few" and ranking.candidates == 1:
+        return "Each network takes a while to score on these data, so choose what to search by."
     networks = {name: winner.network for name, winner in winners.items()}
     allies = [CRITERION_NAMES[name] for name in CRITERIA if networks[name] == networks.get("ml")]
     scope = "" if ranking.proved else "Not proved: among the networks tried so far, "
