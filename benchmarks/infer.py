@@ -15,7 +15,11 @@ from benchmarks.iqtree import estimated_gene_trees
 from benchmarks.timing import print_table
 from ncmviz import GeneTrees, Inference, Network
 from ncmviz.analysis.arrows import arrows
-from ncmviz.studies.gene_flow.steps import LEVEL
+from ncmviz.progress import silent
+from ncmviz.studies.gene_flow.blocks import blocks_of
+from ncmviz.studies.gene_flow.contenders import Contenders
+from ncmviz.studies.gene_flow.quartets import Quartets
+from ncmviz.studies.gene_flow.steps import LEVEL, Steps
 
 Row = tuple[object, ...]
 Case = tuple[Network, Inference]
@@ -41,13 +45,27 @@ def simulated(truth: Network, lengths: str, seed: int) -> GeneTrees:
     return ncmviz.simulate(long, loci=LOCI, seed=seed, second=short, second_share=0.4)
 
 
+def truth_of(gamma: float, seed: int) -> Network:
+    return ncmviz.random_dated_network(6, int(gamma > 0), gamma=gamma or 0.5, seed=seed)
+
+
 def cases(lengths: str, gamma: float, seeds: Iterable[int]) -> Iterator[Case]:
     """A tree is tested with a limit of 0, which runs the same test and spares the search."""
     for seed in seeds:
-        pulses = int(gamma > 0)
-        truth = ncmviz.random_dated_network(6, pulses, gamma=gamma or 0.5, seed=seed)
+        truth = truth_of(gamma, seed)
         genes = simulated(truth, lengths, seed)
-        yield truth, ncmviz.infer(genes, reticulations=pulses, bootstrap=0)
+        yield truth, ncmviz.infer(genes, reticulations=len(truth.reticulations), bootstrap=0)
+
+
+def is_claimed(lengths: str, gamma: float, seed: int) -> bool:
+    """Only the first test of `infer`, which is several times quicker than all of it."""
+    genes = simulated(truth_of(gamma, seed), lengths, seed)
+    quartets, contenders = Quartets(genes, blocks_of(genes)), Contenders(genes, 0, 0, silent)
+    return Steps(quartets, contenders, 0, silent).test_next().accepted
+
+
+def claim_row(lengths: str, gamma: float, seeds: range) -> Row:
+    return lengths, gamma, len(seeds), sum(is_claimed(lengths, gamma, seed) for seed in seeds)
 
 
 def tree_row(lengths: str, seeds: range) -> Row:
@@ -98,15 +116,19 @@ def file_rows(options: argparse.Namespace) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("parts", nargs="+", choices=("trees", "pulses", "times", "file"))
+    add("parts", nargs="+", choices=("claims", "trees", "pulses", "times", "file"))
     add("--sets", type=int, default=200, help="data sets a row, or seeds for a file (200)")
     add("--seed", type=int, default=10_000, help="the first seed (10000)")
     add("--lengths", nargs="+", choices=(*LENGTHS, "lengths", "estimated"), help="by IQ-TREE")
-    add("--gammas", nargs="+", type=float, default=(0.1, 0.3), help="of the pulses (0.1 0.3)")
+    add("--gammas", nargs="+", type=float, default=(0.1, 0.3), help="0 is a tree (0.1 0.3)")
     add("--genes", help="the file to time")
     add("--map", help="its taxon map")
     options = parser.parse_args()
     seeds = range(options.seed, options.seed + options.sets)
+    if "claims" in options.parts:
+        kinds = options.lengths or LENGTHS
+        rows = (claim_row(kind, gamma, seeds) for kind in kinds for gamma in options.gammas)
+        print_table(["Lengths", "γ", "Data sets", "Gene flow claimed"], rows)
     if "trees" in options.parts:
         header = "Lengths|Data sets|Gene flow claimed|Loci differ|Triplets misfit"
         print_table(

@@ -32,7 +32,7 @@ _REFITTED_WITHIN = 8.0
 """Refitting gains each network some log-likelihood, but seldom so much more than another."""
 _MAX_REFITTED = 20
 _MAX_EXPLORED = 6
-_REPLICATES_A_JOB = 25
+_REPLICATES_PER_JOB = 25
 _TOLERANCE = 1e-9
 _POLL_SECONDS = 0.1
 
@@ -64,8 +64,8 @@ def bootstrap(
     batches = []
     for network, is_close in zip(pool, (rough >= floors[:, None]).T, strict=True):
         numbers = np.flatnonzero(is_close).tolist()
-        starts = range(0, len(numbers), _REPLICATES_A_JOB)
-        batches += [(network, numbers[at : at + _REPLICATES_A_JOB]) for at in starts]
+        starts = range(0, len(numbers), _REPLICATES_PER_JOB)
+        batches += [(network, numbers[at : at + _REPLICATES_PER_JOB]) for at in starts]
     bare = GeneTrees(genes.topologies, genes.weights, dict(genes.species_of))
     jobs = [partial(_refit, network, bare, blocks, seed, numbers) for network, numbers in batches]
     fits: list[list[tuple[float, Network]]] = [[] for _ in range(replicates)]

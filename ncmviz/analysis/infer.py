@@ -31,7 +31,7 @@ from ncmviz.progress import Progress, part, silent
 from ncmviz.studies.gene_flow.blocks import blocks_of
 from ncmviz.studies.gene_flow.contenders import Contenders, check_species
 from ncmviz.studies.gene_flow.quartets import Quartets
-from ncmviz.studies.gene_flow.steps import Step, Steps
+from ncmviz.studies.gene_flow.steps import ReticulationStep, Steps
 from ncmviz.studies.gene_flow.two_classes import lengths_differ
 
 MAX_BOOTSTRAP = 10_000
@@ -86,8 +86,9 @@ def infer(
     quartets = Quartets(genes, blocks_of(genes, block), part(first, 0, 0.05))
     contenders = Contenders(genes, reticulations, seed, part(first, 0.05, 0.7))
     steps = Steps(quartets, contenders, seed, part(first, 0.7, 0.7))
-    while steps.test_next().accepted and steps.taken[-1].reticulations <= reticulations:
-        pass
+    for _ in range(reticulations + 1):
+        if not steps.test_next().accepted:
+            break
     admitted, fitted = partial(steps.admitted, steps.taken[-2]), contenders.fitter.genes
     ranked, outcomes = admitted(), {s.reticulations: s.outcome for s in steps.taken if s.outcome}
     passed_over = contenders.ranked(len(ranked[0].reticulations)).index(ranked[0])
@@ -156,7 +157,7 @@ def infer(
 def _evidence(steps: Steps, network: Network, contenders: Contenders, most: int) -> list[Evidence]:
     rows, loci = [], contenders.fitter.genes.loci
     for count in range(most + 1):
-        step = steps.taken[count] if count < len(steps.taken) else Step(count)
+        step = steps.taken[count] if count < len(steps.taken) else ReticulationStep(count)
         is_chosen = count == len(network.reticulations)
         for best in [network] if is_chosen else steps.admitted(step)[:1]:
             height, parameters = contenders.height(best), len(best.lengths) + count

@@ -77,7 +77,7 @@ class Inference(Tabular):
         if self.passed_over:
             notes.append(
                 f"{counted(self.passed_over, 'likelier network')} did not account for the "
-                "asymmetry of the gene trees. The supports leave out such networks."
+                "asymmetry of the gene trees. The supports leave them out."
             )
         if self.subsample:
             notes.append(f"The likelihoods use {self.subsample}. The tests use all the data.")

@@ -6,7 +6,6 @@ network counts only if it accounts for the asymmetry that called for the reticul
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import compress
 
 from ncmviz.coalescent.engine.buffers import TOO_MUCH_WORK
 from ncmviz.errors import InputError
@@ -27,7 +26,7 @@ _LEAST_Z, _INVERTED_Z, _GLARING_Z = 2.0, 3.0, 4.0
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class ReticulationStep:
     """One number of reticulations."""
 
     reticulations: int
@@ -36,7 +35,7 @@ class Step:
     outcome: SignFlips | None = None
     """Of that test, or of the same for a runner-up if that has the greater p-value."""
     worst_quartet: float | None = None
-    """If given, a network that leaves a quartet with so great a |z| is not admitted."""
+    """If given, a network that leaves a quartet with so great a |z| does not count."""
 
     @property
     def accepted(self) -> bool:
@@ -51,10 +50,10 @@ class Steps:
     ) -> None:
         self._quartets, self._contenders = quartets, contenders
         self._seed, self._progress = seed, progress
-        self.taken = [Step(0)]
+        self.taken = [ReticulationStep(0)]
         """With 0, 1, 2, … reticulations."""
 
-    def test_next(self) -> Step:
+    def test_next(self) -> ReticulationStep:
         """Test the last step's best network. This needs no fit of any with more reticulations."""
         self._settle(self.taken[-1])
         step = self._after(self.taken[-1])
@@ -65,27 +64,32 @@ class Steps:
         self.taken.append(step)
         return step
 
-    def admitted(self, step: Step) -> list[Network]:
-        """The fitted networks that count, best first. All do, unless the likeliest does not."""
-        ranked = real = self._contenders.ranked(step.reticulations)
-        if step.test and step.accepted and ranked:
-            strongest, *scores = step.test.z_scores([step.test.rivals[0], *ranked])
-            leaning = compress(ranked, (z >= max(_LEAST_Z, strongest / 2) for z in scores))
-            real = [network for network in leaning if not idle_reticulations(network)]
-        if step.worst_quartet is not None:
-            return [network for network in real if self._worst(network) < step.worst_quartet]
-        return real if real and real[0] != ranked[0] else ranked
+    def admitted(self, step: ReticulationStep) -> list[Network]:
+        """The best fitted network that counts, and then all that are less likely."""
+        ranked = self._contenders.ranked(step.reticulations)
+        counting = (at for at, network in enumerate(ranked) if self._counts(network, step))
+        return ranked[next(counting, 0) :]
 
-    def _after(self, last: Step) -> Step:
+    def _counts(self, network: Network, step: ReticulationStep) -> bool:
+        if step.worst_quartet is not None and self._worst(network) >= step.worst_quartet:
+            return False
+        if not (step.test and step.accepted):
+            return True
+        strongest, own = step.test.z_scores([step.test.rivals[0], network])
+        return own >= max(_LEAST_Z, strongest / 2) and not idle_reticulations(network)
+
+    def _after(self, last: ReticulationStep) -> ReticulationStep:
         nulls, height = self.admitted(last)[:_MAX_NULLS], self._contenders.height
         # A runner-up may be the truth, so each must be rejected too.
         close = [null for null in nulls if height(null) > height(nulls[0]) - CLOSE]
         best, *others = (Asymmetry(self._quartets, null, self._progress) for null in close)
         tests = [best, *(test for test in others if test.inversion() < _INVERTED_Z)]
         outcomes = (test.outcome(self._seed) for test in tests)
-        return Step(last.reticulations + 1, best, max(outcomes, key=lambda o: o.p_value))
+        return ReticulationStep(
+            last.reticulations + 1, best, max(outcomes, key=lambda o: o.p_value)
+        )
 
-    def _settle(self, step: Step) -> None:
+    def _settle(self, step: ReticulationStep) -> None:
         """Climb among the networks admitted, which the search by likelihood may have passed by."""
         if step.test:
             self._contenders.add(step.test.rivals[:_FITTED_RIVALS], self._progress)
@@ -95,15 +99,14 @@ class Steps:
             )
         self._contenders.climb(partial(self.admitted, step), self._progress)
 
-    def _stricter(self, step: Step) -> Step | None:
-        """For a more symmetric network that is as likely as the best once loci may differ."""
+    def _stricter(self, step: ReticulationStep) -> ReticulationStep | None:
+        """For a more symmetric network that is likelier than the best once loci may differ."""
         best = self.admitted(step)[0]
         stricter = replace(step, worst_quartet=min(_GLARING_Z, self._worst(best)))
         height = partial(self._contenders.two_class_height, progress=self._progress)
-        for other in self.admitted(stricter)[:1]:
-            if height(other) > height(best) - CLOSE:
-                return stricter
-        return None
+        other = self.admitted(stricter)[0]
+        is_better = self._counts(other, stricter) and height(other) > height(best)
+        return stricter if is_better else None
 
     def _worst(self, network: Network) -> float:
         return Asymmetry(self._quartets, network).worst_quartet()
