@@ -29,6 +29,7 @@ def result(loci=600):
     return ncmviz.infer(genes(loci), reticulations=1, bootstrap=30)
 
 
+@pytest.mark.slow
 def test_it_finds_a_pulse():
     found = result(2000)
     (flow,) = found.gene_flow
@@ -221,6 +222,7 @@ def test_data_too_large_to_fit_are_cut_to_whole_loci(individuals, monkeypatch):
     assert len(found.loci.names) == 300 and set(found.loci.names) < set(data.by_locus.names)
 
 
+@pytest.mark.slow
 def test_progress_rises_and_can_cancel():
     fractions = []
 
@@ -234,6 +236,7 @@ def test_progress_rises_and_can_cancel():
     assert min(np.diff(fractions)) > -0.05
 
 
+@pytest.mark.slow
 def test_the_command_prints_words_or_json(tmp_path, capsys):
     path = tmp_path / "genes.nwk"
     path.write_text("\n".join(genes().to_pandas()["gene_tree"]))

@@ -60,6 +60,7 @@ def test_the_null_is_not_the_reversal_that_ncm_prefers():
     assert min(map(test.p_value, CRITERIA)) > 0.1
 
 
+@pytest.mark.slow
 def test_it_is_the_test_that_infer_uses():
     genes = simulate("(((A,(B)#H1:::0.93):1,(#H1,C):1):1,D);", loci=300, seed=3)
     test, result = reticulation_test(genes, replicates=3), infer(genes, bootstrap=0)

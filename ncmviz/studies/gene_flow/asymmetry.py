@@ -77,16 +77,16 @@ class Asymmetry:
     @cached_property
     def _rival_signs(self) -> tuple[list[Network], Floats]:
         networks = list(dict.fromkeys(additions(self.null.topology())))
-        return networks, self._signs(networks)
+        return networks, self._signs(networks, self._progress)
 
     @cached_property
     def _by_block(self) -> Floats:
         return self.differences(self._quartets.counts)
 
-    def _signs(self, networks: Sequence[Network]) -> Floats:
+    def _signs(self, networks: Sequence[Network], progress: Progress = silent) -> Floats:
         shown = []
         for network in networks:
-            self._progress(0)
+            progress(0)
             shown.append(self._quartets.displayed(network))
         return self.differences(np.array(shown))
 
