@@ -89,15 +89,26 @@ class RandomUser:
         """Wait for the app, cancelling whatever takes over a second."""
         self.page.wait_for_function(_REST)
 
+    def leave_lesson(self):
+        """A lesson may hide the tabs and the editor. Homework asks once before it closes."""
+        self.rest()
+        close = self.page.locator('.ncm-lesson [data-action="close"]')
+        for _ in range(2):
+            if close.count():
+                close.last.dispatch_event("click")
+                self.page.wait_for_timeout(100)
+                self.rest()
+
     def _visit(self, view):
         self.steps.append(("view", view))
-        self.rest()
+        self.leave_lesson()
         # Under an open menu, a tab is out of the mouse's reach.
         steps = [("tab", VIEWS[view])]
         steps += [("view", PAGE_OF.get(view, view))] * (len(TABS[VIEWS[view]]) > 1)
         steps += [("turn", view)] * (view in PAGE_OF)
         for action, value in steps:
-            control = f'[data-action="{action}"][data-value="{value}"]:visible'
+            place = f".ncm-view-{PAGE_OF[view]}" if action == "turn" else ".ncm-navigation"
+            control = f'{place} [data-action="{action}"][data-value="{value}"]'
             self.page.dispatch_event(control, "click")
         # Opening is never cancelled here, so that every panel gets its share.
         self.page.wait_for_selector(f".ncm-view-{view}")

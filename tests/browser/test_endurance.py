@@ -11,6 +11,7 @@ def test_two_hundred_random_interactions_leave_a_working_app(app):
     user.wander(200)
     assert {name for kind, name in user.steps if kind == "view"} == set(VIEWS)
 
+    user.leave_lesson()
     app.page.dispatch_event('[data-action="tab"][data-value="Coalescent"]', "click")
     app.page.keyboard.press("Escape")
     app.example("I").type_network(first).type_tau(tau)
