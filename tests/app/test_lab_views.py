@@ -56,11 +56,12 @@ async def test_the_fitted_prior_corrects_the_papers_case_but_not_unequal_edges()
     view = await View("accuracy")
     assert "every t = 2" in view.text and "Examples have t = 1" in view.text
     await view.do("study", "Fit the prior")
-    assert "Fitting the prior helps NCM" in view.sentence
+    assert re.search(r"corrects (\d\d) of NCM's \1 errors\.", view.sentence)
     assert "NCM-fit in 100%" in view.sentence
 
     await view.do("study", "Unequal edges")
-    assert "Fitting the prior makes no clear difference" in view.sentence
+    corrected, errors = re.search(r"corrects (\d+) of NCM's (\d+)", view.sentence).groups()
+    assert 2 * int(corrected) < int(errors)
     result = view.panel.result
     assert result.correct("ml")[-1] > result.correct("ncm-fit")[-1]
     # Each data set has a truth of its own, which must come with it.

@@ -7,7 +7,6 @@ import time
 from functools import partial
 
 import numpy as np
-from scipy.special import bdtr
 
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.labs.accuracy.design import OWN, STUDIES, Design
@@ -187,14 +186,13 @@ def _sentence(result: Accuracy) -> Markup:
 
 
 def _effect_of_fitting(result: Accuracy) -> str:
-    """By a sign test at 5% on the largest data sets, which both criteria searched."""
+    """On the largest data sets, which both criteria searched. A tie with the truth is no error."""
     loci = result.experiment.loci[-1]
-    fitted, fixed = result.trials("ncm-fit", loci), result.trials("ncm", loci)
-    gains = [one.correct - other.correct for one, other in zip(fitted, fixed, strict=True)]
-    better, changed = sum(gain > 0 for gain in gains), sum(gain != 0 for gain in gains)
-    if bdtr(min(better, changed - better), changed, 0.5) > 0.025:
-        return "Fitting the prior makes no clear difference here."
-    return f"Fitting the prior {'helps' if 2 * better > changed else 'harms'} NCM here."
+    fixed = np.array([trial.correct > 0 for trial in result.trials("ncm", loci)])
+    fitted = np.array([trial.correct > 0 for trial in result.trials("ncm-fit", loci)])
+    errors, added = counted(int((~fixed).sum()), "error"), (fixed & ~fitted).sum()
+    text = f"Fitting the prior corrects {(fitted & ~fixed).sum()} of NCM's {errors}"
+    return text + (f", and adds {added}." if added else ".")
 
 
 def _errors(result: Accuracy, loci: float) -> Markup:
@@ -214,7 +212,7 @@ def _error_row(result: Accuracy, criterion: StudyCriterion, loci: float) -> Mark
     rest = 1 - correct - sum(found.share for found in wrong)
     lines = [_NAMES[criterion], html(f"right: {correct:.0%}")]
     lines += [note(f"not shown: {rest:.0%}", inline=True)] * bool(rest >= 0.005)
-    size = (150, 110) if len(result.experiment.criteria) < len(STUDY_CRITERIA) - 1 else (112, 62)
+    size = (150, 110) if len(result.experiment.criteria) < len(STUDY_CRITERIA) - 1 else (112, 58)
     cards = [_card(result.experiment.truth_of(each.replicate), each, size) for each in wrong]
     return tag(
         "div",
