@@ -7,6 +7,8 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property, reduce
 from typing import Any
 
+import numpy as np
+
 from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.options import ReadOptions
@@ -57,6 +59,15 @@ class DataSet:
         """Whether the weights may be shares of bootstrap trees, which resample too noisily."""
         genes = self.genes
         return genes.by_locus is None and self.truth is None and bool((genes.weights % 1).any())
+
+    def scores_like(self, other: DataSet) -> bool:
+        """Whether both have the same trees and weights, and so give every network one score."""
+        mine, theirs = self.genes, other.genes
+        return (
+            mine.topologies == theirs.topologies
+            and mine.species_of == theirs.species_of
+            and np.allclose(mine.weights, theirs.weights, rtol=1e-12, atol=0)
+        )
 
     def without_source(self) -> DataSet:
         unrenamed = self.unrenamed and self.unrenamed.without_source()

@@ -153,6 +153,10 @@ class State:
 
     def reread(self, data: DataSet, network: Network) -> None:
         """Switch to the same files read in another way. All other choices stay."""
+        searches = self.ranker.searches
+        for earlier in (*(step.get("data") for step in self._past), self.scene.data):
+            if earlier and searches.of(earlier) and earlier.scores_like(data):
+                searches.add(data, searches.of(earlier))
         self.update(data=data, network=network)
 
     def last_network_on(self, species: Iterable[str]) -> Network | None:

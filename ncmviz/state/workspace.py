@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ncmviz.errors import InputError
 from ncmviz.formats.networks import read_network
 from ncmviz.formats.workspace.file import EXAMPLE_NAMES, Workspace
@@ -130,12 +128,8 @@ def shortened(workspace: Workspace) -> Workspace:
             and EXAMPLES[name].startswith(workspace.label)
         ):
             built_in = example_data(name)
-            if (
-                (workspace.label, workspace.credit) == (built_in.label, built_in.credit)
-                and genes.topologies == built_in.genes.topologies
-                and genes.species_of == built_in.genes.species_of
-                and np.allclose(genes.weights, built_in.genes.weights, rtol=1e-12, atol=0)
-            ):
+            is_named = (workspace.label, workspace.credit) == (built_in.label, built_in.credit)
+            if is_named and built_in.scores_like(DataSet(genes, "")):
                 return replace(workspace, genes=None, truth=None, example=name)
     return workspace
 

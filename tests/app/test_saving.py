@@ -43,6 +43,14 @@ async def test_a_search_survives_a_rename_other_data_and_a_reload(searches_need_
 
 
 @on_loop
+async def test_a_search_comes_back_when_the_data_are_read_as_before(searches_need_asking):
+    screen = await (await Screen(TREE, "((A,B),(C,D)); ((A,C),(B,D));").open()).click("search")
+    for text, is_same in (("((A,B),(C,D));", False), ("((A,B),(C,D)); ((A,C),(B,D));", True)):
+        screen.state.reread(DataSet(ncmviz.read_gene_trees(text), "Again"), TREE)
+        assert (await screen.settle()).state.ranking.proved == is_same
+
+
+@on_loop
 async def test_a_search_goes_on_through_a_rename(searches_need_asking):
     screen = await Screen().open()
     screen.state.ranker.find_best()
