@@ -14,6 +14,8 @@ def test_two_hundred_random_interactions_leave_a_working_app(app):
     user.leave_lesson()
     app.page.dispatch_event('[data-action="tab"][data-value="Coalescent"]', "click")
     app.page.keyboard.press("Escape")
+    for presenting in app.page.locator(".ncm-present[aria-pressed=true]").all():
+        presenting.click()  # It hides the Newick box.
     app.example("I").type_network(first).type_tau(tau)
     assert (app.score("ncm"), app.score("mdc")) == scores
 
