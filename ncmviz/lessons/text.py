@@ -23,7 +23,7 @@ LookUp = Callable[[str], str]
 """Gives a placeholder's text, which is escaped unless it is markup."""
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
-_TERM = re.compile(r"\[\[(.{1,1000}?)\]\]", re.DOTALL)
+_TERM = re.compile(r"\[\[([^\[\]]+)\]\]")
 _MARKS = re.compile(r"\[\[(?P<term>.+?)\]\]|\*\*(?P<bold>.+?)\*\*|`(?P<code>.+?)`")
 _LONGEST_IN_VERSION_1 = 1000
 _LONE_BRACE = "A brace has no partner. Braces are for placeholders, as in {cost}."

@@ -224,7 +224,7 @@ def test_homework_is_typed_kept_over_a_reload_and_handed_in(app, tmp_path):
     app.settle()
     student.press("Answer")
     student.go_on()
-    student.look("homework-end")
+    expect(student.card).to_contain_text("earned 6 of 16 points")
     with page.expect_download() as download:
         student.press("Download answers")
     download.value.save_as(tmp_path / download.value.suggested_filename)

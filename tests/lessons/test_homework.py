@@ -61,6 +61,7 @@ def test_any_network_that_ties_for_best_is_right():
     assert [Script(HEAD + step).is_right(0, r) for r in replies] == [True, True, False, False]
 
 
+@pytest.mark.slow
 @on_loop
 async def test_first_answers_outlast_a_reload_and_are_graded(tmp_path):
     room = await (await Classroom().open()).upload(SAMPLE)

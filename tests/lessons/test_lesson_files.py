@@ -191,6 +191,16 @@ def test_version_1_is_not_markdown():
     assert words(text, 1) == "<p>1. a *b* _c_ [d](https://e.org) &amp;amp; \\* # f</p>"
 
 
+def test_every_term_of_version_1_is_still_explained():
+    terms = (
+        "NCM|NCM log L|MDC|MDC cost|τ|γ|prior|reticulation|reticulations|gene tree|"
+        "gene trees|loci|history|histories|extra lineages|displayed trees|"
+        "common mechanism|candidates|rank|Pareto front|locus|species tree|edge|"
+        "lineage|lineages|extra lineage"
+    )
+    assert words("[[" + terms.replace("|", "]] [[") + "]]", 1).count("data-tip") == 26
+
+
 def test_version_2_is_markdown():
     page = words("*a* [b {cost}](https://e.org) \\{c\\}\n\n- [[Loci]]\n\n|x|\n|-|\n|`{cost}`|")
     assert "<em>a</em>" in page and "{c}" in page and "<td><code>8</code></td>" in page

@@ -191,6 +191,7 @@ def test_no_common_mechanism():
     assert after("mechanism", 1).scene.option("coalescent.mechanism") == "prior"
 
 
+@pytest.mark.slow
 def test_where_each_criterion_fails():
     truth, balanced = read("(((A,B),C),D);"), read("((A,B),(C,D));")
     anomalous, shorter = before("failures", 2), after("failures", 3)
@@ -222,6 +223,7 @@ def test_what_tau_does():
     assert not script("tau").attempt(4, replace(lowered.scene, network=read("((A,B),(C,D));")))
 
 
+@pytest.mark.slow
 def test_direction():
     turned = after("direction", 1)
     assert round((turned.value("log_l:before") - turned.value("log_l")) / math.log(10)) == 22

@@ -41,6 +41,7 @@ async def test_a_wrong_move_gets_a_word_and_the_way_back():
     assert "Done." in (await room.press("solve")).words
 
 
+@pytest.mark.slow
 @on_loop
 async def test_a_step_sets_the_views_own_settings_and_hides_controls():
     second = '[[step]]\ntext = "Two"\nhide = []\nview_options.compare.plot = "all"'
@@ -69,6 +70,7 @@ async def test_the_board_and_masked_results_change_with_the_answer():
     assert (await room.change(view="data")).text("board") == ""
 
 
+@pytest.mark.slow
 @on_loop
 async def test_the_sampling_task_takes_only_the_hybrid_and_survives_a_reload():
     room = await (await Classroom().open()).start("direction", 6)
@@ -79,6 +81,7 @@ async def test_the_sampling_task_takes_only_the_hybrid_and_survives_a_reload():
     assert "Done." in room.words and "Done." in (await room.reloaded()).words
 
 
+@pytest.mark.slow
 @on_loop
 async def test_help_in_the_game_stays_on_record():
     room = await (await Classroom().open()).start("game")
@@ -134,6 +137,7 @@ async def test_cancel_stops_a_lessons_ranking(monkeypatch, slow_step):
     assert (await room.click("example", "yeasts")).state.scene.data.label == "Yeasts"
 
 
+@pytest.mark.slow
 @on_loop
 async def test_undo_brings_back_the_work_from_any_step():
     mine = read("(((A,D),B),C);")
@@ -149,6 +153,7 @@ async def test_undo_brings_back_the_work_from_any_step():
     assert "Other data is open" in room.words
 
 
+@pytest.mark.slow
 @on_loop
 async def test_the_work_from_before_survives_reloads_and_further_lessons():
     mine = read("(((A,D),B),C);")
@@ -160,6 +165,7 @@ async def test_the_work_from_before_survives_reloads_and_further_lessons():
     assert not scene.hidden and not room.words
 
 
+@pytest.mark.slow
 @on_loop
 async def test_back_keeps_an_answer_and_the_end_scores_the_first():
     room = await playing(SAMPLE)
