@@ -225,6 +225,8 @@ def test_homework_is_typed_kept_over_a_reload_and_handed_in(app, tmp_path):
     student.press("Answer")
     student.go_on()
     expect(student.card).to_contain_text("earned 6 of 16 points")
+    page.locator(".ncm-notice button").last.click()
+    student.look("homework-end")
     with page.expect_download() as download:
         student.press("Download answers")
     download.value.save_as(tmp_path / download.value.suggested_filename)
