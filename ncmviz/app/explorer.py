@@ -86,7 +86,7 @@ class Explorer(ipywidgets.Box):
         )
         self._arrange(state.scene)
         state.watch(["view", "hidden"], self._arrange)
-        # The engine and Bokeh load while the browser is busy with the first paint.
+        # The engine and toytree load while the browser is busy with the first paint.
         threading.Thread(target=_preload, daemon=True).start()
 
     @property
@@ -144,6 +144,7 @@ def _preload() -> None:
     with _preloading:
         example_data("I")
         import_module("ncmviz.app.panels.compare.winners")
+        import_module("toytree")  # Its gene trees are drawn on the event loop.
 
 
 def _editor(state: State) -> NetworkEditor:
