@@ -15,6 +15,8 @@ from benchmarks.iqtree import estimated_gene_trees
 from benchmarks.timing import print_table
 from ncmviz import GeneTrees, Inference, Network
 from ncmviz.analysis.arrows import arrows
+from ncmviz.analysis.intervals import gamma_interval
+from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
 from ncmviz.progress import silent
 from ncmviz.studies.gene_flow.blocks import blocks_of
 from ncmviz.studies.gene_flow.contenders import Contenders
@@ -25,7 +27,7 @@ Row = tuple[object, ...]
 Case = tuple[Network, Inference]
 
 LOCI = 1000
-LENGTHS = ("common", "uniform", "prior", "two classes")
+LENGTHS = ("common", "uniform", "lengths", "prior", "two classes", "estimated")
 
 
 def simulated(truth: Network, lengths: str, seed: int) -> GeneTrees:
@@ -66,6 +68,18 @@ def is_claimed(lengths: str, gamma: float, seed: int) -> bool:
 
 def claim_row(lengths: str, gamma: float, seeds: range) -> Row:
     return lengths, gamma, len(seeds), sum(is_claimed(lengths, gamma, seed) for seed in seeds)
+
+
+def coverage_row(lengths: str, gamma: float, seeds: range) -> Row:
+    """Of the interval on the true network, whether or not `infer` would have found that."""
+    covered = 0
+    for seed in seeds:
+        truth = truth_of(gamma, seed)
+        genes, (edge,) = simulated(truth, lengths, seed), arrows(truth)
+        likelihood, fitted = NetworkLikelihood(truth, genes), ncmviz.fit(truth, genes).network
+        low, high = gamma_interval(likelihood, fitted, edge, blocks_of(genes), silent)
+        covered += low <= gamma <= high
+    return lengths, gamma, len(seeds), covered
 
 
 def tree_row(lengths: str, seeds: range) -> Row:
@@ -116,29 +130,26 @@ def file_rows(options: argparse.Namespace) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("parts", nargs="+", choices=("claims", "trees", "pulses", "times", "file"))
+    add("parts", nargs="+", choices=("claims", "coverage", "trees", "pulses", "times", "file"))
     add("--sets", type=int, default=200, help="data sets a row, or seeds for a file (200)")
     add("--seed", type=int, default=10_000, help="the first seed (10000)")
-    add("--lengths", nargs="+", choices=(*LENGTHS, "lengths", "estimated"), help="by IQ-TREE")
+    add("--lengths", nargs="+", choices=LENGTHS, default=["common"], help="estimated is IQ-TREE's")
     add("--gammas", nargs="+", type=float, default=(0.1, 0.3), help="0 is a tree (0.1 0.3)")
     add("--genes", help="the file to time")
     add("--map", help="its taxon map")
     options = parser.parse_args()
     seeds = range(options.seed, options.seed + options.sets)
-    if "claims" in options.parts:
-        kinds = options.lengths or LENGTHS
-        rows = (claim_row(kind, gamma, seeds) for kind in kinds for gamma in options.gammas)
-        print_table(["Lengths", "γ", "Data sets", "Gene flow claimed"], rows)
+    for name, row, counts in (
+        ("claims", claim_row, "Gene flow claimed"),
+        ("coverage", coverage_row, "γ covered"),
+        ("pulses", pulse_row, "Found|Right arrow|Truth listed|γ covered|More claimed"),
+    ):
+        if name in options.parts:
+            rows = (row(kind, gamma, seeds) for kind in options.lengths for gamma in options.gammas)
+            print_table(f"Lengths|γ|Data sets|{counts}".split("|"), rows)
     if "trees" in options.parts:
         header = "Lengths|Data sets|Gene flow claimed|Loci differ|Triplets misfit"
-        print_table(
-            header.split("|"), (tree_row(kind, seeds) for kind in options.lengths or LENGTHS)
-        )
-    if "pulses" in options.parts:
-        header = "Lengths|γ|Data sets|Found|Right arrow|Truth listed|γ covered|More claimed"
-        kinds = options.lengths or ["common"]
-        rows = (pulse_row(kind, gamma, seeds) for kind in kinds for gamma in options.gammas)
-        print_table(header.split("|"), rows)
+        print_table(header.split("|"), (tree_row(kind, seeds) for kind in options.lengths))
     for name, timed in (("times", time_rows), ("file", file_rows)):
         if name in options.parts:
             print_table(["Data", "Wall, s", "CPU, s", "Gene flow"], timed(options))
