@@ -52,7 +52,7 @@ def describe(network: NetworkLike) -> str:
 
 
 def idle_reticulations(network: NetworkLike) -> tuple[int, ...]:
-    """The reticulations that add no displayed tree: they buy branch length, not gene flow.
+    """The reticulations that add no displayed tree, and so cannot be told from a longer branch.
 
     Args:
         network: The network.

@@ -32,7 +32,7 @@ def are_nested(first: Network, second: Network) -> bool:
 
 
 def idle_reticulations(network: Network) -> tuple[int, ...]:
-    """The reticulations that add no displayed tree: they buy branch length, not gene flow.
+    """The reticulations that add no displayed tree, and so cannot be told from a longer branch.
 
     Each can lose one of its edges, all at once, and the displayed trees stay the same. So of two
     reticulations that only repeat each other, one is idle.

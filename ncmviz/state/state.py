@@ -226,6 +226,12 @@ class State:
     def redo(self) -> None:
         self._step(self._future, self._past)
 
+    def offer_undo(self, **fields: Any) -> None:
+        """Make these values the next that Undo brings back."""
+        self._past.append(fields)
+        self._future.clear()
+        self.announce("undo")
+
     def forget_past(self) -> None:
         self._past.clear()
         self.announce("undo")

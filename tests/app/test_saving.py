@@ -81,6 +81,17 @@ async def test_the_work_from_before_a_lesson_survives_a_reload_and_is_not_shared
 
 
 @on_loop
+async def test_leaving_a_lesson_after_a_reload_leaves_the_earlier_work_to_undo():
+    genes = ncmviz.read_gene_trees("((A,D),(B,C));")
+    screen = await (await Screen().open()).change(data=DataSet(genes, "Mine"), network=TREE)
+    await screen.click("lesson", "figure_7")
+    again = await (await Screen().open(await screen.stored())).click("close")
+    assert again.state.scene.data.label != "Mine"
+    again.state.undo()
+    assert (again.state.scene.data.label, again.state.scene.network) == ("Mine", TREE)
+
+
+@on_loop
 async def test_starting_afresh_after_a_dead_kernel_can_be_undone():
     screen = await (await Screen().open()).change(network=TREE)
     again = await Screen().open(await screen.stored(), afresh=True)

@@ -209,7 +209,7 @@ def test_lengths_and_gammas_can_be_typed_and_shown(editor):
 
 
 def test_a_reticulation_that_adds_no_tree_is_marked(editor):
-    note = editor.root.get_by_text("they buy branch length, not gene flow")
+    note = editor.root.get_by_text("cannot be told from a longer branch")
     editor.load(TREE)
     expect(note).to_be_hidden()
     editor.drag(editor.edge("Edge to A"), editor.edge("Edge to B"))

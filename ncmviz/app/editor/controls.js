@@ -36,7 +36,7 @@ const MARKUP = `
 <div class="ncm-editor-stage">
   <div class="ncm-editor-canvas" tabindex="0" role="application" aria-roledescription="network editor"><svg></svg></div>
   ${button("scale", "To scale", "Make each edge as tall as its length (T)")}
-  <p class="ncm-editor-idle">Dashed arrows add no displayed tree: they buy branch length, not gene flow.</p>
+  <p class="ncm-editor-idle">Dashed arrows add no displayed tree: here they cannot be told from a longer branch.</p>
   <div class="ncm-editor-help"><table>${HELP.join("")}</table></div>
 </div>
 <div class="ncm-editor-context">
@@ -93,7 +93,7 @@ export function statusOf({ move, notice, naming, hovered, edge, scene, byKeyboar
   if (notice) return [notice.text, notice];
   if (naming) return ["Type the species’ name, then press Enter.", {}];
   if (hovered) return [hoverHint(hovered, scene.edges[hovered.edge]), {}];
-  if (edge?.idle) return [`${edge.name}. It buys branch length, not gene flow.`, {}];
+  if (edge?.idle) return [`${edge.name}. It cannot be told from a longer branch here.`, {}];
   if (edge) return [`${edge.name}.`, {}];
   return [byKeyboard ? KEYBOARD_HINT : IDLE_HINT, { spoken: scene.summary }];
 }

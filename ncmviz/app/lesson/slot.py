@@ -11,7 +11,7 @@ from ncmviz.formats.schema import Field
 from ncmviz.formats.workspace.file import Workspace
 from ncmviz.lessons.catalog import LESSONS
 from ncmviz.progress import Progress, silent
-from ncmviz.state.scene import NO_DATA
+from ncmviz.state.scene import NO_DATA, Scene
 from ncmviz.state.workspace import WorkspaceLoader, scene_of, starting_workspace
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Lessons:
         """The place in the open lesson, for the workspace."""
         self.before: Workspace | None = None
         """The work that was open when the lesson began."""
-        self._return: Callable[[], None] | None = None
+        self._earlier: Scene | None = None
         self.widget, self.board = box(classes="ncm-lesson"), box(classes="ncm-board ncm-card")
         self._player: Player | None = None
         self._place: Place | None = None
@@ -70,15 +70,15 @@ class Lessons:
         position = position_at(script, place, progress)
         scene = position.resumed(scene_of(workspace)) if place.step else position.scene
         loader, before = WorkspaceLoader(self.state), workspace.before_lesson
-        go_back = loader.prepare(before) if before else None
+        earlier = scene_of(before) if before else None
 
         def show() -> None:
             state, own = self.state, self.state.scene
-            if before:
-                self.before, self._return = before, go_back
+            if before and earlier:
+                self.before, self._earlier = before, earlier
+                state.ranker.searches.add(earlier.data, before.searches)
             elif self._place is None and own.data is not NO_DATA:
-                self.before = loader.workspace
-                self._return = lambda: state.update(**own.settings, data=own.data)
+                self.before, self._earlier = loader.workspace, own
             state.ranker.searches.add(scene.data, workspace.searches)
             self._player, self._place = self._player or Player(self), position.place
             self._player.begin(position, scene, check=bool(place.text) and not place.step)
@@ -98,19 +98,25 @@ class Lessons:
         return replace(self._homework.get(fresh.sheet, fresh), student=student)
 
     def close(self) -> None:
+        """End the lesson and keep its screen. The work from before it is one Undo away."""
+        if earlier := self._end():
+            self.state.offer_undo(**earlier.settings, data=earlier.data)
+
+    def go_back(self) -> None:
+        """End the lesson, and show the work from before it."""
+        if earlier := self._end():
+            self.state.update(**earlier.settings, data=earlier.data)
+            self.state.announce("searches")
+
+    def _end(self) -> Scene | None:
+        earlier = self._earlier
         if self._player:
             self._player.stop()
         self.widget.children = self.board.children = ()
-        self._place = self.stored = self.before = self._return = None
+        self._place = self.stored = self.before = self._earlier = None
         self.state.update(hidden=frozenset())
         self.state.announce("lesson")
-
-    def go_back(self) -> None:
-        """Close the lesson, and show the work from before it."""
-        show = self._return
-        self.close()
-        if show:
-            show()
+        return earlier
 
     def _copy_step(self, job: Job) -> None:
         scene = self.state.scene

@@ -98,7 +98,8 @@ def _branches(shape: Shape, bounds: tuple[float, float, float, float]) -> Markup
         return f"({','.join(below)})" if node else f"n{next(numbers)}"
 
     tree = toytree.tree(write(shape) + ";")
-    canvas = toyplot.Canvas(bounds[1] + 2 * _MARGIN, bounds[3] + 2 * _MARGIN)
+    # Or the kernel would render the canvas after its next message, while a job is drawing on it.
+    canvas = toyplot.Canvas(bounds[1] + 2 * _MARGIN, bounds[3] + 2 * _MARGIN, autorender=False)
     domain = {"xmin": -depth(shape), "xmax": 0, "ymin": 0, "ymax": tree.ntips - 1}
     axes = canvas.cartesian(bounds=bounds, padding=_MARGIN, show=False, **domain)
     tree.draw(axes=axes, layout="r", edge_type="p", tip_labels=False)
