@@ -49,7 +49,7 @@ def step_text(scene: Scene) -> str:
 
 
 def _data_lines(scene: Scene) -> Iterator[str]:
-    if example := shortened(workspace_of(scene)).example:
+    if not scene.data.renames and (example := shortened(workspace_of(scene)).example):
         yield f"data.example = {_toml(example)}"
         return
     genes, individuals = scene.data.genes, defaultdict(list)

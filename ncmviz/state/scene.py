@@ -54,6 +54,9 @@ class DataSet:
             unrenamed=self.unrenamed or self,
         )
 
+    def after(self, renames: Renames) -> DataSet:
+        return reduce(lambda data, pair: data.renamed(*pair), renames, self)
+
     @property
     def may_pool_trees(self) -> bool:
         """Whether the weights may be shares of bootstrap trees, which resample too noisily."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ncmviz.errors import InputError
 from ncmviz.formats.networks import read_network
-from ncmviz.formats.workspace.file import EXAMPLE_NAMES, Workspace
+from ncmviz.formats.workspace.file import EXAMPLE_NAMES, MAX_RENAMES, Workspace
 from ncmviz.formats.workspace.settings import SETTING_FIELDS
 from ncmviz.phylo.trees import leaves
 from ncmviz.progress import Progress, silent
@@ -111,6 +111,7 @@ def workspace_of(scene: Scene) -> Workspace:
         credit=data.credit,
         truth=data.truth,
         reading=data.options,
+        renames=data.renames if len(data.renames) <= MAX_RENAMES else (),
     )
 
 
@@ -127,7 +128,10 @@ def shortened(workspace: Workspace) -> Workspace:
             and workspace.label
             and EXAMPLES[name].startswith(workspace.label)
         ):
-            built_in = example_data(name)
+            try:
+                built_in = example_data(name).after(workspace.renames)
+            except InputError:  # Other species, under the example's label.
+                continue
             is_named = (workspace.label, workspace.credit) == (built_in.label, built_in.credit)
             if is_named and built_in.scores_like(DataSet(genes, "")):
                 return replace(workspace, genes=None, truth=None, example=name)
@@ -140,7 +144,7 @@ def scene_of(workspace: Workspace) -> Scene:
     An example's data is built here, so call it in a job.
     """
     if workspace.genes is None:
-        data = example_data(workspace.example)
+        data = example_data(workspace.example).after(workspace.renames)
     else:
         data = DataSet(
             workspace.genes,
@@ -149,6 +153,11 @@ def scene_of(workspace: Workspace) -> Scene:
             truth=workspace.truth,
             options=workspace.reading,
         )
+        if renames := workspace.renames:
+            # Results are computed in the first names, which also order the networks that tie.
+            first = data.after(tuple((new, old) for old, new in reversed(renames)))
+            first = replace(first, renames=(), unrenamed=None)
+            data = replace(data, renames=renames, unrenamed=first)
     species_of, tree = data.genes.species_of, workspace.gene_tree
     if tree and not {species_of.get(leaf) for leaf in leaves(tree)} <= {*workspace.network.species}:
         tree = None

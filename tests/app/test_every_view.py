@@ -10,4 +10,5 @@ from tests.app.view_driver import View
 @on_loop
 async def test_no_view_shows_its_own_markup_as_text(name):
     view = await View(name)
-    assert view.sentence and "&lt;/" not in view.markup and "&amp;amp;" not in view.markup
+    assert view.sentence or "<article" in view.markup  # The manual has no headline.
+    assert "&lt;/" not in view.markup and "&amp;amp;" not in view.markup

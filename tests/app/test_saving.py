@@ -8,7 +8,7 @@ from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.formats.workspace.file import parse_workspace, workspace_bytes
 from ncmviz.state import ranking
 from ncmviz.state.scene import DataSet
-from ncmviz.state.workspace import WorkspaceLoader
+from ncmviz.state.workspace import WorkspaceLoader, scene_of, shortened
 from tests.app.headless import Screen, on_loop
 
 TREE = ncmviz.read_network("((A,D),(B,C));")
@@ -89,6 +89,16 @@ async def test_leaving_a_lesson_after_a_reload_leaves_the_earlier_work_to_undo()
     assert again.state.scene.data.label != "Mine"
     again.state.undo()
     assert (again.state.scene.data.label, again.state.scene.network) == ("Mine", TREE)
+
+
+@on_loop
+async def test_a_renamed_example_is_still_named_rather_than_held():
+    screen = await (await Screen().open()).click("example", "yeasts")
+    screen.state.rename("Scer", "baker's")
+    short = shortened(screen.explorer.workspace)
+    opened = scene_of(ncmviz.read_link(ncmviz.share_link(short, app="http://localhost/")))
+    assert short.example == "yeasts" and "baker's" in opened.genes.species
+    assert opened.genes.topologies == screen.state.scene.genes.topologies
 
 
 @on_loop

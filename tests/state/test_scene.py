@@ -1,3 +1,4 @@
+from ncmviz.coalescent.prior import Prior
 from ncmviz.formats.networks import parse_network
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.progress import silent
@@ -18,4 +19,4 @@ def test_rounding_error_does_not_choose_the_open_gene_tree():
 def test_a_remembered_score_comes_with_the_lengths_that_were_asked_about():
     scored = ScoreCache(ResultCache()).both
     for text in ("((A,B):1,C);", "((A,B):2,C);"):
-        assert str(scored(parse_network(text), GENES, 1.0, silent).network) == text
+        assert str(scored(parse_network(text), GENES, Prior(1.0), silent).network) == text

@@ -48,6 +48,8 @@ FORMAT, VERSION = "ncmviz workspace", 2
 EXAMPLE_NAMES = ("I", "II", "III", "IV", "figure_7", "mosquitoes", "yeasts")
 """The data that a workspace may name instead of holding. What each name means never changes."""
 
+MAX_RENAMES = 50
+
 _WORK_KEYS = (*SETTING_KEYS, "searches", "data")
 _LONGEST_LABEL, _LONGEST_CREDIT = 1000, 5000
 _OPENING = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
@@ -75,6 +77,8 @@ class Workspace(Settings):
         credit: A sentence on where the data comes from.
         truth: The network that the gene trees were simulated from.
         reading: The options with which the gene trees were read.
+        renames: The species that were renamed, as (old, new) in order. They apply to an
+            `example`, and `genes` have had them already.
         searches: What searches of this data have found.
         lesson: The open lesson and the place in it, as JSON that the lesson's reader checks.
         before_lesson: The work that was open when the lesson began.
@@ -90,6 +94,7 @@ class Workspace(Settings):
     credit: str = ""
     truth: Network | None = None
     reading: ReadOptions | None = None
+    renames: tuple[tuple[str, str], ...] = ()
     searches: tuple[SearchRecord, ...] = ()
     lesson: dict[str, Any] | None = None
     before_lesson: Workspace | None = None
@@ -106,6 +111,7 @@ class Workspace(Settings):
             raise InputError(f"The prior's mean must be a number, not {shown(self.prior_mean)}.")
         check_count(self.reticulations, "reticulations", least=0, most=MAX_RETICULATIONS)
         check_count(len(self.pins), "The number of pins", least=0, most=MAX_PINS)
+        check_count(len(self.renames), "The number of renames", least=0, most=MAX_RENAMES)
         read: dict[str, Any] = {
             "network": read_network(self.network),
             "second": None if self.second is None else read_network(self.second),
@@ -228,9 +234,12 @@ def _small_fields(workspace: Workspace) -> dict[str, Any]:
 
 
 def _data_to_json(workspace: Workspace, progress: Progress) -> dict[str, Any]:
+    about: dict[str, Any] = {}
+    if workspace.renames:
+        about["renames"] = list(map(list, workspace.renames))
     if workspace.genes is None:
-        return {"example": workspace.example}
-    about: dict[str, Any] = {
+        return {"example": workspace.example} | about
+    about |= {
         "label": workspace.label[:_LONGEST_LABEL],
         "credit": workspace.credit[:_LONGEST_CREDIT],
     }
@@ -262,17 +271,25 @@ def _work(top: Field, limits: Limits, progress: Progress) -> dict[str, Any]:
 
 
 def _data(data: Field, limits: Limits, progress: Progress) -> dict[str, Any]:
+    renames = tuple(map(_rename, data["renames"].otherwise([]).items(most=MAX_RENAMES)))
     if data["example"].given:
-        data.allow_only("example")
-        return {"example": data["example"].word(*EXAMPLE_NAMES)}
-    data.allow_only("example", "label", "credit", "truth", "reading", *GENE_KEYS)
+        data.allow_only("example", "renames")
+        return {"example": data["example"].word(*EXAMPLE_NAMES), "renames": renames}
+    data.allow_only("example", "renames", "label", "credit", "truth", "reading", *GENE_KEYS)
     return {
         "label": data["label"].otherwise(Workspace.label).text(most=_LONGEST_LABEL),
         "credit": data["credit"].otherwise("").text(most=_LONGEST_CREDIT),
         "truth": data["truth"].parsed(parse_network) if data["truth"].given else None,
         "reading": options_from_json(data["reading"]) if data["reading"].given else None,
+        "renames": renames,
         "genes": genes_from_json(data, limits, progress),
     }
+
+
+def _rename(pair: Field) -> tuple[str, str]:
+    if len(names := pair.texts(most=2)) != 2:
+        raise pair.refusal("an old name and a new one")
+    return names[0], names[1]
 
 
 def _laid_out(value: Any, indent: str, key: str = "") -> str:
