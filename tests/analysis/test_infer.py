@@ -49,6 +49,7 @@ def test_too_few_reticulations_misfit_and_are_called_too_few():
     assert found.triplet_fit.p_value < 0.001 and set(found.triplet_fit.misfits[:2]) == {"C", "D"}
 
 
+@pytest.mark.slow
 def test_loci_that_differ_are_not_gene_flow():
     tree = ncmviz.random_dated_network(5, 0, seed=0)
     found = ncmviz.infer(simulated(tree, "two classes", 0), reticulations=1, bootstrap=0)
@@ -71,6 +72,7 @@ def test_three_species_leave_the_direction_open():
     assert found.indistinguishable and flow.direction_support < 0.6 and not flow.gamma_identified
 
 
+@pytest.mark.slow
 def test_the_intervals_ends_are_where_the_likelihood_has_fallen():
     found = result()
     (flow,), network = found.gene_flow, found.network
@@ -252,6 +254,7 @@ def test_the_command_prints_words_or_json(tmp_path, capsys):
 
 
 @pytest.mark.parametrize("text", ["((A,B),C);", "[&R] (A,B,C,D);", "(A,B); (B,C); (C,D);"])
+@pytest.mark.slow
 def test_data_that_say_next_to_nothing_give_a_tree(text):
     found = ncmviz.infer(text, bootstrap=3)
     assert found.gene_flow == [] and "no evidence of gene flow" in str(found)

@@ -25,6 +25,7 @@ async def until(holds):
             await asyncio.sleep(0.005)
 
 
+@pytest.mark.slow
 @on_loop
 async def test_mdc_shows_while_ncm_is_pending_and_no_old_score_stands(monkeypatch):
     screen = await Screen(TREE).open()
@@ -70,6 +71,7 @@ async def test_fits_belong_to_their_data_and_outlast_a_rename():
     await screen.settle()
 
 
+@pytest.mark.slow
 @on_loop
 async def test_clicking_your_own_row_keeps_lengths_and_other_pins_can_be_removed():
     screen = await (await Screen(ncmviz.scenario("I")).open()).change(view="compare")
@@ -91,6 +93,7 @@ async def test_a_tree_against_a_network_that_holds_it_gets_no_verdict():
 
 
 @pytest.mark.parametrize("more", [False, True])
+@pytest.mark.slow
 @on_loop
 async def test_the_bars_add_up_to_the_lead(more):
     screen = await Screen(TREE).open()
@@ -123,6 +126,7 @@ async def test_what_was_not_searched_is_not_called_best(monkeypatch):
 
 
 @pytest.mark.parametrize("limit", [0, 1])
+@pytest.mark.slow
 @on_loop
 async def test_your_network_is_in_the_contest_as_tau_moves(limit):
     screen = await (await Screen().open()).change(view="tau", reticulations=limit)

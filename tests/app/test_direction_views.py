@@ -88,6 +88,7 @@ async def test_the_map_has_the_priors_mean_as_an_axis_and_follows_it():
     assert "prefers yours" in ncm_row(view)
 
 
+@pytest.mark.slow
 @on_loop
 async def test_a_reversal_is_found_again_from_the_saved_network_alone():
     view = await View("direction", "II")

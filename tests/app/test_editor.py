@@ -130,6 +130,7 @@ def test_the_owner_may_refuse_an_edit():
     assert owner.notices == ["The gene trees need that species."]
 
 
+@pytest.mark.slow
 def test_every_target_that_a_scene_lights_up_can_be_used():
     rng = random.Random(12)
     owner = Owner(random_network(rng, "ABCDE", 2, polytomies=0.3))

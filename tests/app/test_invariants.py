@@ -205,6 +205,7 @@ async def wander(seed, steps):
     other.explorer.close()
 
 
+@pytest.mark.slow
 @on_loop
 async def test_the_invariants_hold_for_a_short_while():
     await wander(0, 45)

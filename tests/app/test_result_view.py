@@ -83,6 +83,7 @@ async def test_a_run_goes_on_while_hidden_and_through_a_rename(runs):
     assert "(C, Z)" in view.update(view="result").text and runs == [QUICK]
 
 
+@pytest.mark.slow
 @on_loop
 async def test_a_run_that_ends_after_its_data_have_gone_is_not_shown():
     view = await View("result")
@@ -102,6 +103,7 @@ async def test_cancel_brings_back_the_last_result_and_does_not_start_again():
     assert view.state.scene.inference == QUICK and FOUND in view.text
 
 
+@pytest.mark.slow
 @on_loop
 async def test_a_block_length_from_a_workspace_stays_in_sight_and_can_be_cleared(runs):
     view = await View("result", inference=QUICK._replace(block=10))

@@ -19,6 +19,7 @@ def searches_need_asking(monkeypatch):
     monkeypatch.setattr(ranking, "_UNASKED", 0)
 
 
+@pytest.mark.slow
 @on_loop
 async def test_a_search_survives_a_rename_other_data_and_a_reload(searches_need_asking):
     screen = await Screen().open()
@@ -50,6 +51,7 @@ async def test_a_search_comes_back_when_the_data_are_read_as_before(searches_nee
         assert (await screen.settle()).state.ranking.proved == is_same
 
 
+@pytest.mark.slow
 @on_loop
 async def test_a_search_goes_on_through_a_rename(searches_need_asking):
     screen = await Screen().open()
@@ -60,6 +62,7 @@ async def test_a_search_goes_on_through_a_rename(searches_need_asking):
     assert screen.state.ranking.top("ncm", 1)[0].network == screen.state.scene.network
 
 
+@pytest.mark.slow
 @on_loop
 async def test_the_work_from_before_a_lesson_survives_a_reload_and_is_not_shared():
     screen = await Screen().open()
@@ -101,6 +104,7 @@ async def test_a_renamed_example_is_still_named_rather_than_held():
     assert opened.genes.topologies == screen.state.scene.genes.topologies
 
 
+@pytest.mark.slow
 @on_loop
 async def test_starting_afresh_after_a_dead_kernel_can_be_undone():
     screen = await (await Screen().open()).change(network=TREE)
@@ -110,6 +114,7 @@ async def test_starting_afresh_after_a_dead_kernel_can_be_undone():
     assert again.state.scene.network == TREE and not again.state.can_undo
 
 
+@pytest.mark.slow
 @on_loop
 async def test_what_a_notebook_read_before_the_page_loaded_stays_on_screen():
     stored = await (await (await Screen().open()).change(network=TREE)).stored()
@@ -132,6 +137,7 @@ async def test_a_failure_of_the_first_data_is_told(monkeypatch):
     assert "rank 1 of 243" in (await screen.click("example", "I")).text("scores")
 
 
+@pytest.mark.slow
 @on_loop
 async def test_a_closed_app_is_freed():
     screen = await Screen().open()

@@ -62,6 +62,7 @@ async def test_ml_referees_when_tau_turns_ncm_round():
     assert "Not proved" in screen.text("winners").partition("ML maximum likelihood")[2]
 
 
+@pytest.mark.slow
 @on_loop
 async def test_the_truth_follows_a_rename_and_a_reload_and_does_not_compete():
     screen = await Screen().open()
@@ -77,6 +78,7 @@ async def test_the_truth_follows_a_rename_and_a_reload_and_does_not_compete():
     assert "true" not in screen.text("view-winners")
 
 
+@pytest.mark.slow
 @on_loop
 async def test_a_search_by_ml_is_saved_and_never_proved(monkeypatch):
     monkeypatch.setattr(fits, "_LARGEST_UNASKED", 0)
@@ -103,6 +105,7 @@ async def test_a_searchs_winner_stands_where_the_full_fit_is_refused(monkeypatch
     assert screen.text("leaders").endswith("569.9 –")
 
 
+@pytest.mark.slow
 @on_loop
 async def test_fitting_the_mean_undoes_a_reversal_and_is_saved():
     truth = ncmviz.scenario("I", times=(2, 2, 2, 2))
@@ -117,6 +120,7 @@ async def test_fitting_the_mean_undoes_a_reversal_and_is_saved():
         assert screen.state.scene.prior_mean == mean
 
 
+@pytest.mark.slow
 @on_loop
 async def test_a_views_setting_is_checked_saved_and_left_alone_by_undo():
     screen = await (await Screen().open()).change(view="compare")

@@ -28,6 +28,8 @@ def texts(content):
 
 def test_pictures_and_files(app):
     app.type_network("((A:1,((B,C))#H1:::0.3),(#H1,D));").type_tau(2).view("compare")
+    app.page.select_option('[data-action="compare.plot"]', "all")
+    app.settle()
     app.page.wait_for_function("document.querySelector('.ncm-plot')?.bokeh")
     drawing = picture(app, 0, "SVG")
     assert sorted(texts(drawing))[:4] == ["A", "B", "C", "D"]
@@ -112,6 +114,7 @@ def test_save_export_and_share_at_once_all_arrive(app):
 
 
 def test_pictures_are_offered_in_a_browser_without_check_visibility(app):
+    app.view("compare")
     app.page.wait_for_function("document.querySelector('.ncm-plot')?.bokeh")
     shown = app.page.evaluate(
         """[...document.querySelectorAll('.ncm-app :is(.ncm-plot, svg:not(svg svg))')].filter(

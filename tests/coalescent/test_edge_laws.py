@@ -53,6 +53,7 @@ def test_the_law_of_another_mean_matches_high_precision(mean, tau):
 
 
 @pytest.mark.parametrize("length", [1e-4, 0.3, 1.5])
+@pytest.mark.slow
 def test_a_fixed_length_matches_high_precision(length):
     law = edge_laws(LINEAGES, np.array([length]))[0]
     expected = [alternating_sum(u, v, lambda rate: mpmath.exp(-rate * length)) for u, v in PAIRS]

@@ -187,6 +187,7 @@ def test_listing_resolutions_can_be_cancelled():
 
 
 @given(seeds, taus)
+@pytest.mark.slow
 def test_expected_extra_lineages_average_the_listed_histories(seed, tau):
     network, _, species_of = small_case(seed)
     rng = random.Random(seed)

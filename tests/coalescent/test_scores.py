@@ -192,6 +192,7 @@ def test_too_many_leaves_are_refused():
         ncmviz.mdc_cost("(A,B);", genes)
 
 
+@pytest.mark.slow
 def test_a_gene_tree_that_cannot_fit_in_memory_is_refused():
     names = [f"a{i}" for i in range(30)]
     genes = table_of([random_tree(random.Random(0), names)], dict.fromkeys(names, "B"))

@@ -108,6 +108,7 @@ def test_contributions_are_plotted_where_they_lie():
     assert points["((A,C),B);"] == pytest.approx((-1, -math.log(4)))
 
 
+@pytest.mark.slow
 def test_curves_over_tau():
     curves = tau_curves("((A,B),C);", networks=["((A,B),C);", "((A,C),B);"])
     (lines,) = columns(tau_plot(curves, tau=1), "network")

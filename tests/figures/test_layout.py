@@ -39,6 +39,7 @@ def test_no_more_crossings_than_the_paper(figure, in_the_paper):
     assert len(crossing_pairs(lay_out(paper_network(figure)))) <= in_the_paper
 
 
+@pytest.mark.slow
 def test_any_network_is_drawn_downwards_with_nothing_on_top_of_anything():
     rng = random.Random(9)
     for _ in range(300):

@@ -72,6 +72,7 @@ def test_long_names_are_shortened_and_show_in_full_on_hover():
 
 
 @pytest.mark.parametrize("options", [{"compact": True}, {"width": 40, "height": 40}, {}])
+@pytest.mark.slow
 def test_the_largest_network_stays_inside_its_picture(options):
     species = [f"species {number}" for number in range(MAX_SPECIES)]
     svg = draw_network(random_network(random.Random(11), species, MAX_RETICULATIONS), **options)
@@ -94,6 +95,7 @@ def test_bad_options_are_refused(options, why):
         draw_network(scenario("I"), **options)
 
 
+@pytest.mark.slow
 def test_the_editor_needs_no_heavy_library():
     code = "import sys, ncmviz.app.editor.widget; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout

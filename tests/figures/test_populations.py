@@ -49,6 +49,7 @@ def random_model(seed):
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.slow
 def test_the_drawn_paths_join_into_the_gene_tree_inside_the_populations(seed):
     locus, populations, lineages, svg = pictured(random_model(seed), seed)
     trees = {(name,): name for name in locus.species_of}

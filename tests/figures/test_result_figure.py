@@ -59,6 +59,7 @@ def test_known_lengths_are_to_scale(seed):
 
 @pytest.mark.parametrize("to_scale", [False, True])
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_no_text_is_lost_cut_off_or_overprinted(seed, to_scale):
     result = result_for(random_fit(seed, species=12, reticulations=4))
     rivals = ResultTable("", Rival, [Rival(result.network, 0.5, 0.25, "")] * 3)

@@ -60,6 +60,7 @@ def drawn_crossings(history):
 
 
 @given(seeds)
+@pytest.mark.slow
 def test_the_curves_make_the_gene_tree_and_run_through_their_tubes(seed):
     history = random_history(seed)
     tubes = tubes_of(history)
@@ -78,6 +79,7 @@ def test_the_curves_make_the_gene_tree_and_run_through_their_tubes(seed):
 
 
 @given(seeds)
+@pytest.mark.slow
 def test_the_drawing_stays_inside_its_frame(seed):
     svg = draw_history(random_history(seed, species=10, individuals=12))
     for path in ElementTree.fromstring(svg).iterfind(".//{*}path"):
@@ -106,6 +108,7 @@ def every_lane_order(entering, leaving):
             yield Passage(sum(bundles, ()), order)
 
 
+@pytest.mark.slow
 def test_lanes_cross_as_little_as_the_best_of_all_orders():
     found = least = cases = 0
     for seed in range(120):
@@ -136,6 +139,7 @@ def test_tubes_keep_the_order_of_the_editor_and_stay_still_between_histories():
 
 
 @given(seeds)
+@pytest.mark.slow
 def test_each_extra_lineage_is_marked_on_its_edge(seed):
     history = random_history(seed)
     root = ElementTree.fromstring(draw_history(history))

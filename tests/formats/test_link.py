@@ -69,6 +69,7 @@ def test_on_binder_a_link_launches_a_new_session():
 
 
 @pytest.mark.parametrize(("trees", "leaves"), [(2000, 9), (3000, 150)])
+@pytest.mark.slow
 def test_large_data_is_sent_to_a_file(trees, leaves):
     rng, names = random.Random(0), [f"n{number}" for number in range(leaves)]
     table = {(random_tree(rng, names[:9]), *names[9:], "z"): 1 for _ in range(trees)}

@@ -144,6 +144,7 @@ def test_proposals(name, species):
 
 
 @pytest.mark.parametrize("tip", ["{species}_g{locus}.t1", "gene{locus}|{species}"])
+@pytest.mark.slow
 def test_names_become_species_before_they_are_counted(tip):
     rng = random.Random(0)
     species = ["Ash", "Elm", "Fir", "Oak", "Yew", "Box"]

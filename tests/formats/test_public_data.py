@@ -17,6 +17,7 @@ SCORES = json.loads((Path(__file__).parents[1] / "data" / "real_data_scores.json
 
 
 @pytest.mark.parametrize("case", SCORES, ids=lambda case: case["genes"])
+@pytest.mark.slow
 def test_reference_scores(public_data, case):
     source = public_data / case["genes"]
     if "first_lines" in case:

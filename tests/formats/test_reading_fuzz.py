@@ -122,6 +122,7 @@ def by_the_grammar(node):
     return join(map(by_the_grammar, node.children)) if node.children else node.label + node.tag
 
 
+@pytest.mark.slow
 def test_the_bulk_reader_agrees_with_the_grammar():
     rng = random.Random(2)
     compared = 0
@@ -153,6 +154,7 @@ def compressed(module):
         compressed(lzma),
     ],
 )
+@pytest.mark.slow
 def test_damaged_archives_are_read_or_refused(pack):
     rng = random.Random(3)
     archive = pack(dict(list(IQ_TREE_RUN.items())[:3]))

@@ -199,6 +199,7 @@ def test_a_star_among_rooted_trees_is_a_polytomy():
     assert mdc_cost(network, star + AB) == 0
 
 
+@pytest.mark.slow
 def test_copies_of_one_tree_are_one_topology():
     assert table(f"{AB}\n" * 200_000) == {AB: 200_000}
 

@@ -107,6 +107,7 @@ def test_only_leaves_become_species_and_they_survive_a_round_trip(text, species)
         pytest.param(f"({'A,' * 10**5}B);", "at most 20,000 nodes", id="wide"),
     ],
 )
+@pytest.mark.slow
 def test_refusals_name_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         parse_network(text)
@@ -167,6 +168,7 @@ def unrooted_displayed_trees(network):
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.slow
 def test_every_possible_root_keeps_the_unrooted_displayed_trees(seed):
     network = random_network(random.Random(seed), "ABCDEFG", seed % 3, polytomies=0.2)
     for outgroup in possible_outgroups(network):

@@ -25,6 +25,7 @@ def simulated(design, inner, replicates=1, sites=10_000):
 
 
 @pytest.mark.parametrize(("model", "classes"), [("jc", 15), ("k2p+g", 36)])
+@pytest.mark.slow
 def test_class_probabilities_are_those_of_the_rate_matrix(model, classes):
     design = HeterotachyDesign(model=model)
     naive = site_probabilities(LENGTHS)

@@ -95,6 +95,7 @@ def test_partitions_have_fixed_sizes_and_the_expected_patterns():
         assert stats.chisquare(seen, chances * seen.sum()).pvalue > 0.001
 
 
+@pytest.mark.slow
 def test_figure_4():
     (result,) = heterotachy_figure(4, inner=[0.1, 0.25, 0.35], replicates=20)
     assert result.correct["parsimony"] == pytest.approx([0, 0.96, 1], abs=0.12)
@@ -191,6 +192,7 @@ def as_sites(patterns):
     return [pattern.translate(str.maketrans("xyzw", "AGCT")) for pattern in patterns]
 
 
+@pytest.mark.slow
 def test_maximising_each_sites_lengths_is_parsimony():
     scores = site_pattern_scores()
     assert scores.maximised == pytest.approx(0.25 ** (scores.changes + 1))
@@ -229,6 +231,7 @@ def test_accuracy_plot_shows_the_results_and_thresholds():
     assert [span.data_source.data["x"][0] for span in spans] == list(result.thresholds)
 
 
+@pytest.mark.slow
 def test_figure_1_is_grouped_by_verdict():
     layout = heterotachy_plot(heterotachy_figure(1, inner=0.1, replicates=1))
     titles = [plot.title.text for row in layout.children[1:] for plot in row.children]

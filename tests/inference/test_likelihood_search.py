@@ -83,6 +83,7 @@ def test_many_individuals_decide_what_one_cannot(monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_restrictions_hold():
     genes, backbone = simulate(WEAK_FLOW, loci=200, seed=0), read_network("(((A,C),B),(D,E));")
     found = search(genes, reticulations=1, criterion="ml", backbone=backbone, hybrids="A,D", top=99)

@@ -34,6 +34,7 @@ def test_local_search_finds_the_proved_optimum(seed):
     assert [len(scored.network.reticulations) for scored in found.by_reticulations] == [0, 1, 2]
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_the_result():
     genes = drawn_genes(1, "ABCDE", 2)
     runs = [search(genes, reticulations=1, exhaustive=False, restarts=2, seed=s) for s in (1, 1, 2)]

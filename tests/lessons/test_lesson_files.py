@@ -238,6 +238,7 @@ def test_the_manual_lists_every_name_and_its_example_plays(play):
     assert play(re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1])[0] == "Worse"
 
 
+@pytest.mark.slow
 def test_the_first_paint_loads_no_lesson():
     script = "import sys, ncmviz.app.explorer; print(*(m for m in sys.modules if 'lesson' in m))"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

@@ -30,6 +30,7 @@ async def playing(text):
     return await (await Classroom().open()).upload(text)
 
 
+@pytest.mark.slow
 @on_loop
 async def test_a_wrong_move_gets_a_word_and_the_way_back():
     task = 'text = "Hi"\ntask = "Swap"\nhint = "Move *B*."\nthen.network = "((A,C),(B,D));"'
@@ -60,6 +61,7 @@ async def test_a_step_sets_the_views_own_settings_and_hides_controls():
     assert not (await room.press("close")).state.scene.hidden
 
 
+@pytest.mark.slow
 @on_loop
 async def test_the_board_and_masked_results_change_with_the_answer():
     step = 'text = "Hi"\nhide = ["results"]\nboard = "Ask"\nthen.board = "Tell {cost}"\n'
@@ -102,6 +104,7 @@ async def test_help_in_the_game_stays_on_record():
         ("goal.ncm_rank = 1", "goal.ncm_rank.below = 4", "Step 2, task: It is already done"),
     ],
 )
+@pytest.mark.slow
 @on_loop
 async def test_opening_a_lesson_reports_what_would_strand_a_student(old, new, report):
     room = await (await Classroom().open()).upload(SAMPLE.replace(old, new, 1), "my.toml.txt")
@@ -110,6 +113,7 @@ async def test_opening_a_lesson_reports_what_would_strand_a_student(old, new, re
 
 
 @pytest.mark.parametrize("slow_step", [1, 2])
+@pytest.mark.slow
 @on_loop
 async def test_cancel_stops_a_lessons_ranking(monkeypatch, slow_step):
     working = threading.Semaphore(0)
@@ -215,6 +219,7 @@ def own_scene():
 
 
 @pytest.mark.parametrize("make", [own_scene, lambda: example("mosquitoes")])
+@pytest.mark.slow
 def test_a_copied_step_gives_the_same_screen(make):
     scene = make()
     copy = Script(f'{FIRST}tau = 3\ntext = "Hi"\n{step_text(scene)}').starts[1]

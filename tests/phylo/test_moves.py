@@ -169,6 +169,7 @@ def test_the_papers_fig_4_is_reversals_of_its_scenarios():
     assert any(paper_network("4b") in moves.reversals(n) for n in moves.reversals(scenario("II")))
 
 
+@pytest.mark.slow
 def test_every_move_keeps_the_species_and_a_full_set_of_lengths_and_gammas():
     for network in examples(10):
         for move in moves.legal_moves(network, max_reticulations=4):

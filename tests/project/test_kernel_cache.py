@@ -83,6 +83,7 @@ def test_what_a_read_only_install_lacks_is_compiled_once(folder):
     [lambda _: b"", lambda data: data[:-99], lambda data: data[:999] + b"?" * 9 + data[1008:]],
     ids=["emptied", "cut", "overwritten"],
 )
+@pytest.mark.slow
 def test_damaged_files_heal(folder, damage):
     run(folder)
     for path in folder.rglob("*.kernel"):

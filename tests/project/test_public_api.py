@@ -156,6 +156,7 @@ def usual_text(name, key):
 
 
 @pytest.mark.parametrize(("name", "key"), cases(*TREE_KINDS))
+@pytest.mark.slow
 def test_an_object_a_text_and_a_file_give_the_same(name, key, tmp_path):
     kind, text = kind_of(parameters(name)[key]), usual_text(name, key)
     path = tmp_path / "input.nwk"
@@ -190,6 +191,7 @@ def test_toytree_objects_do_too(name, key):
 
 
 @pytest.mark.parametrize(("name", "key"), cases("names"))
+@pytest.mark.slow
 def test_names_may_be_a_list_or_one_text(name, key):
     names = NAMES[key]
     forms = names, tuple(names), iter(names), ",".join(names), ", ".join(names)
@@ -204,6 +206,7 @@ def is_checked(name, key):
 
 
 @pytest.mark.parametrize(("name", "key"), cases(*TREE_KINDS) + cases("number", where=is_checked))
+@pytest.mark.slow
 def test_a_wrong_type_is_an_input_error(name, key):
     is_number = kind_of(parameters(name)[key]) == "number"
     for value in ["two", None, [[]]] if is_number else [42, [42]]:
@@ -222,6 +225,7 @@ def results_in(value):
 @pytest.mark.parametrize(
     "name", [n for n in FUNCTIONS if "." not in n and n != "explore" and is_callable_alone(n)]
 )
+@pytest.mark.slow
 def test_a_result_can_be_imported_and_shows_itself(name):
     for result in results_in(call(name)):
         assert getattr(ncmviz, type(result).__name__, None) is type(result)

@@ -85,6 +85,7 @@ def test_a_tree_without_a_bootstrap_claims_no_support_and_no_test():
     assert "Supports come from" not in text and "profile likelihood" not in text
 
 
+@pytest.mark.slow
 def test_the_command_writes_files_that_open_and_name_the_options(tmp_path, capsys):
     genes, out = tmp_path / "my genes.tre", tmp_path / "new" / "out"
     genes.write_text(GENES)

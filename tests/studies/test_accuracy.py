@@ -106,6 +106,7 @@ def test_reversals_are_told_from_other_errors():
     assert "mere reversal" in columns["error"][-1]
 
 
+@pytest.mark.slow
 def test_a_panel_does_not_depend_on_its_company_or_its_executor():
     experiments = paper_experiments(scenarios=["I", "III"], loci=[10, 50], replicates=3)
     with ThreadPoolExecutor(3) as executor:

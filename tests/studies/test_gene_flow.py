@@ -50,6 +50,7 @@ def test_quartets_are_counted_as_one_by_one():
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("expected", [expected_gene_trees, ncm_expected_gene_trees])
+@pytest.mark.slow
 def test_the_truth_expects_no_asymmetry_whatever_the_lengths(expected, seed):
     truth = random_dated_network(5, seed % 3, seed=seed)
     genes = expected(truth, loci=1e6, individuals={"A": 2})

@@ -37,6 +37,7 @@ def test_figure_7_is_rediscovered():
     ("species", "size", "reticulations", "repeats", "tau"),
     [("ABCD", 3, 0, True, 0.5), ("ABCD", 2, 1, False, math.inf), ("ABC", 6, 1, True, 1.0)],
 )
+@pytest.mark.slow
 def test_agreement_equals_scoring_each_set(species, size, reticulations, repeats, tau):
     networks, tally = list(candidates(species, reticulations)), Counter()
     choose = itertools.combinations_with_replacement if repeats else itertools.combinations
