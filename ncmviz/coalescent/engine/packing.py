@@ -15,8 +15,9 @@ from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.resolutions import tree_count
 from ncmviz.phylo.trees import Tree
 
-# One complete sweep costs about as much as sweeping this share of the trees singly.
-_COMPLETE_SHARE = 1 / 6
+# One complete sweep costs about as much as sweeping this share of the trees singly. A fit has to
+# record all that it sweeps, and so breaks even later.
+_COMPLETE_SHARE, _COMPLETE_SHARE_FOR_FIT = 1 / 40, 1 / 6
 
 
 class PackedTrees(NamedTuple):
@@ -40,14 +41,16 @@ class PackedGenes:
     most_leaves: int
 
 
-_packed: WeakKeyDictionary[GeneTrees, PackedGenes] = WeakKeyDictionary()
+_packed: WeakKeyDictionary[GeneTrees, dict[bool, PackedGenes]] = WeakKeyDictionary()
 
 
-def pack_genes(genes: GeneTrees) -> PackedGenes:
-    if genes not in _packed:
+def pack_genes(genes: GeneTrees, *, for_fit: bool = False) -> PackedGenes:
+    known = _packed.setdefault(genes, {})
+    share = _COMPLETE_SHARE_FOR_FIT if for_fit else _COMPLETE_SHARE
+    if for_fit not in known:
         columns = np.full(len(genes.topologies), -1, np.int64)
         count = len(genes.individuals)
-        enough = _COMPLETE_SHARE * tree_count(min(count, MAX_COMPLETE))
+        enough = share * tree_count(min(count, MAX_COMPLETE))
         if count <= MAX_COMPLETE and len(columns) > enough:
             column_of = {tree: i for i, tree in enumerate(all_gene_trees(genes.individuals))}
             found = np.array([column_of.get(tree, -1) for tree in genes.topologies], np.int64)
@@ -57,8 +60,8 @@ def pack_genes(genes: GeneTrees) -> PackedGenes:
         trees = pack_trees([genes.topologies[i] for i in singly], genes.individuals)
         leaves_before = np.append(0, np.cumsum(trees.individuals >= 0))[trees.offsets]
         most_leaves = count if len(together) else int(np.diff(leaves_before).max(initial=1))
-        _packed[genes] = PackedGenes(together, columns[together], singly, trees, most_leaves)
-    return _packed[genes]
+        known[for_fit] = PackedGenes(together, columns[together], singly, trees, most_leaves)
+    return known[for_fit]
 
 
 def pack_trees(trees: Sequence[Tree], individuals: Sequence[str]) -> PackedTrees:

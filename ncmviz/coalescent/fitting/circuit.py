@@ -92,7 +92,7 @@ def record_circuit(
     network: Network, genes: GeneTrees, stage_parameters: Ints, progress: Progress, most_arcs: float
 ) -> Circuit:
     """Sweep every gene tree, given the parameter that each stage's factors depend on."""
-    packed = pack_genes(genes)
+    packed = pack_genes(genes, for_fit=True)
     parents, leaf_of = network_arrays([network], [genes.species_of[n] for n in genes.individuals])
     steps, total = plan_sweeps(parents)[0], len(genes.topologies)
     probes = _factor_probes(len(stage_parameters), packed.most_leaves + 1)
@@ -140,7 +140,7 @@ def _slices(
     progress: Progress,
 ) -> Generator[tuple[int, int]]:
     """Record the topologies in their packed order. Yields how many are done, and the new arcs."""
-    packed = pack_genes(genes)
+    packed = pack_genes(genes, for_fit=True)
     sampled, together = np.zeros(len(table) // STAGES, np.int64), len(packed.together)
     node_keys, tree_rules = np.empty(2 * MAX_LEAVES, np.int64), blank_rules()
     done, arcs = 0, FULL

@@ -78,7 +78,7 @@ class NetworkLikelihood:
         self._circuit = record_circuit(network, genes, stage_parameters, progress, most_arcs)
         self.terms = len(self._circuit.terms)
         """The time of one step of a climb is in proportion to this."""
-        self._polynomials = factor_polynomials(pack_genes(genes).most_leaves)
+        self._polynomials = factor_polynomials(pack_genes(genes, for_fit=True).most_leaves)
         self._bounds = self.is_length * math.exp(-LONGEST), np.ones(self.size)
 
     def climb(
