@@ -11,7 +11,7 @@ import nbformat
 
 import ncmviz
 from benchmarks.timing import print_table
-from tests.browser.driver import App, chromium, served
+from tests.browser.drivers.app import App, chromium, served
 from tests.support.generated import random_network
 
 MOVES = 21

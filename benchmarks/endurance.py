@@ -5,8 +5,8 @@ import sys
 import psutil
 
 from benchmarks.timing import print_table
-from tests.browser.driver import App, chromium, served
-from tests.browser.random_user import RandomUser
+from tests.browser.drivers.app import App, chromium, served
+from tests.browser.drivers.random_user import RandomUser
 
 
 def memory(app):

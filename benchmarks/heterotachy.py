@@ -45,7 +45,7 @@ def slider_step(partitions: str, model: str) -> Callable[[], None]:
 
 
 def time_sliders_in_chromium() -> None:
-    from tests.browser.driver import App, chromium, served
+    from tests.browser.drivers.app import App, chromium, served
 
     step = """async (handle) => {
         const start = performance.now();

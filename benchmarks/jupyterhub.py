@@ -20,8 +20,8 @@ import psutil
 
 from benchmarks.timing import print_table
 from ncmviz.state.views import VIEWS
-from tests.browser.driver import App, chromium
-from tests.browser.keeping_driver import reload, share
+from tests.browser.drivers.app import App, chromium
+from tests.browser.drivers.keeping import reload, share
 
 TEACHER, STUDENT = "ncmviz-teacher", "ncmviz-student"
 PASSWORD = secrets.token_hex(16)

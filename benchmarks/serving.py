@@ -10,7 +10,7 @@ import psutil
 
 from benchmarks.timing import print_table
 from ncmviz.lessons.catalog import LESSONS
-from tests.browser.driver import App, chromium, served
+from tests.browser.drivers.app import App, chromium, served
 from tests.browser.test_lessons import Student
 
 PAGES = 10

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tests.browser.driver import App, chromium, served
+from tests.browser.drivers.app import App, chromium, served
 
 FOLDER = Path(__file__).parent / "pictures"
 

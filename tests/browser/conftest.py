@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.browser.driver import App, chromium, served
+from tests.browser.drivers.app import App, chromium, served
 
 
 # Playwright holds the thread's event loop, so it must end before the other tests begin.

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.keeping_driver import kept, reload
+from tests.browser.drivers.keeping import kept, reload
 
 PATIENCE = 60_000
 

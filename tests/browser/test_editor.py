@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import App
-from tests.browser.editor_driver import EditorDriver
+from tests.browser.drivers.app import App
+from tests.browser.drivers.editor import EditorDriver
 
 TREE = "((A,B),(C,D));"
 HYBRID = "((A,((B,C))#H1),(#H1,D));"

@@ -1,5 +1,5 @@
 from ncmviz.state.views import VIEWS
-from tests.browser.random_user import RandomUser
+from tests.browser.drivers.random_user import RandomUser
 
 
 def test_two_hundred_random_interactions_leave_a_working_app(app):

@@ -10,7 +10,7 @@ from ncmviz.figures import theme
 from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.formats.networks import parse_network, read_network
 from ncmviz.state.views import VIEWS
-from tests.browser.keeping_driver import downloaded, export, open_file, picture, pictures
+from tests.browser.drivers.keeping import downloaded, export, open_file, picture, pictures
 from tests.support.hostile import IMAGE, NAMES, hostile_workspace
 
 SVG = "{http://www.w3.org/2000/svg}"

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import App, served
-from tests.browser.keeping_driver import kept
+from tests.browser.drivers.app import App, served
+from tests.browser.drivers.keeping import kept
 
 COMMAND = (
     *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"),

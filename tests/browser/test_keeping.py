@@ -15,8 +15,8 @@ from ncmviz.formats.workspace.file import (
 )
 from ncmviz.formats.workspace.link import MARK, read_link
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
-from tests.browser.driver import App, served
-from tests.browser.keeping_driver import downloaded, kept, open_file, reload, save, share
+from tests.browser.drivers.app import App, served
+from tests.browser.drivers.keeping import downloaded, kept, open_file, reload, save, share
 
 SAMPLE = Path(__file__).parents[1] / "data/workspace_v1.json"
 LINK = MARK + SAMPLE.with_name("link_v1.txt").read_text().strip().split(MARK)[1]

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import ncmviz
 from ncmviz.lessons.catalog import LESSONS
 from ncmviz.lessons.checking import answer_key
-from tests.browser.editor_driver import EditorDriver
+from tests.browser.drivers.editor import EditorDriver
 
 SAMPLE = Path(__file__).parents[1] / "data" / "lesson_version_1.toml"
 

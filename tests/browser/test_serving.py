@@ -19,8 +19,8 @@ from ncmviz.cli.main import main
 from ncmviz.formats.workspace.file import parse_workspace
 from ncmviz.formats.workspace.link import MARK, read_link
 from ncmviz.lessons.catalog import LESSONS
-from tests.browser.driver import App, served
-from tests.browser.keeping_driver import downloaded, kept, reload, share
+from tests.browser.drivers.app import App, served
+from tests.browser.drivers.keeping import downloaded, kept, reload, share
 from tests.browser.test_lessons import Student
 
 COMMAND = (sys.executable, "-m", "ncmviz", "--no-browser")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser.driver import served
+from tests.browser.drivers.app import served
 
 ROOT = Path(__file__).parents[2]
 
