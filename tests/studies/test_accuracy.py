@@ -288,12 +288,16 @@ def test_ctrl_c_keeps_the_finished_replicates(tmp_path):
         text=True,
         start_new_session=True,
     ) as study:
-        parent = psutil.Process(study.pid)
-        while max((child.cpu_times().user for child in parent.children()), default=0) < 4:
-            assert study.poll() is None
-            time.sleep(0.1)
-        os.killpg(study.pid, signal.SIGINT)
-        out, err = study.communicate(timeout=120)
+        try:
+            parent = psutil.Process(study.pid)
+            while max((child.cpu_times().user for child in parent.children()), default=0) < 4:
+                assert study.poll() is None
+                time.sleep(0.1)
+            os.killpg(study.pid, signal.SIGINT)
+            out, err = study.communicate(timeout=120)
+        finally:
+            if study.poll() is None:
+                os.killpg(study.pid, signal.SIGKILL)
     assert study.returncode == 130
     assert "Stopped early" in err and "Traceback" not in err
     assert "Scenario I, every t = 1" in out

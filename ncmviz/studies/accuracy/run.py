@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, wait
+from concurrent.futures import Executor, Future
 from contextlib import closing
 from functools import partial
+from queue import Empty, SimpleQueue
 
 from ncmviz.coalescent.criteria import CRITERIA
 from ncmviz.coalescent.distribution import Individuals, sample_individuals
@@ -154,14 +155,21 @@ def _run_on(
     jobs: list[_Job],
     heartbeat: Callable[[], None],
 ) -> _Finished:
-    pending = {}
+    pending: dict[Future, int] = {}
+    # `futures.wait` locks every future, and a Ctrl-C that lands there deadlocks the executor.
+    finished: SimpleQueue[Future] = SimpleQueue()
     try:
         for panel, numbers in jobs:
-            pending[executor.submit(run_replicates, experiments[panel], numbers)] = panel
+            future = executor.submit(run_replicates, experiments[panel], numbers)
+            pending[future] = panel
+            future.add_done_callback(finished.put)
         while pending:
             heartbeat()
-            for future in wait(pending, timeout=0.1, return_when=FIRST_COMPLETED).done:
-                yield pending.pop(future), future.result()
+            try:
+                future = finished.get(timeout=0.1)
+            except Empty:
+                continue
+            yield pending.pop(future), future.result()
     finally:
         for future in pending:
             future.cancel()
