@@ -14,7 +14,7 @@ from ncmviz.heterotachy.patterns import TREES, Floats
 from ncmviz.tabular import Columns, Tabular
 
 INFORMATIVE_PATTERNS = ("xxyy", "xyxy", "xyyx")
-"""The only patterns that parsimony heeds. Each favours the tree at its place in `TREES`."""
+"""The only patterns that parsimony uses. Each favours the tree at its place in `TREES`."""
 VERDICTS = ("both do well", "parsimony ahead", "likelihood ahead", "level")
 
 # Near a star a lead grows only as r², so the usual allowance for ties would shift a threshold.

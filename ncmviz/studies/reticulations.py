@@ -1,4 +1,4 @@
-"""Is a reticulation real? Its gain in score, against the gain to expect from nothing."""
+"""A reticulation's improvement in score, against that expected under the null model."""
 
 import math
 from collections.abc import Mapping
@@ -108,7 +108,7 @@ class ReticulationTest(Tabular):
         return self.asymmetry.p_value
 
     def band(self, criterion: CriterionName) -> tuple[float, float]:
-        """The 5th and 95th percentiles of the gain from nothing."""
+        """The 5th and 95th percentiles of the gain under the null model."""
         low, high = np.quantile(self.null_gains[criterion], [0.05, 0.95], method="weibull")
         return float(low), float(high)
 
@@ -119,7 +119,7 @@ class ReticulationTest(Tabular):
         for criterion, gain in self.gains.items():
             low, high = self.band(criterion)
             lines.append(
-                f"{criterion.upper()} gains {gain:.1f}; from nothing, {low:.1f} to {high:.1f}"
+                f"{criterion.upper()} gains {gain:.1f}; under the null, {low:.1f} to {high:.1f}"
             )
         return "\n".join([*lines, *self.caveats])
 
@@ -149,8 +149,8 @@ def reticulation_test(
 ) -> ReticulationTest:
     """Test so many reticulations against one fewer, and see what NCM and MDC gain by it.
 
-    The p-value is that of `infer`, and holds whatever lengths the loci have. For the gain from
-    nothing, loci are drawn again as if they had no asymmetry, and searched by both criteria.
+    The p-value is that of `infer`, and holds whatever lengths the loci have. For the gain under
+    the null model, loci are drawn again as if they had no asymmetry, and searched again.
 
     Args:
         genes: The gene trees.
