@@ -49,6 +49,15 @@ def test_links_lead_to_files(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+def test_links_lead_to_headings(page):
+    for file, anchor in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text()):
+        target = page.parent / file if file else page
+        headings = re.findall(r"^#+ (.+)", target.read_text(), re.MULTILINE)
+        anchors = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+        assert anchor in anchors, f"{file}#{anchor}"
+
+
 def test_the_reference_names_everything_public():
     reference = (ROOT / "docs/reference.md").read_text()
     for module in (ncmviz, ncmviz.figures):
