@@ -1,18 +1,22 @@
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
 
-from ncmviz.app.panels.manual import page_html
+from ncmviz.app.panels.manual import page_html as render_page
 from tests.app.headless import Screen, on_loop
 
 PAGES = {path.stem for path in (Path(__file__).parents[2] / "docs").glob("*.md")}
+page_html = cache(render_page)
 
 
 @pytest.mark.parametrize("page", sorted(PAGES))
-def test_a_page_fetches_nothing_and_links_only_to_pages_that_exist(page):
+def test_a_page_fetches_nothing_and_links_only_to_pages_and_headings_that_exist(page):
     markup = page_html(page)
-    assert set(re.findall(r'data-value="([^"]*)"', markup)) <= PAGES
+    for target, anchor in re.findall(r'data-value="([^"#]*)#?([^"]*)"', markup):
+        assert target in PAGES
+        assert not anchor or f'data-anchor="{anchor}"' in page_html(target), (target, anchor)
     assert not re.search(r'src="(?!data:)|href="(?!https://)', markup)
 
 
