@@ -40,7 +40,7 @@ const MARKUP = `
   <div class="ncm-editor-help"><table>${HELP.join("")}</table></div>
 </div>
 <div class="ncm-editor-context">
-  <p data-row="summary" title="Level: the most reticulations in one tangle of cycles. Tree-child: every ancestor has a child that is no reticulation. Stack-free: no reticulation directly above another. A displayed tree is what remains when each reticulation keeps one parent."></p>
+  <p data-row="summary"></p>
   <div data-row="edge" role="group" aria-label="Selected edge">
     ${button("reverse", "Reverse", "Turn this arrow round (R)")}
     ${button("delete", "Delete", "Delete this arrow (Del)")}
@@ -71,6 +71,10 @@ export const MOVES = {
 const IDLE_HINT =
   "Drag from one edge to another to add a reticulation, or drag a node to move it. " +
   "Click an edge for more.";
+export const CLASSES =
+  "Level: the most reticulations in one tangle of cycles. Tree-child: every ancestor has a child " +
+  "that is no reticulation. Stack-free: no reticulation directly above another. A displayed tree " +
+  "is what remains when each reticulation keeps one parent.";
 export const KEYBOARD_HINT = "The arrow keys select an edge. Press ? for all the keys.";
 
 function hoverHint(grab, edge) {

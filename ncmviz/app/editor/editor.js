@@ -2,7 +2,7 @@
 // every request names that scene's revision, so a late gesture cannot hit a newer network.
 
 import { Canvas } from "./canvas.js";
-import { Controls, KEYBOARD_HINT, MOVES, statusOf } from "./controls.js";
+import { CLASSES, Controls, KEYBOARD_HINT, MOVES, statusOf } from "./controls.js";
 import { edgesBelow, midpoint, nearestEdge, walk } from "./geometry.js";
 
 const NOTICE_MS = 4000; // for so long, a notice outranks the hints that follow the pointer
@@ -233,7 +233,8 @@ export class Editor {
     controls.showRow(move ? "move" : naming ? "name" : hasOptions ? "edge" : "summary");
     if (edge) controls.offer(edge);
     if (move) controls.write('[data-row="move"] p', MOVES[move.kind].title);
-    controls.write('[data-row="summary"]', scene.summary);
+    controls.write('[data-row="summary"]', scene.caption);
+    controls.find('[data-row="summary"]').title = `${scene.summary}. ${CLASSES}`;
     controls.button("undo").setAttribute("aria-disabled", !model.get("can_undo"));
     controls.button("redo").setAttribute("aria-disabled", !model.get("can_redo"));
     controls.button("values").setAttribute("aria-pressed", model.get("show_values"));

@@ -75,6 +75,7 @@ def view_model(
         ),
         "scale": scaled and scale_bar(scaled, frame),
         "summary": summary,
+        "caption": _caption(network),
         "new_name": _unused_name(network),
         "nodes": [
             # The key finds a node again after an edit, to slide it to its new place.
@@ -98,6 +99,14 @@ def _summary(network: Network) -> tuple[str, tuple[int, ...]]:
     trees = count_displayed_trees(network)
     summary = f"{describe(network)} · displays {counted(trees, 'tree')}"
     return summary, idle_reticulations(network)
+
+
+def _caption(network: Network) -> str:
+    """In words that need no explaining. The summary has the literature's."""
+    if not (count := len(network.reticulations)):
+        return f"Tree of {len(network.species)} species, with no gene flow"
+    nodes = "a node" if count == 1 else "nodes"
+    return f"Network with {counted(count, 'reticulation')} ({nodes} with two parents)"
 
 
 def _handles(network: Network, layout: Layout, frame: Frame) -> list[tuple[str, Edge, Point, str]]:
