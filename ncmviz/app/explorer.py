@@ -86,6 +86,7 @@ class Explorer(ipywidgets.Box):
         )
         self._arrange(state.scene)
         state.watch(["view", "hidden"], self._arrange)
+        lessons.observe(lambda _: self._arrange(state.scene), "classes")
         # The engine and toytree load while the browser is busy with the first paint.
         threading.Thread(target=_preload, daemon=True).start()
 
@@ -126,8 +127,8 @@ class Explorer(ipywidgets.Box):
         hidden, wide = set(scene.hidden), scene.view in FULL_WIDTH
         if wide:
             hidden |= {"editor", "newick", "scores"}
-        classes = (f"ncm-without-{part}" for part in sorted(hidden))
-        self._main._dom_classes = ("ncm-main", *classes, *["ncm-full-width"] * wide)
+        classes = [f"ncm-without-{part}" for part in sorted(hidden)] + ["ncm-full-width"] * wide
+        self._main._dom_classes = ("ncm-main", *classes, *self._lessons.classes)
 
     def _begin(self) -> None:
         def first_data(progress: Progress) -> DataSet:
@@ -162,6 +163,14 @@ def _editor(state: State) -> NetworkEditor:
             scene.network, selected=scene.edge, can_undo=state.can_undo, can_redo=state.can_redo
         )
 
+    def link(name: str) -> None:
+        key = f"editor.{name}"
+        setattr(editor, name, state.scene.option(key))
+        editor.observe(lambda change: state.set_option(key, change.new), name)
+        state.watch([key], lambda scene: setattr(editor, name, scene.option(key)))
+
+    link("show_values")
+    link("to_scale")
     show(state.scene)
     state.watch(["network", "edge", "data", "pins", "undo"], show)
     return editor

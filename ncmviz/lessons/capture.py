@@ -11,6 +11,7 @@ from ncmviz.errors import InputError
 from ncmviz.lessons.fields import LONGEST_FILE
 from ncmviz.phylo.trees import newick
 from ncmviz.state.scene import Scene
+from ncmviz.state.view_options import VIEW_OPTIONS
 from ncmviz.state.workspace import shortened, workspace_of
 
 
@@ -33,7 +34,9 @@ def step_text(scene: Scene) -> str:
     tables: dict[str, dict[str, Any]] = {
         "pins": {name: str(network) for name, network in scene.comparable_pins},
         "individuals": {s: n for s, n in scene.individuals if s in scene.network.species},
-        "view_options": {key: scene.option(key) for key in scene.view_options},
+        "view_options": {
+            key: scene.option(key) for key in scene.view_options if key in VIEW_OPTIONS
+        },
     }
     lines = ["[[step]]", *_data_lines(scene)]
     lines += (f"{key} = {_toml(v)}" for key, v in fields.items() if v or type(v) is int)

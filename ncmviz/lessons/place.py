@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -52,9 +54,10 @@ class Place:
         return self.text or lesson_source(self.name)
 
     @property
-    def sheet(self) -> tuple[str, str, str]:
-        """Whose answers these are, and to what."""
-        return self.name, self.text, student_key(self.student)
+    def sheet(self) -> str:
+        """A key for whose answers these are, and to what."""
+        owner = [self.source.split(), student_key(self.student)]
+        return hashlib.sha256(json.dumps(owner).encode()).hexdigest()[:32]
 
     def at(self, step: int) -> Place:
         return replace(self, step=step, reply=self.answers.get(step), edits=0)

@@ -13,7 +13,6 @@ from ncmviz.coalescent.criteria import CriterionName, as_loss
 from ncmviz.coalescent.edge_laws import ncm_law
 from ncmviz.coalescent.histories.listing import Histories, histories_of
 from ncmviz.errors import InputError
-from ncmviz.heterotachy.design import HeterotachyDesign
 from ncmviz.heterotachy.infinite_sites import heterotachy_thresholds, infinite_sites
 from ncmviz.heterotachy.patterns import TREES
 from ncmviz.inference.landscape import Landscape, landscape
@@ -26,6 +25,7 @@ from ncmviz.progress import Progress
 from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import Scene
 from ncmviz.state.scores import ScoreCache
+from ncmviz.state.site_design import site_design
 from ncmviz.studies.direction.compare import compare_displayed, compare_distributions
 from ncmviz.studies.tau_curves import leading_curves
 from ncmviz.text import amount, chance, is_short, percent, score_text, tau_text
@@ -196,14 +196,9 @@ def _tree_loci(facts: Facts) -> float:
     return float(genes.weights[genes.topologies.index(facts.scene.open_gene_tree)])
 
 
-def _lab(facts: Facts) -> tuple[HeterotachyDesign, float]:
-    if not (lab := facts.scene.lab):
-        raise InputError('A placeholder about sites needs the lab, as in lab.partitions = "AC+BD".')
-    return HeterotachyDesign(lab.partitions), lab.inner
-
-
 def _picked(method: str, facts: Facts) -> str:
-    return " and ".join(infinite_sites(*_lab(facts)).winners[method])
+    outcome = infinite_sites(site_design(facts.scene), facts.scene.option("heterotachy.inner"))
+    return " and ".join(outcome.winners[method])
 
 
 def _right_method(facts: Facts) -> str:
@@ -212,7 +207,7 @@ def _right_method(facts: Facts) -> str:
 
 
 def _threshold(method: str, facts: Facts) -> Value:
-    threshold = getattr(heterotachy_thresholds(_lab(facts)[0]), method)
+    threshold = getattr(heterotachy_thresholds(site_design(facts.scene)), method)
     return "none" if threshold is None else threshold
 
 

@@ -104,11 +104,12 @@ class Position:
         first, second = stored.data.genes, own.data.genes
         if first.topologies != second.topologies or not np.allclose(first.weights, second.weights):
             return stored
-        # A workspace of version 1 holds neither a second network nor a sample.
+        # A workspace of version 1 holds no second network, sample or options.
         second_network = stored.second or (own.second if stored.network == own.network else None)
         sample = stored.individuals or own.individuals
+        options = {**own.view_options, **stored.view_options}
         return replace(
-            stored, data=own.data, second=second_network, individuals=sample, lab=own.lab
+            stored, data=own.data, second=second_network, individuals=sample, view_options=options
         )
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 from ncmviz.errors import InputError
 from ncmviz.formats.networks import parse_network
-from ncmviz.heterotachy.design import HeterotachyDesign
 from ncmviz.lessons.data import Data, build_data
 from ncmviz.lessons.fields import LessonError, located
 from ncmviz.lessons.format import Condition, Prose, Question, Step, Task, parse_lesson
@@ -19,7 +18,7 @@ from ncmviz.markup import Markup
 from ncmviz.phylo.names import require_known
 from ncmviz.progress import Progress, nth_part, silent
 from ncmviz.state.results import ResultCache
-from ncmviz.state.scene import DataSet, LabPreset, Scene
+from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.views import VIEWS
 
 LONGEST_REPLY = 5000
@@ -183,11 +182,8 @@ class Script:
                     f"{setting.prefix}{name}: It must have the network's species, "
                     f"{', '.join(network.species)}."
                 )
-        lab = LabPreset(*setting.lab) if setting.lab else None
-        if lab:
-            with located(setting.prefix + "lab.partitions"):
-                HeterotachyDesign(lab.partitions)
-        scene = Scene(**setting.settings, data=data, lab=lab, hidden=setting.hide)
+        scene = Scene(**setting.settings, data=data, hidden=setting.hide)
+        scene = replace(scene, view_options={**setting.lab, **setting.view_options})
         if scene.gene_tree and scene.gene_tree not in scene.genes.topologies:
             raise LessonError(f"{setting.prefix}gene_tree: It must be one of the data's trees.")
         return scene

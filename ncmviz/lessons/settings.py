@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from ncmviz.formats.networks import parse_network
 from ncmviz.formats.workspace.genes import parse_topology
 from ncmviz.formats.workspace.settings import InferOptions, OptionValue, Pin, Settings
+from ncmviz.heterotachy.design import HeterotachyDesign
 from ncmviz.lessons.data import Data, read_data
 from ncmviz.lessons.fields import Entry, located
 from ncmviz.phylo.network import Network
@@ -17,16 +18,14 @@ from ncmviz.state.views import HIDEABLE, current_view
 
 _LONGEST_INNER = 0.4
 
-Lab = tuple[str, tuple[str, ...], float]
-"""The heterotachy lab's page, partitions and inner length."""
-
 
 @dataclass(frozen=True, eq=False)
 class Setting(Settings):
     _: KW_ONLY
     data: Data
     find_best: bool = False
-    lab: Lab | None = None
+    lab: Mapping[str, OptionValue] = field(default_factory=dict)
+    """The heterotachy lab's options, which outlast a step's other `view_options`."""
     hide: frozenset[str] = frozenset()
     prefix: str = ""
     """What stands before a field's name in a complaint: "Step 2, " or "Step 2, then."."""
@@ -94,14 +93,20 @@ def _individuals(entry: Entry) -> tuple[tuple[str, int], ...]:
     return tuple(sorted(item for item in counts.items() if item[1] != 1))
 
 
-def _lab(entry: Entry) -> Lab:
+def _lab(entry: Entry) -> dict[str, OptionValue]:
     entry.allow_only("page", "partitions", "inner")
     inner = entry["inner"].number() if entry["inner"].given else 0.1
     if not 0 <= inner <= _LONGEST_INNER:
         raise entry["inner"].refusal(f"a number from 0 to {_LONGEST_INNER}")
     partitions = entry["partitions"].text(most=40) if entry["partitions"].given else "AC+BD"
     page = entry["page"].word("why", "simulate", "bridge") if entry["page"].given else "why"
-    return page, tuple(partitions.split("+")), inner
+    with located(entry["partitions"].place):
+        partitions = "+".join(HeterotachyDesign(partitions).partitions)
+    return {
+        "heterotachy.page": page,
+        "heterotachy.partitions": partitions,
+        "heterotachy.inner": inner,
+    }
 
 
 SETTINGS: dict[str, Callable[[Entry], Any]] = {

@@ -100,22 +100,11 @@ NO_DATA = DataSet(GeneTrees.from_frequencies({}), "")
 
 
 @dataclass(frozen=True, eq=False)
-class LabPreset:
-    """Compared by identity, so that asking again for the same preset resets the lab."""
-
-    page: str
-    partitions: tuple[str, ...]
-    inner: float
-
-
-@dataclass(frozen=True, eq=False)
 class Scene(Settings):
     data: DataSet = NO_DATA
     _: KW_ONLY
     edge: Edge | None = None
     """The edge selected in the editor."""
-    lab: LabPreset | None = None
-    """What a lesson last asked the heterotachy lab to show."""
     hidden: frozenset[str] = frozenset()
     """The parts of the screen, among `views.HIDEABLE`, that the open lesson step does without."""
 

@@ -6,6 +6,10 @@ from ncmviz.app.panels.labs.accuracy.design import Design
 from ncmviz.app.panels.simulated import MECHANISM_TEXTS
 from ncmviz.coalescent.prior import Prior
 from ncmviz.formats.networks import parse_network
+from ncmviz.formats.workspace.link import read_link, share_link
+from ncmviz.heterotachy.design import HeterotachyDesign
+from ncmviz.state.site_design import site_design
+from ncmviz.state.workspace import shortened, workspace_of
 from tests.app.headless import on_loop
 from tests.app.view_driver import View
 
@@ -220,3 +224,43 @@ async def test_simulations_figures_and_the_bridge():
     assert "xxyy xyxz xyxz, parsimony picks AB|CD and integration AC|BD" in view.text
     await view.update(tau=0.5)
     assert "τ = 0.5" in view.sentence
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "choices"),
+    [
+        ("accuracy", {"replicates": 5, "truth": "own", "doubled": "B", "seed": 1}),
+        ("agreement", {"species": 3, "repeats": 1, "size": 5}),
+        ("direction_map", {"t": 1.5, "y": 0.3}),
+        ("consistency", {"tree": "((A,B),(C,D));"}),
+        ("heterotachy", {"partition": "AD", "AC": "3", "model": "k2p+g", "longest": "0.6"}),
+        ("heterotachy", {"page": "simulate", "replicates": 5, "method": "known", "resample": ""}),
+    ],
+)
+@on_loop
+async def test_a_labs_settings_are_in_a_link(name, choices):
+    view = await View(name)
+    first = view.text
+    for action, value in choices.items():
+        await view.do(action, value)
+    await view.edit("((A,B),(C,D));" if name == "accuracy" else str(view.state.scene.network))
+    linked = read_link(share_link(shortened(workspace_of(view.state.scene))))
+    again = await View(name, **{key: v for key, v in linked.settings.items() if key != "view"})
+    assert again.text == view.text != first and not again.is_faded
+
+
+@on_loop
+async def test_the_heterotachy_labs_controls_follow_its_settings():
+    view = await View("heterotachy")
+    assert site_design(view.state.scene) == HeterotachyDesign()
+    sliders = view.panel._controls._sliders
+    sliders["long"].value = 0.02
+    await view.do("AC", "3")
+    assert site_design(view.state.scene) == HeterotachyDesign(
+        long=0.02, short=0.02, proportions=[3, 1]
+    )
+    typed_over = view.markup
+    await view.update(view_options={})
+    assert [slider.value for slider in sliders.values()] == [0.75, 0.05, 0.1]
+    assert view.state.scene.view_options == {} and view.markup != typed_over

@@ -149,3 +149,12 @@ async def test_a_closed_app_is_freed():
     del screen
     gc.collect()
     assert state() is None
+
+
+@on_loop
+async def test_the_editors_switches_outlast_a_reload():
+    screen = await Screen().open()
+    (editor,) = screen.part("editor-place").children
+    editor.to_scale = True
+    (again,) = (await Screen().open(await screen.stored())).part("editor-place").children
+    assert again.to_scale and not again.show_values

@@ -233,6 +233,15 @@ def test_homework_is_typed_kept_over_a_reload_and_handed_in(app, tmp_path):
     (row,) = ncmviz.grade("homework", tmp_path).to_pandas().to_dict("records")
     assert (row["points"], row["to mark"], row["step 7 answer"]) == (6, 4, essay)
 
+    # Another lesson and a new kernel later, the name brings the first answers back.
+    student.start("tau")
+    page.reload()
+    app.settle()
+    page.locator(".ncm-notice button").last.click()
+    student.start("homework")
+    student.type("a student")
+    expect(student.card).to_contain_text("Your answer: 1")
+
     student.start("copy_step")
     student.press("Copy")
     expect(student.card).to_contain_text("Copied")

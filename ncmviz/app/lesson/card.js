@@ -6,6 +6,7 @@ import htmlView from "../widgets/html_view.js";
 const DOUBLE_CLICK_MS = 700;
 const DOUBLE_CLICK_PIXELS = 8;
 const FIELD = "input, textarea";
+const SHEETS = "ncmviz answers";
 
 // The second click of a double click would land on the next step's button, and skip that step.
 function dropSecondClicks(el) {
@@ -20,6 +21,15 @@ function dropSecondClicks(el) {
       turn = event.target.closest('[data-action="next"]') && event;
     }
   }, { capture: true });
+}
+
+const storedSheets = () => JSON.parse(localStorage.getItem(SHEETS)) ?? {};
+
+// An answer that is stored already came first, perhaps in another tab.
+function storeSheets(sheets) {
+  const stored = storedSheets();
+  for (const [sheet, answers] of Object.entries(sheets)) stored[sheet] = { ...answers, ...stored[sheet] };
+  if (Object.keys(sheets).length) localStorage.setItem(SHEETS, JSON.stringify(stored));
 }
 
 function render({ model, el }) {
@@ -40,7 +50,8 @@ function render({ model, el }) {
   });
   el.addEventListener("submit", (event) => {
     event.preventDefault();
-    model.send({ action: event.target.dataset.send, value: event.target.querySelector(FIELD).value });
+    const action = event.target.dataset.send, { value } = event.target.querySelector(FIELD);
+    model.send({ action, value, stored: action === "name" ? storedSheets() : undefined });
   });
   el.addEventListener("click", ({ target }) => {
     if (!target.matches("[data-copy]")) return;
@@ -51,7 +62,10 @@ function render({ model, el }) {
   model.on("change:html", restore);
   const save = ({ name, text }) => download(name, new Blob([text], { type: "application/json" }));
   model.on("msg:custom", save);
+  const store = () => storeSheets(model.get("sheets"));
+  model.on("change:sheets", store);
   restore();
+  store();
   return () => model.off("msg:custom", save);
 }
 

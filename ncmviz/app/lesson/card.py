@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
+
+import traitlets
 
 from ncmviz.app.widgets.controls import button
 from ncmviz.app.widgets.es_module import es_module
 from ncmviz.app.widgets.html_view import HtmlView
+from ncmviz.formats.schema import Field
 from ncmviz.lessons.format import Question, Task
 from ncmviz.lessons.game import Standing, game_html
-from ncmviz.lessons.place import LONGEST_NAME
+from ncmviz.lessons.place import LONGEST_NAME, read_answers
 from ncmviz.lessons.position import Position
 from ncmviz.lessons.script import LONGEST_REPLY, Outcome, Page
 from ncmviz.markup import Content, Markup, html, tag
@@ -20,12 +25,33 @@ _HOMEWORK_RULES = (
     "Your name decides your data. Your first answer to each question is the one that counts. "
     "At the end, download your answers and hand in that file."
 )
+_KEPT = "This browser keeps them: to go on later, open the assignment and enter the same name."
 
 
 class CardView(HtmlView):
-    """It also sends what is typed in a form, copies text, and hands the browser a file."""
+    """It also sends what is typed in a form, copies text, and hands the browser a file.
+
+    The browser stores each student's first answers to each assignment, so that they outlast the
+    lesson, the kernel and the tab.
+    """
 
     _esm = es_module(Path(__file__).with_name("card.js"))
+    sheets = traitlets.Dict().tag(sync=True)
+    """The answers given since the app started, by `Place.sheet` and then by step."""
+    _stored = Field({})
+
+    def keep(self, sheet: str, answers: Mapping[int, str]) -> None:
+        given = {str(step): reply for step, reply in answers.items()}
+        self.sheets = self.sheets | {sheet: given | self.sheets.get(sheet, {})}
+
+    def answers_on(self, sheet: str) -> dict[int, str]:
+        own = read_answers(Field(self.sheets.get(sheet, {})))
+        return own | read_answers(self._stored[sheet].otherwise({}))
+
+    def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
+        if "stored" in message:
+            self._stored = Field(message["stored"])
+        super()._receive(widget, message, buffers)
 
     def download(self, name: str, text: str) -> None:
         self.send({"name": name, "text": text})
@@ -58,7 +84,7 @@ def card(
 
 
 def leaving(position: Position, action: str) -> Markup:
-    words = tag("p", "You have answers that you have not downloaded.", role="alert")
+    words = tag("p", "You have answers that you have not downloaded. ", _KEPT, role="alert")
     ways = _download(), button("Stay", "stay"), button("Leave", action, "anyway")
     return _frame(position, words + _buttons(ways))
 
@@ -93,9 +119,7 @@ def _frame(position: Position, body: Markup) -> Markup:
     # The key tells the page that this is another text, to be read from its top.
     key = f"{step} {position.outcome is not None}"
     words = tag("div", body, class_="ncm-lesson-body", tabindex=0, data_key=key)
-    ask = position.ask
-    by_hand = ask.takes == "network" if isinstance(ask, Question) else ask is not None
-    return tag("section", head, words, aria_label="Lesson", data_by_hand=by_hand)
+    return tag("section", head, words, aria_label="Lesson")
 
 
 def _opening(position: Position) -> Markup:

@@ -25,7 +25,6 @@ from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
 from ncmviz.state.workspace import KEPT_FIELDS
 
-_SET_FIELDS = (*KEPT_FIELDS, "lab")
 _PEAK = "No single edit helps from here. Try a worse one first."
 
 
@@ -39,7 +38,7 @@ class LessonSlot(Protocol):
     def following(self) -> tuple[str, str] | None: ...
     def start(self, name: str, job: Job) -> None: ...
     def note(self, place: Place) -> None: ...
-    def as_student(self, place: Place, student: str) -> Place: ...
+    def arrange(self) -> None: ...
     def close(self) -> None: ...
     def go_back(self) -> None: ...
 
@@ -53,7 +52,13 @@ class Player:
         self._position: Position | None = None
         self._network: Network | None = None
         self._downloaded: object = None
-        self._state.watch(_SET_FIELDS, self._follow)
+        self._state.watch(KEPT_FIELDS, self._follow)
+
+    @property
+    def is_by_hand(self) -> bool:
+        """Whether the step asks for work with the controls of the left column."""
+        ask = self._position and self._position.ask
+        return ask.takes == "network" if isinstance(ask, Question) else ask is not None
 
     def begin(self, position: Position, scene: Scene, *, check: bool) -> None:
         """With `check`, the whole lesson is played through meanwhile, and any dead end is told."""
@@ -88,12 +93,12 @@ class Player:
                 self._state.ranker.find_best()
         self._position, self._network = position, self._state.scene.network
         self._lessons.note(position.place)
+        if position.place.student:
+            self._card.keep(position.place.sheet, position.place.answers)
         self._follow(self._state.scene)
 
     def _put(self, scene: Scene) -> None:
-        fields = {name: getattr(scene, name) for name in _SET_FIELDS}
-        # A new object, so that the lab returns to this preset even if it was the last one given.
-        self._state.update(**fields | {"edge": None, "lab": scene.lab and replace(scene.lab)})
+        self._state.update(**scene.settings, data=scene.data, edge=None)
 
     def _follow(self, scene: Scene) -> None:
         if not (position := self._position):
@@ -106,6 +111,7 @@ class Player:
         is_own_data = scene.data.genes in (own.data.genes, start.data.genes)
         self._state.update(hidden=own.hidden if is_own_data else frozenset())
         self.board.show(position.board if is_own_data and scene.view == own.view else None)
+        self._lessons.arrange()
         if isinstance(position.ask, Task | Round):
             self._judging.start(
                 lambda progress: position.judging(scene, progress), self._show, label="Checking"
@@ -171,7 +177,8 @@ class Player:
                 raise InputError(f"Enter your name, in at most {LONGEST_NAME} characters.")
             return position_at(script.for_student(student, progress), own.at(1), progress)
 
-        own = self._lessons.as_student(place, student)
+        own = replace(place, student=student, helped=frozenset())
+        own = replace(own, answers=self._card.answers_on(own.sheet))
         self._turning.start(work, self._turned, label="Making your data")
 
     def _turn(self, script: Script, place: Place) -> None:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import traitlets
+
 from ncmviz.app.widgets.html_view import box
 from ncmviz.formats.schema import Field
 from ncmviz.formats.workspace.file import Workspace
@@ -24,8 +26,12 @@ if TYPE_CHECKING:
 MENU = LESSONS | {"copy_step": "Copy this screen as a step"}
 
 
-class Lessons:
+class Lessons(traitlets.HasTraits):
+    classes = traitlets.Tuple()
+    """What the page is laid out by. Asking with :has() would slow every repaint."""
+
     def __init__(self, state: State) -> None:
+        super().__init__()
         self.state, state.lessons = state, self
         self.stored: dict[str, Any] | None = None
         """The place in the open lesson, for the workspace."""
@@ -35,9 +41,8 @@ class Lessons:
         self.widget, self.board = box(classes="ncm-lesson"), box(classes="ncm-board ncm-card")
         self._player: Player | None = None
         self._place: Place | None = None
-        self._homework: dict[tuple[str, str, str], Place] = {}
-        """Each student's last place in each assignment, so that leaving one loses no answer."""
         self._copy: CardView | None = None
+        self.widget.observe(lambda _: self.arrange(), "children")
 
     @property
     def following(self) -> tuple[str, str] | None:
@@ -88,14 +93,16 @@ class Lessons:
 
     def note(self, place: Place) -> None:
         self._place, self.stored = place, place.to_json()
-        if place.student:
-            self._homework[place.sheet] = place
         self.state.announce("lesson")
 
-    def as_student(self, place: Place, student: str) -> Place:
-        """The same assignment under a name, with any answers that were given under it."""
-        fresh = replace(place, student=student, answers={}, helped=frozenset())
-        return replace(self._homework.get(fresh.sheet, fresh), student=student)
+    def arrange(self) -> None:
+        player = self._player if self._place else None
+        parts = {
+            "ncm-in-lesson": self.widget.children,
+            "ncm-with-board": player and player.board.html,
+            "ncm-by-hand": player and player.is_by_hand,
+        }
+        self.classes = tuple(name for name, is_there in parts.items() if is_there)
 
     def close(self) -> None:
         """End the lesson and keep its screen. The work from before it is one Undo away."""

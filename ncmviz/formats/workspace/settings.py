@@ -20,6 +20,7 @@ SETTING_KEYS = (
 )  # fmt: skip
 
 OptionValue = bool | float | str
+LONGEST_OPTION = 1000
 
 _MAX_SAMPLED = 32
 _LEAST_MEAN, _GREATEST_MEAN = 1e-3, 1e3
@@ -140,7 +141,7 @@ def view_options_from_json(field: Field) -> dict[str, OptionValue]:
     options: dict[str, Any] = {}
     for key, option in field.members():
         if isinstance(option.value, str):
-            options[key] = option.text()
+            options[key] = option.text(most=LONGEST_OPTION)
         elif isinstance(option.value, int | float) and abs(option.value) < math.inf:
             options[key] = option.value
         else:

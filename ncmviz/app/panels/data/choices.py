@@ -1,7 +1,7 @@
 """The reading that each control of the Data panel leads to."""
 
 from ncmviz.app.panels.data.reading import Reading
-from ncmviz.app.widgets.fields import typed_number
+from ncmviz.formats.typed_numbers import typed_number
 
 
 def changed(reading: Reading, action: str, value: str) -> Reading:

@@ -8,7 +8,6 @@ from typing import Any
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.simulated import MECHANISM_TEXTS, load_simulated
 from ncmviz.app.widgets.controls import button, field, note, row, select
-from ncmviz.app.widgets.fields import typed_number, typed_whole
 from ncmviz.app.widgets.html_view import box
 from ncmviz.coalescent.distribution import sample_individuals
 from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
@@ -20,6 +19,7 @@ from ncmviz.figures.drawings.network import draw_network
 from ncmviz.figures.drawings.tree import draw_tree
 from ncmviz.figures.glossary import term
 from ncmviz.formats.networks import parse_network
+from ncmviz.formats.typed_numbers import typed_number, typed_whole
 from ncmviz.markup import Markup, tag
 from ncmviz.phylo.defaults import DEFAULTS_NOTE, with_defaults
 from ncmviz.phylo.gene_trees import GeneTrees

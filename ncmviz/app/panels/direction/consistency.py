@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.pages import page_switch
+from ncmviz.app.panels.settings import SettingsPanel
 from ncmviz.app.panels.simulated import load_simulated
 from ncmviz.app.widgets.controls import note, select, table
 from ncmviz.app.widgets.html_view import box
@@ -32,14 +32,14 @@ _ANOMALY = "It differs from the species tree inside the anomaly zone."
 _JUDGE_NAMES = CRITERION_NAMES | {"commonest": term("Commonest gene tree", _ANOMALY)}
 
 
-class ConsistencyPanel(Panel):
-    depends_on = ("network", "prior")
+class ConsistencyPanel(SettingsPanel):
+    depends_on = ("network", "prior", "consistency.tree")
+    key = "consistency"
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._tree = CATERPILLAR
         self._figure: ConsistencyFigure | None = None
-        self.actions = {"tree": self._choose}
+        self.add_settings("tree")
         self._controls, self._side = self.view(), self.view("ncm-column")
         self._plot = Plot(
             description="Where each criterion picks the wrong tree",
@@ -50,8 +50,8 @@ class ConsistencyPanel(Panel):
         top = box(page_switch(self, "consistency"), self._controls, classes="ncm-row")
         self.body.children = (top, self.results)
 
-    def refresh(self, scene: Scene, *, asked: bool = False) -> None:
-        tree = self._tree
+    def refresh(self, scene: Scene) -> None:
+        tree, asked = self.setting("tree"), self.was_asked()
         options = {text: text for text in (*_TREES, tree)}
         if can_map(scene.network):
             options.setdefault(str(scene.network), "the tree in the editor")
@@ -72,10 +72,6 @@ class ConsistencyPanel(Panel):
         else:
             self._figure = ConsistencyFigure(result, height=380)
             self._plot.show(self._figure.figure)
-
-    def _choose(self, tree: str) -> None:
-        self._tree = tree
-        self.refresh(self.state.scene, asked=True)
 
     def _hover(self, pointer: Pointer) -> Content:
         if not self.result:

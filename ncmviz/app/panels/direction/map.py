@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.direction.second_network import (
     CHOICE_FIELDS,
     SecondChooser,
@@ -16,6 +15,7 @@ from ncmviz.app.panels.direction.second_network import (
     second_of,
 )
 from ncmviz.app.panels.pages import page_switch
+from ncmviz.app.panels.settings import SettingsPanel
 from ncmviz.app.widgets.controls import button, field, note, row, select, table
 from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.plot import Plot, Pointer
@@ -29,6 +29,7 @@ from ncmviz.markup import Content, Markup, html, joined, tag
 from ncmviz.progress import Progress
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
+from ncmviz.state.view_options import options_of
 from ncmviz.studies.direction.map import Against, DirectionMap, direction_map
 from ncmviz.studies.lead import Lead
 from ncmviz.text import chance, percent
@@ -48,12 +49,12 @@ class _MapPoint(NamedTuple):
     details: Markup
 
 
-class DirectionMapPanel(Panel):
-    depends_on = (*CHOICE_FIELDS, "prior", _AXIS, _CRITERION)
+class DirectionMapPanel(SettingsPanel):
+    depends_on = (*CHOICE_FIELDS, "prior", *options_of("direction_map"))
+    key = "direction_map"
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._point = {"t": 3.0, "gamma": 0.5, "tau": 1.0, "prior_mean": 1.0}
         self._figures: dict[str, DirectionMapFigure] = {}
         """The one on screen, under the name of its upright axis."""
         self.actions = {
@@ -83,7 +84,7 @@ class DirectionMapPanel(Panel):
         if (other := second.network) is None:
             self.show_nothing(second.words)
             return
-        counts, t, y = individuals_of(scene), self._point["t"], self._point[axis]
+        counts, point = individuals_of(scene), (self.setting("t"), self.setting(axis))
         key = (
             "direction map",
             network.newick(lengths=False),
@@ -105,6 +106,7 @@ class DirectionMapPanel(Panel):
                 ("small pair", network, other),
                 lambda: draw_pair(network, other, width=320, height=120, names=("True", "Wrong")),
             )
+            t, y = _on_map(zones, *point)
             details = _details(zones, t, y, scene.option(_CRITERION))
             mistake = "direction" if second.edge else "network"
             return _MapPoint(zones, t, y, _sentence(zones, y, mistake, progress), pair, details)
@@ -123,10 +125,12 @@ class DirectionMapPanel(Panel):
 
     def _type(self, name: str, value: str) -> None:
         if value and self.result:
-            zones = self.result.zones
-            name, axis = ("t", zones.winners.x) if name == "t" else (zones.against, zones.winners.y)
-            self._point[name] = float(np.clip(float(value), *axis.values[[0, -1]]))
-            self.refresh(self.state.scene)
+            zones, t, y = self.result[:3]
+            self._move(zones, *((float(value), y) if name == "t" else (t, float(value))))
+
+    def _move(self, zones: DirectionMap, t: float, y: float) -> None:
+        t, y = _on_map(zones, t, y)
+        self.choose(**{"t": t, zones.against: y})
 
     def _load(self, _: str) -> None:
         if not self.result:
@@ -142,9 +146,7 @@ class DirectionMapPanel(Panel):
 
     def _click(self, pointer: Pointer) -> None:
         if self.result:
-            y = self.result.zones.against
-            self._point |= {"t": round(pointer.x, 2), y: float(f"{pointer.y:.2g}")}
-            self.refresh(self.state.scene)
+            self._move(self.result.zones, round(pointer.x, 2), float(f"{pointer.y:.2g}"))
 
     def _hover(self, pointer: Pointer) -> Content:
         if not self.result:
@@ -157,6 +159,11 @@ class DirectionMapPanel(Panel):
             [_lead(name, winners.lead(name)[up, across]) for name in winners.scores],
             note("Click for the gene trees that decide it.", inline=True),
         )
+
+
+def _on_map(zones: DirectionMap, t: float, y: float) -> tuple[float, float]:
+    across, up = (axis.values[[0, -1]] for axis in (zones.winners.x, zones.winners.y))
+    return float(np.clip(t, *across)), float(np.clip(y, *up))
 
 
 def _sentence(zones: DirectionMap, y: float, mistake: str, progress: Progress) -> Markup:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import partial
 
-from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.pages import page_switch
+from ncmviz.app.panels.settings import SettingsPanel
 from ncmviz.app.widgets.controls import answer, button, note, row, select, table
 from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.job_bar import JobBar
@@ -27,6 +26,7 @@ from ncmviz.phylo.trees import Tree
 from ncmviz.progress import Progress, nth_part
 from ncmviz.state.scene import DataSet, Pin, Scene
 from ncmviz.state.state import State
+from ncmviz.state.view_options import options_of
 from ncmviz.studies.agreement import Agreement, Counterexample, agreement, can_compare
 from ncmviz.text import counted
 
@@ -35,19 +35,14 @@ _SUMS_PER_BAR, _FEWEST_SETS, _MAX_SETS = 6e7, 200, 200_000
 _PAGE, _TREES_SHOWN = 3, 4
 
 
-class AgreementPanel(Panel):
-    depends_on = ("prior",)
+class AgreementPanel(SettingsPanel):
+    depends_on = ("prior", *options_of("agreement"))
+    key = "agreement"
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._chosen = {"species": 4, "reticulations": 0, "repeats": 0}
-        self._size = 3
-        self.actions = {name: partial(self._choose, name) for name in self._chosen}
-        self.actions |= {
-            "size": lambda size: self._list(int(size)),
-            "page": lambda page: self._list(self._size, page=int(page)),
-            "load": self._load,
-        }
+        self.actions = {"page": lambda page: self._list(int(page)), "load": self._load}
+        self.add_settings("species", "reticulations", "repeats", "size")
         self._controls, self._table = self.view("ncm-row"), self.view("ncm-counterexamples")
         self._figure = AgreementFigure(height=380)
         self._plot = Plot(
@@ -58,11 +53,11 @@ class AgreementPanel(Panel):
         top = box(page_switch(self, "agreement"), self._controls, classes="ncm-row")
         self.body.children = (top, self.results, JobBar(self._listing.job))
 
-    def refresh(self, scene: Scene, *, asked: bool = False) -> None:
-        species, repeats = self._chosen["species"], bool(self._chosen["repeats"])
+    def refresh(self, scene: Scene) -> None:
+        species, repeats = self.setting("species"), bool(self.setting("repeats"))
         allowed = [count for count in range(3) if can_compare(species, count)]
-        count = self._chosen["reticulations"] = min(self._chosen["reticulations"], allowed[-1])
-        self._show_controls(allowed)
+        count, asked = min(self.setting("reticulations"), allowed[-1]), self.was_asked()
+        self._show_controls(allowed, count)
         sizes = [size for size in _SIZES if repeats or size <= tree_count(species)]
         sets = _SUMS_PER_BAR / approximate_count(species, count)
 
@@ -81,17 +76,15 @@ class AgreementPanel(Panel):
                 for done, size in enumerate(sizes)
             ]
 
-        def show(_: list[Agreement]) -> None:
-            self._list(self._size if self._size in sizes else sizes[-1])
+        problem = species, count, repeats, scene.prior
+        self.run(problem, compute, lambda _: self._list(), label="Comparing", asked=asked)
 
-        self.run(
-            (species, count, repeats, scene.prior), compute, show, label="Comparing", asked=asked
-        )
-
-    def _show_controls(self, allowed: list[int]) -> None:
+    def _show_controls(self, allowed: list[int], count: int) -> None:
         def choice(label: Content, name: str, options: dict[int, str]) -> Markup:
-            return select(label, name, options.items(), self._chosen[name])
+            return select(label, name, options.items(), chosen[name])
 
+        chosen = {name: self.setting(name) for name in ("species", "repeats")}
+        chosen["reticulations"] = count
         kinds = {0: "trees", 1: "up to 1 reticulation", 2: "up to 2 reticulations"}
         self._controls.show(
             choice("Species", "species", {count: str(count) for count in range(3, 7)}),
@@ -99,21 +92,18 @@ class AgreementPanel(Panel):
             choice("gene trees", "repeats", {0: "all different", 1: "may repeat"}),
         )
 
-    def _choose(self, name: str, value: str) -> None:
-        self._chosen[name] = int(value)
-        self.refresh(self.state.scene, asked=True)
-
     def _click(self, pointer: Pointer) -> None:
         if self.result and 0 <= (place := round(pointer.x)) < len(self.result):
-            self._list(self.result[place].gene_trees)
+            self.choose(size=self.result[place].gene_trees)
 
-    def _list(self, size: int, *, page: int = 0) -> None:
-        bars = self.result or []
-        if size not in (sizes := [bar.gene_trees for bar in bars]):
+    def _list(self, page: int = 0) -> None:
+        if not (bars := self.result):
             return
-        self._size, bar = size, bars[sizes.index(size)]
+        sizes, size = [bar.gene_trees for bar in bars], self.setting("size")
+        place = sizes.index(size) if size in sizes else len(sizes) - 1
+        bar = bars[place]
         self.sentence.html = _sentence(bar)
-        self._figure.show(bars, sizes.index(size))
+        self._figure.show(bars, place)
 
         def compute(progress: Progress) -> tuple[list[Counterexample], Markup]:
             numbers = _in_order(bar)[page * _PAGE :][:_PAGE]
@@ -135,7 +125,7 @@ class AgreementPanel(Panel):
             data=DataSet(example.genes, "Counterexample", credit),
             network=mdc,
             pins=(Pin("NCM", ncm), Pin("MDC", mdc)),
-            reticulations=self._chosen["reticulations"],
+            reticulations=self.result[0].reticulations,
             view="compare",
         )
 

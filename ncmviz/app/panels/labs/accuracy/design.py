@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from ncmviz.app.panels.simulated import MECHANISM_TEXTS
@@ -39,6 +40,11 @@ class Design:
     doubled: str = ""
     replicates: str = "100"
     seed: str = "0"
+
+    @classmethod
+    def stored(cls, setting: Callable[[str], Any]) -> Design:
+        values: dict[str, Any] = {field.name: str(setting(field.name)) for field in fields(cls)}
+        return cls(**values).with_choice("truth", values["truth"])
 
     def with_choice(self, name: str, value: Any) -> Design:
         """Other choices give way to this one."""

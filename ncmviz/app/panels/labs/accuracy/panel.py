@@ -8,10 +8,10 @@ from functools import partial
 
 import numpy as np
 
-from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.labs.accuracy.design import OWN, STUDIES, Design
+from ncmviz.app.panels.settings import SettingsPanel
 from ncmviz.app.panels.simulated import MECHANISM_TEXTS, load_simulated
-from ncmviz.app.widgets.controls import answer, note, picture_button, row, select, tab_list
+from ncmviz.app.widgets.controls import answer, note, picture_button, select, tab_list
 from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.job_bar import JobBar
 from ncmviz.app.widgets.plot import Plot, Pointer
@@ -25,6 +25,7 @@ from ncmviz.phylo.defaults import DEFAULTS_NOTE
 from ncmviz.phylo.network import Network
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
+from ncmviz.state.view_options import options_of
 from ncmviz.studies.accuracy.experiment import (
     PAPER_LOCI,
     STUDY_CRITERIA,
@@ -47,38 +48,42 @@ _DISTANCE = term(
 )
 
 
-class AccuracyPanel(Panel):
+class AccuracyPanel(SettingsPanel):
     # Not the network: opening a wrong answer in the editor must not replace the truth.
-    depends_on = ("prior",)
+    depends_on = ("prior", *options_of("accuracy"))
+    key = "accuracy"
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._design, self._own = Design(), state.scene.network
         self._loci: float = PAPER_LOCI[-1]
         self._figure: AccuracyFigure | None = None
-        self.actions = {name: partial(self._choose, name) for name in vars(self._design)}
+        self.actions = {name: partial(self._choose, name) for name in vars(Design())}
         self.actions |= {
-            "study": lambda name: self._run(STUDIES[name]),
+            "study": lambda name: self.choose(**vars(STUDIES[name])),
             "loci": lambda loci: self._list(float(loci)),
             "open": self._open,
         }
-        self._controls, self._truth = self.view("ncm-column"), self.view("ncm-study-truth")
+        self._studies, self._controls = self.view(), self.view("ncm-row")
+        self._truth = self.view("ncm-study-truth")
         self._errors = self.view("ncm-errors")
         self._listing, self._opening = self.new_slot(self._errors), self.new_job()
         self._plot = Plot(description="Mean distance to the true network", click=self._click)
         self.results.children = (box(self._truth, self._plot, self._errors, classes="ncm-study"),)
         bars = JobBar(self._listing.job), JobBar(self._opening)
-        self.body.children = (self._controls, self.results, *bars)
+        self.body.children = (self._studies, self._controls, self.results, *bars)
 
-    def refresh(self, scene: Scene, *, asked: bool = False) -> None:
-        design, due = self._design, 0.0
-        experiment = design.experiment(self._own, scene.prior)
+    def refresh(self, scene: Scene) -> None:
+        design, asked, due = Design.stored(self.setting), self.was_asked(), 0.0
         study = next((name for name in STUDIES if STUDIES[name] == design), "")
-        self._controls.show(
-            tab_list("study", {name: name for name in STUDIES}, study, name="Ready-made studies"),
-            row(design.controls(experiment)),
+        # These come first, as a way out of a stored network that is refused.
+        self._studies.html = tab_list(
+            "study", {name: name for name in STUDIES}, study, name="Ready-made studies"
         )
-        is_filled = design.truth == OWN and experiment.truth.key != self._own.key
+        stored = design.truth == OWN and self.setting("own")
+        own = parse_network(stored) if stored else scene.network
+        experiment = design.experiment(own, scene.prior)
+        self._controls.html = design.controls(experiment)
+        is_filled = design.truth == OWN and experiment.truth.key != own.key
         self._truth.html = _truth(experiment, is_filled=is_filled)
 
         def report(result: Accuracy) -> None:
@@ -96,13 +101,8 @@ class AccuracyPanel(Panel):
         )
 
     def _choose(self, name: str, value: str) -> None:
-        if name == "truth":
-            self._own = self.state.scene.network
-        self._run(self._design.with_choice(name, value))
-
-    def _run(self, design: Design) -> None:
-        self._design = design
-        self.refresh(self.state.scene, asked=True)
+        own = {"own": str(self.state.scene.network)} if (name, value) == ("truth", OWN) else {}
+        self.choose(**vars(Design.stored(self.setting).with_choice(name, value)), **own)
 
     def _show(self, result: Accuracy) -> None:
         if self._figure and self._figure.can_show(result):

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
-from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.labs.heterotachy import text
-from ncmviz.app.panels.labs.heterotachy.controls import LabControls
+from ncmviz.app.panels.labs.heterotachy.controls import LabControls, chosen_methods, longest_inner
+from ncmviz.app.panels.settings import SettingsPanel
 from ncmviz.app.widgets.controls import tab_list
 from ncmviz.app.widgets.html_view import box
 from ncmviz.app.widgets.plot import Plot
-from ncmviz.errors import InputError
+from ncmviz.coalescent.prior import Prior
 from ncmviz.figures.glossary import term
 from ncmviz.figures.plots.heterotachy import heterotachy_plot
 from ncmviz.figures.plots.site_patterns import SitePatternFigure
+from ncmviz.formats.typed_numbers import typed_whole
 from ncmviz.heterotachy.accuracy import (
     FIGURES,
     INNER_LENGTHS,
@@ -27,8 +27,10 @@ from ncmviz.heterotachy.site_scores import site_pattern_scores
 from ncmviz.markup import Markup, html
 from ncmviz.progress import Progress
 from ncmviz.state.examples import open_example
-from ncmviz.state.scene import LabPreset, Scene
+from ncmviz.state.scene import Scene
+from ncmviz.state.site_design import site_design
 from ncmviz.state.state import State
+from ncmviz.state.view_options import options_of
 
 _PAGES = {"why": "Why", "simulate": "Simulate", "bridge": "Bridge to NCM"}
 _FIGURE_PAGES = {str(key): f"Fig. {key}: {figure.subject}" for key, figure in FIGURES.items()}
@@ -40,17 +42,17 @@ _PAPER = term(
 _MASKED = html("Make your prediction in the lesson, and the result will appear here.")
 
 
-class HeterotachyPanel(Panel):
-    depends_on = ("prior", "lab", "hidden")
+class HeterotachyPanel(SettingsPanel):
+    depends_on = ("prior", "hidden", *options_of("heterotachy"))
+    key = "heterotachy"
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._page = "why"
-        self._preset: LabPreset | None = None
         self._patterns: SitePatternFigure | None = None
         """The pattern plot, while it is on screen."""
-        self.actions = {"page": self._open, "figure_7": self._open_figure_7}
-        self._controls, self._opening = LabControls(self._update), self.new_job()
+        self.actions = {"figure_7": self._open_figure_7}
+        self.add_settings("page")
+        self._controls, self._opening = LabControls(self.choose), self.new_job()
         self._tabs, self._table = self.view("ncm-row ncm-pages"), self.view("ncm-sites")
         self._plot, self._note = Plot(description="Heterotachy"), self.view("ncm-lab-note")
         self.results.children = (self._plot, self._note, self._table)
@@ -58,54 +60,35 @@ class HeterotachyPanel(Panel):
         self.body.children = (self._tabs, box(self._controls.design_box, shown, classes="ncm-lab"))
 
     def refresh(self, scene: Scene) -> None:
-        if scene.lab and scene.lab is not self._preset:
-            self._preset = scene.lab
-            self._controls.reset(scene.lab.partitions, scene.lab.inner)
-            self._open(scene.lab.page, asked=False)
-        else:
-            self._open(self._page, asked=False)
-
-    def _open_figure_7(self, _: str) -> None:
-        open_example(self.state, self._opening, "figure_7")
-        self.state.update(view="compare")
-
-    def _open(self, page: str, *, asked: bool = True) -> None:
-        self._page, controls = page, self._controls
+        page, asked = self.setting("page"), self.was_asked()
         self._tabs.show(
             tab_list("page", _PAGES, page, name="Parts of the lab"),
             _PAPER,
             tab_list("page", _FIGURE_PAGES, page, name="The paper's figures"),
         )
-        controls.show_sampling(own_design=page == "simulate")
-        for widget, shown in (
-            (controls.design_box, page in ("why", "simulate")),
-            (controls.inner, page == "why"),
-            (controls.sampling_row, page not in ("why", "bridge")),
-        ):
-            widget.layout.display = None if shown else "none"
-        self._update(asked=asked)
+        self._controls.show(scene)
+        if page == "why":
+            self._why(scene)
+        elif page == "bridge":
+            self._bridge(scene.prior)
+        else:
+            self._simulate(scene, None if page == "simulate" else int(page), asked=asked)
 
-    def _update(self, *, asked: bool = True) -> None:
-        try:
-            {"why": self._why, "bridge": self._bridge}.get(
-                self._page, partial(self._simulate, asked)
-            )()
-        except InputError as error:
-            self.slot.clear()
-            self.job.problem = str(error)
+    def _open_figure_7(self, _: str) -> None:
+        open_example(self.state, self._opening, "figure_7")
+        self.state.update(view="compare")
 
     def _fill(self, sentence: Markup, remarks: Markup, sites: Markup | None = None) -> None:
         if is_masked := "results" in self.state.scene.hidden:
             sentence, remarks, sites = _MASKED, Markup(), None
         self.sentence.html, self._note.html, self._table.html = sentence, remarks, html(sites)
         # The patterns are what a student predicts from. Simulated curves are the answer itself.
-        is_plotted = self._page == "why" or not (is_masked or sites)
+        is_plotted = self.setting("page") == "why" or not (is_masked or sites)
         self._plot.layout.display = None if is_plotted else "none"
 
-    def _why(self) -> None:
-        design, longest = self._controls.design(), self._controls.longest()
-        self._controls.inner.max = longest
-        inner = self._controls.inner.value
+    def _why(self, scene: Scene) -> None:
+        design, longest = site_design(scene), longest_inner(scene)
+        inner = min(self.setting("inner"), longest)
 
         def compute(_: Progress) -> tuple[Markup, Markup]:
             outcome, thresholds = infinite_sites(design, inner), heterotachy_thresholds(design)
@@ -123,20 +106,18 @@ class HeterotachyPanel(Panel):
 
         self.run(None, compute, show, subject="why")
 
-    def _simulate(self, asked: bool) -> None:
-        controls = self._controls
-        figure = None if self._page == "simulate" else int(self._page)
-        options: dict[str, Any] = {
-            "replicates": controls.count("replicates"),
-            "seed": controls.seed,
-        }
+    def _simulate(self, scene: Scene, figure: int | None, *, asked: bool) -> None:
+        def count(name: str) -> int:
+            return typed_whole(self.setting(name), f"The number of {name}")
+
+        options: dict[str, Any] = {"replicates": count("replicates"), "seed": self.setting("seed")}
         if figure is None:
-            scale = controls.longest() / INNER_LENGTHS[-1]
+            scale = longest_inner(scene) / INNER_LENGTHS[-1]
             options |= {
-                "design": controls.design(),
+                "design": site_design(scene),
                 "inner": tuple(round(inner * scale, 9) for inner in INNER_LENGTHS),
-                "sites": controls.count("sites"),
-                "methods": controls.methods(),
+                "sites": count("sites"),
+                "methods": chosen_methods(scene),
             }
 
         def compute(progress: Progress) -> list[HeterotachyAccuracy]:
@@ -154,9 +135,7 @@ class HeterotachyPanel(Panel):
 
         self.run((figure, *options.values()), compute, show, label="Simulating", asked=asked)
 
-    def _bridge(self) -> None:
-        prior = self.state.scene.prior
-
+    def _bridge(self, prior: Prior) -> None:
         def compute(_: Progress) -> tuple[Markup, Markup, Markup]:
             scores = site_pattern_scores(tau=prior.tau, prior_mean=prior.mean)
             return text.bridge_sentence(prior), text.bridge_note(scores), text.bridge_table(scores)
