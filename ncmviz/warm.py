@@ -17,6 +17,7 @@ from ncmviz.progress import silent
 def _scores() -> None:
     network = ncmviz.read_network("((A,B):1,C);")
     ncmviz.log_likelihood(network, "((A,B),C); (A,B);")
+    ncmviz.log_likelihood("((A,B),(C,D));", "(A,B); (A,C); (A,D); (B,C);")
     ncmviz.fit(network, "((A,B),C); (A,B);")
     NetworkLikelihood(network, ncmviz.read_gene_trees("(A,B);")).probabilities(np.ones(1))
     ncmviz.common_log_likelihood(network, "((A,B),C);")

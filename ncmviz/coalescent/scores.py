@@ -16,7 +16,7 @@ from ncmviz.coalescent.criteria import (
     check_criterion,
     criterion_named,
 )
-from ncmviz.coalescent.engine.batches import score_all_trees, score_each_tree
+from ncmviz.coalescent.engine.batches import score_all_trees, score_patterns
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.coalescent.engine.plan import network_arrays
 from ncmviz.coalescent.factors import SPLIT_STAGE, STAGES, parameter_factors, parameters
@@ -270,7 +270,6 @@ def score_arrays(
         complete = score_all_trees(parents, leaf_of, table, algebra, progress=reported)
         scores[:, packed.together] = complete[:, packed.columns]
     if len(packed.singly):
-        scores[:, packed.singly] = score_each_tree(
-            parents, leaf_of, packed.trees, table, algebra, progress=progress
-        )
+        patterns = score_patterns(parents, leaf_of, packed, table, algebra, progress=progress)
+        scores[:, packed.singly] = patterns[:, packed.patterns]
     return scores

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import ncmviz
 from ncmviz.coalescent import scores
 from ncmviz.coalescent.criteria import COUNT, PROBABILITY
-from ncmviz.coalescent.engine import batches
+from ncmviz.coalescent.engine import limits
 from ncmviz.coalescent.engine.hypergraph import HistoryGraph
 from ncmviz.coalescent.engine.join_rules import all_gene_trees
 from ncmviz.coalescent.factors import ncm_factors
@@ -201,11 +201,13 @@ def test_a_gene_tree_that_cannot_fit_in_memory_is_refused():
 
 
 @pytest.mark.slow
-def test_hours_of_work_are_refused_from_a_forecast(monkeypatch):
-    monkeypatch.setattr(batches, "MAX_ARCS", 10**8)
+@pytest.mark.parametrize(("individuals", "polytomies"), [(18, 0.0), (14, 0.3)])
+def test_hours_of_work_are_refused_from_a_forecast(individuals, polytomies, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_STEPS", 10**8)
     rng = random.Random(0)
-    species_of = {f"a{i}": "B" for i in range(12)}
-    genes = table_of((random_tree(rng, species_of) for _ in range(5000)), species_of)
+    species_of = {f"a{i}": "B" for i in range(individuals)}
+    trees = (random_tree(rng, species_of, polytomies=polytomies) for _ in range(5000))
+    genes = table_of((tree for tree in trees if is_binary(tree) != bool(polytomies)), species_of)
     seen = []
     with pytest.raises(ncmviz.InputError, match="Scoring would take about"):
         scores.log_likelihoods(

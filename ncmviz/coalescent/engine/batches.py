@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from ncmviz.arrays import Floats, Keys, Nodes, Records
 from ncmviz.coalescent.criteria import LEAST_COST
-from ncmviz.coalescent.engine.buffers import FULL, TOO_MUCH_WORK, SweepBuffers, growing_buffers
+from ncmviz.coalescent.engine.buffers import FULL, SweepBuffers, growing_buffers
+from ncmviz.coalescent.engine.contraction import score_by_contraction
 from ncmviz.coalescent.engine.join_rules import (
     MAX_LEAVES,
     JoinRules,
@@ -13,17 +14,17 @@ from ncmviz.coalescent.engine.join_rules import (
     complete_rules,
     fill_tree_rules,
 )
+from ncmviz.coalescent.engine.limits import STEPS_PER_SLICE, Meter
 from ncmviz.coalescent.engine.lineage_sets import forget, is_crowded
-from ncmviz.coalescent.engine.packing import PackedTrees
+from ncmviz.coalescent.engine.packing import PackedGenes, PackedTrees
 from ncmviz.coalescent.engine.plan import plan_sweeps, plan_width
 from ncmviz.coalescent.engine.sweep import evaluate, sweep
 from ncmviz.compiled import lean_kernel
-from ncmviz.errors import InputError
-from ncmviz.progress import Progress, silent
+from ncmviz.progress import Progress, part, silent
 
-ARCS_PER_SLICE = 2_000_000
-MAX_ARCS = 30_000_000_000
-"""About a quarter of an hour's work."""
+# Contraction gains by what gene trees share. Large ones share little, and it then loses by not
+# keeping the separate parts of a network apart.
+_LEAST_CONTRACTED_TREES, _MOST_CONTRACTED_LEAVES = 4, 24
 
 
 def score_all_trees(
@@ -51,36 +52,52 @@ def score_all_trees(
     return scores
 
 
+def score_patterns(
+    parents: Nodes,
+    leaf_of: Nodes,
+    packed: PackedGenes,
+    table: Floats,
+    algebra: int,
+    *,
+    progress: Progress = silent,
+) -> Floats:
+    """scores[network, pattern] for `packed.trees`, each by the quicker of the two methods."""
+    parents, leaf_of = (np.ascontiguousarray(nodes, np.int16) for nodes in (parents, leaf_of))
+    scores, shared = np.empty((len(parents), len(packed.trees.starts))), len(packed.binary.trees)
+    is_large = algebra != LEAST_COST and packed.most_leaves > _MOST_CONTRACTED_LEAVES
+    if is_large or shared < _LEAST_CONTRACTED_TREES:
+        shared = 0
+    middle = shared / scores.shape[1]
+    if middle > 0:
+        trees, meter = packed.binary, Meter(part(progress, 0, middle))
+        scores[:, :shared] = score_by_contraction(parents, leaf_of, trees, table, algebra, meter)
+    if middle < 1:
+        others, meter = packed.trees.take(slice(shared, None)), Meter(part(progress, middle, 1))
+        scores[:, shared:] = score_each_tree(parents, leaf_of, others, table, algebra, meter)
+    return scores
+
+
 def score_each_tree(
     parents: Nodes,
     leaf_of: Nodes,
     trees: PackedTrees,
     table: Floats,
     algebra: int,
-    *,
-    progress: Progress = silent,
+    meter: Meter,
 ) -> Floats:
     """scores[network, tree], from one sweep for each pair."""
-    scores = np.empty((len(parents), len(trees.offsets) - 1))
+    scores = np.empty((len(parents), len(trees.starts)))
     steps, rules = plan_sweeps(parents), blank_rules()
-    leaf_of = np.ascontiguousarray(leaf_of, np.int16)
     node_keys, sampled = np.empty(2 * MAX_LEAVES, np.int64), np.empty(parents.shape[1], np.int64)
-    done, arcs, spent = 0, FULL, 0
-    with growing_buffers(progress) as buffers:
+    done, arcs = 0, FULL
+    with growing_buffers(meter.progress) as buffers:
         while done < scores.size:
             if arcs == FULL:
                 work = next(buffers)
             done, arcs = _slice_of_pairs(
                 done, steps, leaf_of, trees, rules, node_keys, sampled, table, algebra, work, scores
             )
-            spent += max(arcs, 0)
-            # Gene trees differ widely in cost, so the forecast waits for a few slices.
-            if spent > 10 * ARCS_PER_SLICE and spent * scores.size > MAX_ARCS * done:
-                raise InputError(
-                    f"Scoring would take about {spent * scores.size / done:.1e} steps, and the "
-                    f"limit is {MAX_ARCS:.0e}. {TOO_MUCH_WORK}"
-                )
-            progress(done / scores.size)
+            meter.report(done / scores.size, max(arcs, 0))
     return scores
 
 
@@ -109,7 +126,7 @@ def _slice_of_networks(
 ) -> tuple[int, int]:
     forget(work.memo)
     factors, spent = table.reshape(table.size), 0
-    while done < len(steps) and spent < ARCS_PER_SLICE:
+    while done < len(steps) and spent < STEPS_PER_SLICE:
         width = plan_width(steps[done])
         eager = bool(np.bool_(False))  # a literal would compile a second copy of the sweep
         arcs, first, stop = sweep(steps[done], width, sampled[done], rules, eager, table, work)
@@ -140,9 +157,9 @@ def _slice_of_pairs(
     scores: Floats,
 ) -> tuple[int, int]:
     factors, spent, width, loaded = table.reshape(table.size), 0, 0, -1
-    while done < scores.size and spent < ARCS_PER_SLICE:
+    while done < scores.size and spent < STEPS_PER_SLICE:
         tree, network = divmod(done, len(steps))
-        nodes = slice(trees.offsets[tree], trees.offsets[tree + 1])
+        nodes = slice(trees.starts[tree], trees.stops[tree])
         # What one network's sweep remembers serves the next, until half the room is taken.
         if tree != loaded or is_crowded(work.memo):
             fill_tree_rules(trees.parents[nodes], rules, node_keys)

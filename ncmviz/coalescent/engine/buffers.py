@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ncmviz.arrays import Keys, Records
 from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
-from ncmviz.errors import InputError
+from ncmviz.coalescent.engine.limits import too_large_a_tree
 from ncmviz.progress import Progress, silent
 
 FULL = -1
@@ -34,11 +34,6 @@ SETS_USED, OUTCOMES_USED, SET_EPOCH, STATE_EPOCH = range(4)
 _CAPACITIES = (1 << 15, 1 << 18, 1 << 21, 1 << 23)
 _kept = threading.local()
 _largest_in_use = threading.RLock()
-
-TOO_MUCH_WORK = (
-    "Keep fewer species or individuals, or use fewer reticulations above the species with "
-    "many individuals."
-)
 
 
 class Memo(NamedTuple):
@@ -85,10 +80,7 @@ def _ever_larger(progress: Progress) -> Generator[SweepBuffers]:
         yield _allocate(largest)
     finally:
         _largest_in_use.release()
-    raise InputError(
-        f"One gene tree needs more than {largest:,} steps on this network, which is the limit. "
-        f"{TOO_MUCH_WORK}"
-    )
+    raise too_large_a_tree(largest)
 
 
 def _allocate(capacity: int) -> SweepBuffers:

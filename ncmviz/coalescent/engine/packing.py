@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from ncmviz.arrays import Keys
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE, MAX_LEAVES, all_gene_trees
+from ncmviz.coalescent.engine.layers import Layer, Subtrees, blank_slots, find_subtree
+from ncmviz.compiled import kernel
 from ncmviz.errors import InputError
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.resolutions import tree_count
@@ -21,12 +23,16 @@ _COMPLETE_SHARE, _COMPLETE_SHARE_FOR_FIT = 1 / 40, 1 / 6
 
 
 class PackedTrees(NamedTuple):
-    """Tree i has the nodes from offsets[i] to offsets[i + 1], in post-order."""
+    """Tree i has the nodes from starts[i] to stops[i], in post-order."""
 
-    offsets: Keys
+    starts: Keys
+    stops: Keys
     parents: NDArray[np.int8]
     individuals: NDArray[np.int32]
     """The index of each leaf's individual, and −1 at other nodes."""
+
+    def take(self, chosen: Keys | slice) -> "PackedTrees":
+        return self._replace(starts=self.starts[chosen], stops=self.stops[chosen])
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,12 @@ class PackedGenes:
     columns: Keys
     """Where each of `together` stands among `all_gene_trees`."""
     singly: Keys
+    patterns: Keys
+    """Where each of `singly` stands among `trees`."""
     trees: PackedTrees
+    """One of each pattern: trees that differ only by individuals of one species score alike."""
+    binary: Layer
+    """The patterns with no polytomy, which come first. A tip's place is one of its individuals."""
     most_leaves: int
 
 
@@ -58,10 +69,62 @@ def pack_genes(genes: GeneTrees, *, for_fit: bool = False) -> PackedGenes:
                 columns = found
         together, singly = np.flatnonzero(columns >= 0), np.flatnonzero(columns < 0)
         trees = pack_trees([genes.topologies[i] for i in singly], genes.individuals)
-        leaves_before = np.append(0, np.cumsum(trees.individuals >= 0))[trees.offsets]
-        most_leaves = count if len(together) else int(np.diff(leaves_before).max(initial=1))
-        known[for_fit] = PackedGenes(together, columns[together], singly, trees, most_leaves)
+        leaves_before = np.append(0, np.cumsum(trees.individuals >= 0))
+        leaves = leaves_before[trees.stops] - leaves_before[trees.starts]
+        is_binary = trees.stops - trees.starts == 2 * leaves - 1
+        layer = _first_layer(trees, [genes.species_of[name] for name in genes.individuals])
+        keys = layer.trees + len(layer.children) * ~is_binary
+        _, distinct, patterns = np.unique(keys, return_index=True, return_inverse=True)
+        known[for_fit] = PackedGenes(
+            together=together,
+            columns=columns[together],
+            singly=singly,
+            patterns=patterns,
+            trees=trees.take(distinct),
+            binary=layer._replace(trees=layer.trees[distinct[is_binary[distinct]]]),
+            most_leaves=count if len(together) else int(leaves.max(initial=1)),
+        )
     return known[for_fit]
+
+
+def _first_layer(trees: PackedTrees, species: Sequence[str]) -> Layer:
+    """The trees with a tip for each species, given that of each individual."""
+    _, places, tip_of = np.unique(species, return_index=True, return_inverse=True)
+    children, roots = _share_subtrees(trees, tip_of, len(places))
+    return Layer(np.append(places, 0).astype(np.int32), children.copy(), roots)
+
+
+@kernel
+def _share_subtrees(trees: PackedTrees, tip_of: Keys, bracket: int) -> tuple[Subtrees, Subtrees]:
+    """A polytomy becomes a chain of its sorted children, between two of the last tip, `bracket`."""
+    starts, stops, parents, individuals = trees
+    count = bracket + 1
+    slots, children = blank_slots(len(parents)), np.empty((count + 2 * len(parents), 2), np.int32)
+    roots = np.empty(len(starts), np.int32)
+    stack, awaited = np.empty(MAX_LEAVES + 1, np.int32), np.empty(MAX_LEAVES, np.int32)
+    for tree in range(len(starts)):
+        depth = 0
+        for node in range(starts[tree], stops[tree]):
+            top = depth
+            while depth and awaited[depth - 1] == node - starts[tree]:
+                depth -= 1
+            subtree, first = stack[depth], depth + 1
+            if top == depth:
+                subtree = tip_of[individuals[node]]
+            elif top > depth + 2:
+                subtree = stack[top] = bracket
+                first, top = depth, top + 1
+            for child in range(first, top):
+                subtree = find_subtree(subtree, stack[child], slots, children, count)
+                count += subtree == count
+            # Siblings wait in ascending order.
+            at = depth
+            while at and awaited[at - 1] == parents[node] and stack[at - 1] > subtree:
+                stack[at] = stack[at - 1]
+                at -= 1
+            stack[at], awaited[depth], depth = subtree, parents[node], depth + 1
+        roots[tree] = stack[0]
+    return children[:count], roots
 
 
 def pack_trees(trees: Sequence[Tree], individuals: Sequence[str]) -> PackedTrees:
@@ -90,6 +153,7 @@ def pack_trees(trees: Sequence[Tree], individuals: Sequence[str]) -> PackedTrees
                 f"{size}. Keep fewer species or individuals."
             )
         offsets.append(len(parents))
+    bounds = np.array(offsets, np.int64)
     return PackedTrees(
-        np.array(offsets, np.int64), np.array(parents, np.int8), np.array(owners, np.int32)
+        bounds[:-1], bounds[1:], np.array(parents, np.int8), np.array(owners, np.int32)
     )

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ncmviz.arrays import Floats, Ints, Keys, Nodes, Records
-from ncmviz.coalescent.engine.batches import ARCS_PER_SLICE, sample_leaves
-from ncmviz.coalescent.engine.buffers import FULL, TOO_MUCH_WORK, SweepBuffers, growing_buffers
+from ncmviz.coalescent.engine.batches import sample_leaves
+from ncmviz.coalescent.engine.buffers import FULL, SweepBuffers, growing_buffers
 from ncmviz.coalescent.engine.join_rules import (
     MAX_LEAVES,
     JoinRules,
@@ -23,6 +23,7 @@ from ncmviz.coalescent.engine.join_rules import (
     complete_rules,
     fill_tree_rules,
 )
+from ncmviz.coalescent.engine.limits import STEPS_PER_SLICE, TOO_MUCH_WORK
 from ncmviz.coalescent.engine.lineage_sets import forget, scramble
 from ncmviz.coalescent.engine.packing import PackedTrees, pack_genes
 from ncmviz.coalescent.engine.plan import network_arrays, plan_sweeps, plan_width
@@ -94,7 +95,7 @@ def record_circuit(
     """Sweep every gene tree, given the parameter that each stage's factors depend on."""
     packed = pack_genes(genes, for_fit=True)
     parents, leaf_of = network_arrays([network], [genes.species_of[n] for n in genes.individuals])
-    steps, total = plan_sweeps(parents)[0], len(genes.topologies)
+    steps, total = plan_sweeps(parents)[0], len(packed.together) + len(packed.trees.starts)
     probes = _factor_probes(len(stage_parameters), packed.most_leaves + 1)
     table = probes[0]
     room = _FIRST_ROOM
@@ -115,7 +116,9 @@ def record_circuit(
                     )
                 progress(done / total)
             else:
-                order = np.argsort(np.append(packed.together, packed.singly))
+                order = np.empty(len(genes.topologies), np.int64)
+                order[packed.together] = np.arange(len(packed.together))
+                order[packed.singly] = len(packed.together) + packed.patterns
                 nodes, terms = recording.nodes, recording.terms
                 nodes, terms = nodes[: recording.used[0]].copy(), terms[: recording.used[1]].copy()
                 return Circuit(nodes, terms, outputs[order], scales[order])
@@ -245,9 +248,9 @@ def _record_each_tree(
 ) -> tuple[int, int]:
     steps, sampled, table, work, states, links = sweeper
     width, eager, spent = plan_width(steps), bool(np.bool_(False)), 0
-    while done < len(outputs) and spent < ARCS_PER_SLICE:
-        tree = done - (len(outputs) - (len(trees.offsets) - 1))  # these come last
-        nodes = slice(trees.offsets[tree], trees.offsets[tree + 1])
+    while done < len(outputs) and spent < STEPS_PER_SLICE:
+        tree = done - (len(outputs) - len(trees.starts))  # these come last
+        nodes = slice(trees.starts[tree], trees.stops[tree])
         fill_tree_rules(trees.parents[nodes], rules, node_keys)
         forget(work.memo)
         sample_leaves(trees.individuals[nodes], node_keys, leaf_of, sampled)

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ncmviz.coalescent.engine.buffers import TOO_MUCH_WORK
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
+from ncmviz.coalescent.engine.limits import TOO_MUCH_WORK
 from ncmviz.errors import InputError
 from ncmviz.inference.likelihood.fitter import CLOSE, Fitter
 from ncmviz.inference.likelihood.screen import Screen, table_leaders

@@ -7,7 +7,7 @@ network counts only if it accounts for the asymmetry that called for the reticul
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ncmviz.coalescent.engine.buffers import TOO_MUCH_WORK
+from ncmviz.coalescent.engine.limits import TOO_MUCH_WORK
 from ncmviz.errors import InputError
 from ncmviz.inference.likelihood.fitter import CLOSE
 from ncmviz.phylo.displayed import idle_reticulations
