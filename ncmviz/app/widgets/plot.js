@@ -2,6 +2,24 @@
 
 /* global Bokeh */
 
+// Two habits of Bokeh make the browser work out styles anew, which costs more than painting a plot.
+function spareStyleWork({ require }) {
+  // It asks the style sheets for every colour and width that it paints with. Ours set none.
+  require("core/visuals/visual").VisualProperties.prototype._get_css_value = () => "";
+
+  // It rebuilds a legend whenever a source changes, or a point moves in or out of sight.
+  const legend = require("models/annotations/legend").LegendView.prototype;
+  const { render, _render_items: rebuild } = legend;
+  legend.render = function () {
+    this.entries = [];
+    render.call(this);
+  };
+  legend._render_items = function () {
+    if (!this.entries.length || this._should_rerender_items !== false) rebuild.call(this);
+    else this.entries.forEach((entry) => this._toggle_inactive(entry));
+  };
+}
+
 function loadLibrary(model) {
   globalThis.ncmvizBokeh ??= new Promise((resolve) => {
     const receive = (message, buffers) => {
@@ -11,6 +29,7 @@ function loadLibrary(model) {
       script.textContent = new TextDecoder().decode(buffers[0]);
       document.head.append(script);
       globalThis.Bokeh.set_log_level("warn");
+      spareStyleWork(globalThis.Bokeh);
       resolve(globalThis.Bokeh);
     };
     model.on("msg:custom", receive);
@@ -136,22 +155,6 @@ async function embedUntil(signal, doc, stage) {
   }
 }
 
-// Bokeh rebuilds a legend for each source that changes, which costs more than painting the plot.
-function sparingLegends(views, events, apply) {
-  const changed = new Set(events.map(({ model }) => model?.id));
-  const legends = [...views.all_views()]
-    .filter(({ model }) => model.type === "Legend" && !changed.has(model.id));
-  for (const legend of legends) {
-    const rebuild = legend._render_items.bind(legend);
-    legend._render_items = () => legend._should_rerender_items === false || rebuild();
-  }
-  try {
-    apply();
-  } finally {
-    for (const legend of legends) delete legend._render_items;
-  }
-}
-
 function render({ model, el }) {
   el.innerHTML = '<div role="group"></div><div class="ncm-tooltip" hidden></div>'
     + '<div class="ncm-cross" hidden></div>';
@@ -191,7 +194,7 @@ function render({ model, el }) {
     const bytes = buffers.map((b) => b.buffer.slice(b.byteOffset, b.byteOffset + b.byteLength));
     const byId = new Map(message.buffers.map((id, index) => [id, bytes[index]]));
     const events = JSON.parse(message.events);
-    if (shown) sparingLegends(shown.views, events, () => shown.doc.apply_json_patch({ events }, byId));
+    shown?.doc.apply_json_patch({ events }, byId);
   }
 
   function receive(message, buffers) {
