@@ -55,20 +55,3 @@ def test_an_impossible_size_is_refused():
 def test_toytree_is_imported_only_to_draw():
     code = "import sys, ncmviz.figures.drawings.tree; sys.exit('toytree' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
-def test_the_kernel_is_never_offered_a_canvas_that_is_being_drawn(monkeypatch):
-    import toyplot.svg
-
-    from ncmviz.figures.drawings.tree import _branches
-
-    offered, render = [], toyplot.svg.render
-
-    def watched(canvas):
-        offered.append(any(other is canvas for other, _ in toyplot.Canvas._autorender))
-        return render(canvas)
-
-    monkeypatch.setattr(toyplot.svg, "render", watched)
-    _branches.cache_clear()
-    draw_tree("((A,B),C);")
-    assert offered == [False]

@@ -1,16 +1,18 @@
-"""Draw a gene tree or a displayed tree with toytree.
+"""Draw a gene tree or a displayed tree, as toytree lays it out.
 
 toytree is given only a tree's shape, with numbers for leaves, and the names are written here.
-So no name can be mangled or make it log a warning, and all trees of one shape share a drawing.
+So no name can be mangled or make it log a warning, and all trees of one shape share a layout.
 """
 
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import count
 
+import numpy as np
+
 from ncmviz.errors import InputError
 from ncmviz.figures.drawings.names import shorten
-from ncmviz.figures.svg import Svg, document, svg_tag, text_width
+from ncmviz.figures.svg import Point, Svg, document, path_data, svg_tag, text_width
 from ncmviz.figures.theme import INK
 from ncmviz.formats.gene_trees.one_tree import GeneTreeLike, read_one_gene_tree
 from ncmviz.markup import Markup
@@ -81,36 +83,37 @@ def _ladderized(tree: Tree) -> tuple[Shape, list[str]]:
     return tuple(shape for shape, _ in parts), [name for _, names in parts for name in names]
 
 
-@lru_cache(maxsize=1024)
 def _branches(shape: Shape, bounds: tuple[float, float, float, float]) -> Markup:
-    import toyplot
-    import toyplot.svg
-    import toytree
-
-    numbers = count()
-
-    def depth(node: Shape) -> int:
-        return 1 + max(map(depth, node), default=-1)
-
-    def write(node: Shape) -> str:
-        # toytree counts its tips from the bottom.
-        below = (f"{write(child)}:{depth(node) - depth(child)}" for child in reversed(node))
-        return f"({','.join(below)})" if node else f"n{next(numbers)}"
-
-    tree = toytree.tree(write(shape) + ";")
-    # Or the kernel would render the canvas after its next message, while a job is drawing on it.
-    canvas = toyplot.Canvas(bounds[1] + 2 * _MARGIN, bounds[3] + 2 * _MARGIN, autorender=False)
-    domain = {"xmin": -depth(shape), "xmax": 0, "ymin": 0, "ymax": tree.ntips - 1}
-    axes = canvas.cartesian(bounds=bounds, padding=_MARGIN, show=False, **domain)
-    tree.draw(axes=axes, layout="r", edge_type="p", tip_labels=False)
-    # Only the branches are kept: the rest has ids, which would clash between copies on one page.
-    paths = toyplot.svg.render(canvas).iterfind(".//g[@class='toytree-Edges']/path")
+    left, right, top, bottom = bounds
+    lines = (
+        path_data((left + x * (right - left), top + y * (bottom - top)) for x, y in corners)
+        for corners in _laid_out(shape)
+    )
     return svg_tag(
         "path",
-        d=" ".join(path.attrib["d"] for path in paths),
+        d="".join(lines),
         fill="none",
         stroke=INK,
         stroke_width=1.5,
         stroke_linecap="round",
         stroke_linejoin="round",
     )
+
+
+@lru_cache(maxsize=1024)
+def _laid_out(shape: Shape) -> list[tuple[Point, Point, Point]]:
+    """The corners of each branch in the unit square. Rendering would take 50 times as long."""
+    import toytree
+    from toytree.layout import LinearLayout
+
+    numbers = count()
+
+    def write(node: Shape) -> str:
+        return f"({','.join(map(write, node))})" if node else f"n{next(numbers)}"
+
+    tree = toytree.tree(write(shape) + ";")
+    tree.style.layout, tree.style.use_edge_lengths = "r", False
+    places = LinearLayout(tree, tree.style).coords
+    xs, ys = ((places - places.min(axis=0)) / np.ptp(places, axis=0).clip(1)).T.tolist()
+    edges = ((node.up.idx, node.idx) for node in tree if node.up)
+    return [((xs[up], ys[up]), (xs[up], ys[down]), (xs[down], ys[down])) for up, down in edges]
