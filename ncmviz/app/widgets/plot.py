@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ import numpy as np
 import traitlets
 from bokeh.core.serialization import Serializer
 from bokeh.document import Document
-from bokeh.document.events import DocumentChangedEvent, DocumentPatchedEvent
+from bokeh.document.events import ColumnDataChangedEvent, DocumentChangedEvent, DocumentPatchedEvent
 from bokeh.models import LayoutDOM
 from bokeh.plotting import figure as Figure
 from bokeh.util.paths import static_path
@@ -70,6 +71,7 @@ class Plot(anywidget.AnyWidget):
         self._hover, self._click = hover, click
         self._document: Document | None = None
         self._changes: list[DocumentPatchedEvent] = []
+        self._columns_sent: dict[str, bytes] = {}
         self._in_page = False
         self.on_msg(self._receive)
         if figure is not None:
@@ -89,14 +91,23 @@ class Plot(anywidget.AnyWidget):
     def _send_document(self) -> None:
         if self._in_page and self._document is not None:
             self._changes.clear()
+            self._columns_sent.clear()
             self.send({"kind": "document", "document": self._document.to_json(deferred=False)})
 
     def _note(self, event: DocumentChangedEvent) -> None:
         if not self._in_page or event.setter is self or not isinstance(event, DocumentPatchedEvent):
             return
+        if isinstance(event, ColumnDataChangedEvent) and not self._has_new_columns(event.model):
+            return
         if not self._changes:
             asyncio.get_running_loop().call_soon(self._send_changes)
         self._changes.append(event)
+
+    def _has_new_columns(self, source: Any) -> bool:
+        """Bokeh reports every assignment of data, and the page would repaint for each."""
+        before = self._columns_sent.get(source.id)
+        self._columns_sent[source.id] = now = pickle.dumps(dict(source.data))
+        return now != before
 
     def _send_changes(self) -> None:
         changes, self._changes = self._changes, []
