@@ -173,6 +173,10 @@ class Network:
         return write(self.root) + ";"
 
     def __str__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         return self.newick()
 
     def __repr__(self) -> str:

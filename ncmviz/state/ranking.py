@@ -38,7 +38,7 @@ LEADERS = 10
 _INSTANT, _UNASKED = 0.04, 1.5
 _UNASKED_NEIGHBOURS = 4.0
 _RESCORED: dict[CriterionName, int] = {"ncm": 12, "mdc": 4}
-_SAVED = 12
+_KEPT = _SAVED = 12
 _PAUSE_SECONDS = 0.3
 
 Kind = Literal["all", "saved", "leaders", "neighbours", "few"]
@@ -76,7 +76,14 @@ class CandidateRanking:
 
     def top(self, criterion: CriterionName, count: int) -> list[Scored]:
         count = min(count, self.known_ranks(criterion))
+        if count <= _KEPT:
+            return self._best[criterion][:count]
         return [self.table[index] for index in self.table.top(criterion, count)]
+
+    @cached_property
+    def _best(self) -> dict[CriterionName, list[Scored]]:
+        """Found once, since it takes a pass over all scores and the building of each network."""
+        return {c: [self.table[index] for index in self.table.top(c, _KEPT)] for c in CRITERIA}
 
     @cached_property
     def leaders(self) -> list[Scored]:

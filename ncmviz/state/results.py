@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ncmviz.phylo.gene_trees import GeneTrees
+from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
 
 Result = TypeVar("Result")
@@ -21,6 +22,8 @@ _BUDGET_BYTES = 36_000_000
 _SECONDS_BETWEEN_LOOKS = 0.05
 _SAMPLE = 16
 _DEEPEST = 8
+_BYTES_A_NODE = 560
+"""Of a network, with all that it may come to cache."""
 
 
 class ResultCache:
@@ -93,6 +96,8 @@ def approximate_bytes(root: object) -> int:
         if id(value) in seen or callable(value) or isinstance(value, GeneTrees | ModuleType):
             return 0
         seen.add(id(value))
+        if isinstance(value, Network):
+            return _BYTES_A_NODE * len(value.names)
         if isinstance(value, np.ndarray):
             # A view keeps all of its base, and a mapped file takes no memory.
             if isinstance(value.base, np.ndarray):
