@@ -1,5 +1,7 @@
 """Plots and drawings in the page: zooming, tooltips, and windows of other sizes."""
 
+from playwright.sync_api import expect
+
 RANGES = """element => {
     const {x_range: x, y_range: y} = element.bokeh.views.roots[0].model;
     return [x.start, x.end, y.start, y.end];
@@ -56,3 +58,17 @@ def test_the_factor_table_stays_beside_its_drawing_and_a_phone_scrolls_a_plot(ap
     plot = app.view("tau").locator(".ncm-plot").first
     assert plot.evaluate("plot => plot.scrollWidth") >= 600
     assert app.page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_the_key_follows_its_items_and_the_leaders_return_to_the_top_only_for_other_data(app):
+    panel = app.view("compare")
+    table, labels = panel.locator(".ncm-leaders"), panel.locator(".ncm-plot .bk-label")
+    expect(labels.filter(has_text="True")).to_be_visible()
+    app.example("yeasts")
+    expect(labels.filter(has_text="True")).to_have_count(0)
+    table.evaluate("table => table.scrollTo(0, 200)")
+    app.type_tau(2)
+    assert table.evaluate("table => table.scrollTop") > 100
+    app.example("I")
+    assert table.evaluate("table => table.scrollTop") == 0
+    expect(labels.filter(has_text="True")).to_be_visible()

@@ -68,6 +68,7 @@ function render({ model, el }) {
     }
   });
   model.on("change:html", show);
+  model.on("msg:custom", ({ kind }) => kind === "top" && el.scrollTo(0, 0));
   show();
 }
 

@@ -42,6 +42,10 @@ class HtmlView(anywidget.AnyWidget):
     def show(self, *content: Content) -> None:
         self.html = html(content)
 
+    def scroll_to_top(self) -> None:
+        """For other content. Otherwise a view that scrolls keeps its place as `html` changes."""
+        self.send({"kind": "top"})
+
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         value = message["value"]
         # A choice can arrive after the HTML that offered it has been replaced.

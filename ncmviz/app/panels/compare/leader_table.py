@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 
 from ncmviz.app.panels.base import Panel
@@ -25,6 +25,7 @@ from ncmviz.progress import Progress
 from ncmviz.state.ml_ranking import MlRanking
 from ncmviz.state.ranking import LEADERS, CandidateRanking
 from ncmviz.state.scene import Scene
+from ncmviz.state.searches import problem_of
 from ncmviz.text import decimals, number, score_text
 from ncmviz.ties import ranks
 
@@ -65,6 +66,7 @@ class LeaderTable:
     def __init__(self, panel: Panel) -> None:
         self._state, self._reading = panel.state, panel.new_job()
         self._markup = panel.view("ncm-leaders")
+        self._contest: Hashable = None
         self.widget = box(JobBar(self._reading), self._markup, classes="ncm-column")
         panel.actions |= {
             "unpin": self._unpin,
@@ -138,6 +140,10 @@ class LeaderTable:
         self._markup.show(
             _other_pins(scene), tag("table", header, tag("tbody", rows), class_="ncm-table")
         )
+        # τ and edits leave the reader's place alone, but another contest is read from its winner.
+        if (contest := (problem_of(scene.unrenamed), ranked_by)) != self._contest:
+            self._contest = contest
+            self._markup.scroll_to_top()
 
     def clear(self) -> None:
         self._markup.show(_other_pins(self._state.scene))
