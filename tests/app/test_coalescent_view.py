@@ -1,8 +1,11 @@
 """The Python half of "Watch the coalescent". Its animation is tested in a browser."""
 
+import asyncio
 import math
 import re
+import threading
 
+from ncmviz.coalescent.simulation.locus_model import LocusModel
 from ncmviz.formats.networks import parse_network
 from ncmviz.text import percent
 from tests.app.headless import on_loop
@@ -100,3 +103,21 @@ async def test_a_sample_that_is_too_large_is_refused_and_can_be_taken_back():
     await view.do("sample", "3 A")
     assert not view.panel.job.problem and view.state.scene.individuals == (("A", 3),)
     assert "A_3" in view.player.histogram
+
+
+@on_loop
+async def test_a_large_sample_shows_its_locus_first_and_loses_no_request(monkeypatch):
+    view, go_on, likely_trees = await Watching(), threading.Event(), LocusModel.likely_trees
+    monkeypatch.setattr(
+        LocusModel, "likely_trees", lambda *given: go_on.wait(60) and likely_trees(*given)
+    )
+    drawn = asyncio.Event()
+    view.player.observe(lambda _: drawn.set(), "film")
+    view.edit("((((A,B),C),(D,E)),((F,G),H));")
+    await asyncio.wait_for(drawn.wait(), 60)
+    film = view.player.film
+    assert ">H<" in film["svg"] and not view.exact and not view.is_faded
+    view.ask("thousand")
+    go_on.set()
+    await view
+    assert view.exact and view.loci == 1000 and view.player.film["serial"] == film["serial"]

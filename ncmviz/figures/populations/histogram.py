@@ -30,7 +30,7 @@ def histogram_rows(tally: Tally, individuals: int, height: float) -> list[TreeBa
     """As many trees as fit, and then the rest together."""
     room = max(int((height - _HEADER) // _LEAST_ROW), 3)
     rows = [TreeBar(tree, tally.share(tree), exact) for tree, exact in tally.exact.items()]
-    if _topologies(individuals) <= min(room, len(rows)):
+    if not rows or _topologies(individuals) <= min(room, len(rows)):
         return rows
     rows = rows[: room - 1]
     others = tally.loci - sum(tally.counts.get(row.tree or "", 0) for row in rows)
@@ -49,6 +49,11 @@ def draw_histogram(
     height: float,
 ) -> Svg:
     """`colours` has each individual's. The row that the `latest` tree belongs to is marked."""
+    title = f"Gene trees of {counted(loci, 'locus', 'loci')}" if loci else "Gene trees"
+    heading = svg_tag("text", title, x=4, y=15, font_weight=600, font_size=14, fill=INK)
+    if not rows:
+        only = svg_tag("g", heading, class_="ncm-target")
+        return document(only, width=width, height=height, description=title)
     pitch = min((height - _HEADER) / len(rows), _TALLEST_ROW)
     label = max(text_width(name, 11) for name in map(_tip_name, colours)) + 3
     tree_width = min(max(max(label, pitch / 2.4) * len(colours), 70), 0.4 * width)
@@ -94,9 +99,8 @@ def draw_histogram(
             data_key=f"row {key}",
         )
 
-    title = f"Gene trees of {counted(loci, 'locus', 'loci')}" if loci else "Gene trees"
     body = [
-        svg_tag("text", title, x=4, y=15, font_weight=600, font_size=14),
+        heading,
         _columns(width, "so far", "▎exact", colour, y=15),
         svg_tag("path", d=f"M{left:.1f} {_HEADER}v{pitch * len(rows):.1f}", stroke=FAINT),
         [drawn(place, row) for place, row in enumerate(rows)],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.coalescent import words
 from ncmviz.app.panels.coalescent.player import LocusPlayer
 from ncmviz.app.widgets.controls import button, select
+from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
 from ncmviz.coalescent.simulation.genealogy import Genealogy
 from ncmviz.coalescent.simulation.locus_model import LocusModel, Tally
 from ncmviz.errors import InputError
@@ -30,6 +32,8 @@ MAX_WATCHED = 20
 """Individuals."""
 
 _MANY_LOCI = 1000
+_HEAD_START_SECONDS = 0.1
+"""For the drawing of a large sample's locus, before the slow search for its likely trees."""
 _MECHANISM = "coalescent.mechanism"
 _SWITCH = {"common": "Same lengths at every locus", "prior": "New lengths at each locus"}
 
@@ -41,6 +45,7 @@ class _LociSoFar:
     key: Hashable
     model: LocusModel
     tally: Tally
+    """It has no trees while the likely ones are being found."""
     locus: Genealogy
     is_counted: bool = False
 
@@ -51,6 +56,7 @@ class CoalescentPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._run: _LociSoFar | None = None
+        self._unanswered: list[str] = []
         self._restarts = self._serial = 0
         self.actions = {"sample": self._choose_sample}
         self._switch, self._sample = self.view("ncm-mechanism"), self.view("ncm-individuals")
@@ -77,13 +83,18 @@ class CoalescentPanel(Panel):
         key = model.network.key, tuple(sampled), model.mechanism, model.prior
         has_defaults = model.network.key != network.key
         self._note.html = words.reading_note(model, has_defaults=has_defaults)
-        seed = self._seed(0)
+        seed, is_large = self._seed(0), len(sampled) > MAX_COMPLETE
 
         def compute(progress: Progress) -> _LociSoFar:
-            tally = Tally(model.likely_trees(MAX_ROWS, progress), {})
-            return _LociSoFar(key, model, tally, model.genealogy(seed))
+            run = _LociSoFar(key, model, Tally({}, {}), model.genealogy(seed))
+            if is_large:
+                self.report(run)
+                time.sleep(_HEAD_START_SECONDS)
+                progress(0)
+            return replace(run, tally=Tally(model.likely_trees(MAX_ROWS, progress), {}))
 
-        self.run((key, seed), compute, self._show, label="Preparing loci", subject="loci")
+        subject = None if is_large else "loci"
+        self.run((key, seed), compute, self._show, label="Preparing loci", subject=subject)
 
     def _seed(self, loci_before: int, stream: int = 0) -> tuple[int, ...]:
         """The first locus has the same random numbers at every τ, so its tubes follow a slider."""
@@ -91,14 +102,21 @@ class CoalescentPanel(Panel):
 
     def _show(self, fresh: _LociSoFar) -> None:
         # The count outlasts a visit to another view, and any change that the model ignores.
-        is_same = self._run and self._run.key == fresh.key
-        if not is_same:
+        if self._run is None or self._run.key != fresh.key:
             self._serial += 1
+            self._run, self._unanswered = fresh, []
+        elif not self._run.tally.exact:
             self._run = fresh
         self._draw()
+        requests, self._unanswered = self._unanswered, []
+        for request in requests:
+            self._answer(request)
 
     def _answer(self, request: str) -> None:
         if (run := self._run) is None:
+            return
+        if not run.tally.exact:
+            self._unanswered.append(request)
             return
         if request == "restart":
             self._restarts += 1
