@@ -161,6 +161,9 @@ def test_the_borders_of_scenario_one():
     assert not [t for t in zones.borders(0.5, "mdc") if t > 1]
     by_tau = direction_map(*FIRST, against="tau", points=12)
     assert by_tau.at(1, 1.1667)["ncm"].lead < 0 < by_tau.at(1, 1.1669)["ncm"].lead
+    for each, t, y in ((zones, 0.7, 0.3), (zones, 3, 0.5), (by_tau, 3, 0.5)):
+        for name, preference in each.at(t, y).items():
+            assert each.lead(t, y, name) == pytest.approx(preference.lead, abs=1e-9)
 
 
 @pytest.mark.parametrize("against", ["gamma", "tau", "prior_mean"])

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from numbers import Real
 from typing import Literal
 
@@ -72,20 +72,30 @@ class DirectionMap(Tabular):
         prior = self.prior_at(y)
         return preferences(truth, other, genes, tau=prior.tau, prior_mean=prior.mean)
 
+    def lead(self, t: float, y: float, criterion: str = "ncm") -> float:
+        """The truth's lead a locus, as in `at`, but quick for many t at one y."""
+        check_criterion(criterion)
+        if y not in self._at_shortest:
+            self._at_shortest[y] = self.at(self.winners.x.values[0], y)
+        # Every gene tree is possible at a finite t, so the same trees come in the same order.
+        gaps = self._at_shortest[y][criterion].gaps
+        return round(float(gaps @ self.grid.family.probabilities(t, y)), 12)
+
+    @cached_property
+    def _at_shortest(self) -> dict[float, dict[str, Preference]]:
+        return {}
+
     def borders(
         self, y: float, criterion: str = "ncm", *, progress: Progress = silent
     ) -> list[float]:
         """The lengths t on the map at which the winner changes, at one γ, τ or μ."""
         from scipy.optimize import brentq
 
-        check_criterion(criterion)
         lengths = self.winners.x.values
-        # Every gene tree is possible at a finite t, so the same trees come in the same order.
-        gaps = self.at(lengths[0], y)[criterion].gaps
 
         def lead(t: float) -> float:
             progress(t / LONGEST_EDGE)
-            return round(float(gaps @ self.grid.family.probabilities(t, y)), 12)
+            return self.lead(t, y, criterion)
 
         signs = np.sign([lead(t) for t in lengths])
         changes = np.flatnonzero(signs[:-1] * signs[1:] < 0)

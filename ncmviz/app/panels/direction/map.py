@@ -170,7 +170,7 @@ def _sentence(zones: DirectionMap, y: float, mistake: str, progress: Progress) -
     def verdict(criterion: CriterionName) -> Content:
         borders = zones.borders(y, criterion, progress=progress)
         spans = list(pairwise([zones.winners.x.values[0], *borders, zones.winners.x.values[-1]]))
-        leads = [zones.at((low + high) / 2, y)[criterion].total for low, high in spans]
+        leads = [zones.lead((low + high) / 2, y, criterion) for low, high in spans]
         wrong = []
         for (low, high), lead in zip(spans, leads, strict=True):
             limits = [f"longer than {low:.3g}"] * (low in borders)
