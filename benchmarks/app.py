@@ -1,5 +1,9 @@
-"""The app in Chromium: time to first paint, and from an edit or a move of τ to its repaint."""
+"""The app in Chromium: time to first paint, and from an edit or a move of a slider to its repaint.
 
+Name some views by their keys to time only those, or `start` for the first paint.
+"""
+
+import argparse
 import random
 import statistics
 import sys
@@ -11,10 +15,20 @@ import nbformat
 
 import ncmviz
 from benchmarks.timing import print_table
+from ncmviz.state.views import FULL_WIDTH
 from tests.browser.drivers.app import App, chromium, served
 from tests.support.generated import random_network
 
-MOVES = 21
+MOVES = 11
+VIEWS = (
+    "winners", "compare", "tau", "prior", "pulls", "simulate", "gene_trees", "coalescent",
+    "histories", "direction", "direction_map", "consistency", "fit", "ordering", "agreement",
+    "accuracy", "heterotachy",
+)  # fmt: skip
+"""All that follow the prior or the network."""
+IGNORE_DATA = ("prior", "consistency", "agreement", "accuracy", "heterotachy")
+TAU, MEAN = ".ncm-tau [type=range]", ".ncm-tau-mean [type=range]"
+NEWICK = ".ncm-newick textarea"
 HAS_EDITOR = "document.querySelector('.ncm-editor svg text')"
 HAS_PLOT = "!!document.querySelector('.ncm-plot')?.bokeh"
 HAS_WINNERS = "document.querySelector('.ncm-winner svg')"
@@ -27,9 +41,11 @@ plot.scatter([*range(100)], [*range(100)])
 Plot(plot, description="A plot")
 """
 
-# Acts, and times the last frame in which the page or one of its plots changed because of it.
-TIME_TO_REPAINT = """async ({tau, network}) => {
+# Acts, and times the last frame in which the page or one of its plots changed because of it: first
+# before the fits begin to fill in (or, if the view has faded, once it is back), and then of all.
+TIME_TO_REPAINT = """async ([selector, value]) => {
     const app = document.querySelector('.ncm-app');
+    const sleep = ms => new Promise(resolve => setTimeout(resolve, ms));
     let painted = 0;
     const note = () => { painted = performance.now(); };
     const afterFrame = () => requestAnimationFrame(() => setTimeout(note));
@@ -48,13 +64,20 @@ TIME_TO_REPAINT = """async ({tau, network}) => {
     for (const plot of plots) plot.repainted.connect(note);
 
     const start = performance.now();
-    const field = app.querySelector(network ? '.ncm-newick textarea' : '.ncm-tau [type=range]');
-    field.value = network ?? tau;
+    const field = app.querySelector(selector);
+    field.value = value;
     field.dispatchEvent(new InputEvent('input', {inputType: 'insertFromPaste'}));
-    await new Promise(resolve => setTimeout(resolve, 280));
+    await sleep(200);
+    const isFaded = () => [...app.querySelectorAll('.ncm-stale')].some(e => e.checkVisibility());
+    if (isFaded()) {
+        let isSettled = false;
+        app.settled().then(() => { isSettled = true; });
+        while (isFaded() && !isSettled) await sleep(10);
+        await sleep(100);
+    }
     const first = painted;
     await app.settled();
-    await new Promise(resolve => setTimeout(resolve, 60));
+    await sleep(100);
 
     observer.disconnect();
     app.removeEventListener('ncm-painted', afterFrame);
@@ -63,39 +86,50 @@ TIME_TO_REPAINT = """async ({tau, network}) => {
 }"""
 
 
-def repaint_cells(app, *, moves=MOVES):
-    """Medians for τ and for edits. Work that goes on after 280 ms is shown in brackets."""
-    rng = random.Random(1)
-    start = ncmviz.read_network(app.newick)
-    edits = (random_network(rng, start.species, 1) for _ in range(moves))
-    for actions in (
-        [{"tau": tau} for tau in rng.sample(range(100, 290), moves)],
-        [{"network": edit.newick(lengths=False, gammas=False)} for edit in edits],
-    ):
-        times = [app.page.evaluate(TIME_TO_REPAINT, action) for action in actions]
-        first, last = map(statistics.median, zip(*times, strict=True))
-        yield f"{first:.0f}" + f" ({last:.0f})" * (last > first + 20)
-    app.type_network(str(start))
+def repaint_cell(app, selector, values):
+    """The median. Work that goes on after the repaint is shown in brackets."""
+    times = [app.page.evaluate(TIME_TO_REPAINT, [selector, value]) for value in values]
+    first, last = map(statistics.median, zip(*times, strict=True))
+    return f"{first:.0f}" + f" ({last:.0f})" * (last > first + 20)
+
+
+def repaint_row(app, data, view, *, moves=MOVES):
+    """Each row has values of its own, so that it finds no result of another."""
+    app.view(view)
+    rng, start = random.Random(data + view), ncmviz.read_network(app.newick)
+    edits = [str(random_network(rng, start.species, 1).topology()) for _ in range(moves)]
+    tau = repaint_cell(app, TAU, rng.sample(range(100, 290), moves))
     app.type_tau("inf")
+    mean = repaint_cell(app, MEAN, rng.sample(range(101, 290), moves))
+    app.page.evaluate(TIME_TO_REPAINT, [MEAN, 100])
+    edit = "–"
+    if view not in FULL_WIDTH:
+        edit = repaint_cell(app, NEWICK, edits)
+        app.type_network(str(start))
+    return data, f"`{view}`", tau, mean, edit
 
 
-def repaint_rows(browser, address):
+def repaint_rows(browser, address, views):
     app = App(browser, address).settle()
-    for example in ("I", "yeasts", "mosquitoes"):
-        for view, title in (("winners", "Winners"), ("compare", "Candidates")):
-            app.example(example).view(view)
-            yield f"`{example}`, {title}", app.rank("mdc").split()[-1], *repaint_cells(app)
-    app.page.select_option('[data-action="reticulations"]:visible', "2")
-    app.settle().page.click("[data-action=search]:visible")
-    yield (
-        "`mosquitoes`, after Find best",
-        app.settle().rank("mdc").split()[-1],
-        *repaint_cells(app, moves=5),
-    )
-    app.example("I")
-    for view in ("histories", "gene_trees", "pulls", "tau", "direction", "ordering"):
-        app.view(view)
-        yield f"`I`, view `{view}`", app.rank("mdc").split()[-1], *repaint_cells(app, moves=11)
+    for view in views:
+        yield repaint_row(app, "Scenario I", view)
+    if "coalescent" in views:
+        app.view("coalescent")
+        app.type_network("(((((A,B),C),(D,E)),((F,G),H)),(I,J));")
+        app.page.select_option('[data-action="sample"]:visible', "two")
+        yield repaint_row(app.settle(), "10 species × 2 individuals", "coalescent", moves=5)
+        app.page.select_option('[data-action="sample"]:visible', "one")
+    for example, among in (("yeasts", ("winners", "compare")), ("mosquitoes", views)):
+        app.example(example)
+        for view in views:
+            if view in among and view not in IGNORE_DATA:
+                yield repaint_row(app, example.capitalize(), view)
+    if "compare" in views:
+        app.view("compare")
+        app.page.select_option('[data-action="reticulations"]:visible', "2")
+        app.settle().page.click("[data-action=search]:visible")
+        data = f"Mosquitoes, {app.settle().rank('mdc').split()[-1]} candidates"
+        yield repaint_row(app, data, "compare", moves=5)
     app.close()
 
 
@@ -126,18 +160,33 @@ def bare_seconds(browser):
             return paint_seconds(browser, address, HAS_PLOT)[0]
 
 
-if __name__ == "__main__":
+def paint_rows(browser, address):
+    names = (
+        "Bare Voilà page with one Bokeh plot",
+        "First paint: the editor",
+        "Scores, and the winners by NCM and MDC",
+        "The winner by ML",
+    )
+    bare = bare_seconds(browser)
+    ours = paint_seconds(browser, address, HAS_EDITOR, HAS_WINNERS, HAS_FITS)
+    for name, seconds in zip(names, (bare, *ours), strict=True):
+        yield name, f"{seconds:.2f}", f"{seconds / bare:.2f}"
+
+
+def main():
+    choices = ("start", *VIEWS)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("views", nargs="*", default=choices, help=", ".join(choices))
+    chosen = parser.parse_args().views
+    if unknown := set(chosen).difference(choices):
+        parser.error(f"no such view: {', '.join(sorted(unknown))}")
     with chromium() as browser, served() as address:
-        bare = bare_seconds(browser)
-        ours = paint_seconds(browser, address, HAS_EDITOR, HAS_WINNERS, HAS_FITS)
-        names = (
-            "Bare Voilà page with one Bokeh plot",
-            "First paint: the editor",
-            "Scores, and the winners by NCM and MDC",
-            "The winner by ML",
-        )
-        rows = zip(names, (bare, *ours), strict=True)
-        print_table(
-            ["Page", "Seconds", "Ratio"], ((n, f"{s:.2f}", f"{s / bare:.2f}") for n, s in rows)
-        )
-        print_table(["Screen", "Candidates", "τ (ms)", "Edit (ms)"], repaint_rows(browser, address))
+        if "start" in chosen:
+            print_table(["Page", "Seconds", "Ratio"], paint_rows(browser, address))
+        if views := [view for view in VIEWS if view in chosen]:
+            header = ["Data", "View", "τ (ms)", "Mean (ms)", "Edit (ms)"]
+            print_table(header, repaint_rows(browser, address, views))
+
+
+if __name__ == "__main__":
+    main()
