@@ -5,8 +5,6 @@ them. They are recognised by their values under three random tables of factors, 
 node. A fit then reads a few per cent of the arcs that were swept.
 """
 
-from collections.abc import Generator
-from contextlib import closing
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -40,12 +38,15 @@ MAX_FIT_TERMS = 20_000_000
 MAX_FIT_ARCS = 2_000_000_000
 """The arcs swept to make it: a minute or two."""
 
-# A node is an entry of the factor table, which depends on one parameter, or else (−1 for both)
-# the sum of the terms since the last node's stop. Node 0 is the constant 1.
+# A node is an entry of the factor table, which depends on one parameter, or else (factor −1) the
+# sum of the terms since the last node's stop. If a sum has a parameter, the right side of each term
+# is one of its factors, or node 0, which is the constant 1.
 NODE = np.dtype([("stop", "i4"), ("factor", "i4"), ("parameter", "i4")])
 TERM = np.dtype([("share", "f8"), ("left", "i4"), ("right", "i4")])
-_STATE = np.dtype([("scale", "f8"), ("node", "i4"), ("first_arc", "i4")])
-_PROBE = np.dtype([("a", "f8"), ("b", "f8"), ("c", "f8"), ("last_term", "i8")])
+_VALUES = [("a", "f8"), ("b", "f8"), ("c", "f8")]
+"""Under the three random tables."""
+_STATE = np.dtype([*_VALUES, ("scale", "f8"), ("node", "i4"), ("last_arc", "i4")])
+_PROBE = np.dtype([*_VALUES, ("last_term", "i8")])
 
 _FIRST_ROOM = 1 << 12
 _TERMS_PER_NODE = 8
@@ -86,7 +87,7 @@ class _Sweeper(NamedTuple):
     work: SweepBuffers
     states: Records
     links: NDArray[np.int32]
-    """For each arc, the next that makes the same state."""
+    """For each arc, the one before it that makes the same state."""
 
 
 def record_circuit(
@@ -95,87 +96,44 @@ def record_circuit(
     """Sweep every gene tree, given the parameter that each stage's factors depend on."""
     packed = pack_genes(genes, for_fit=True)
     parents, leaf_of = network_arrays([network], [genes.species_of[n] for n in genes.individuals])
-    steps, total = plan_sweeps(parents)[0], len(packed.together) + len(packed.trees.starts)
+    steps, together = plan_sweeps(parents)[0], len(packed.together)
+    total = together + len(packed.trees.starts)
     probes = _factor_probes(len(stage_parameters), packed.most_leaves + 1)
-    table = probes[0]
-    room = _FIRST_ROOM
-    while True:
-        recording = _blank(room, probes, stage_parameters)
-        outputs, scales = np.empty(total, np.int64), np.empty(total)
-        done = spent = 0
-        slices = _slices(steps, leaf_of[0], genes, table, recording, outputs, scales, progress)
-        with closing(slices):
-            for done, arcs in slices:
-                if arcs == _NO_ROOM:
-                    break
-                spent += arcs
-                if done < total and spent * total > most_arcs * max(done, 10):
-                    raise InputError(
-                        f"A fit would take about {spent * total / done:.1e} steps, and the limit "
-                        f"is {most_arcs:.0e}. {TOO_MUCH_WORK}"
-                    )
-                progress(done / total)
-            else:
-                order = np.empty(len(genes.topologies), np.int64)
-                order[packed.together] = np.arange(len(packed.together))
-                order[packed.singly] = len(packed.together) + packed.patterns
-                nodes, terms = recording.nodes, recording.terms
-                nodes, terms = nodes[: recording.used[0]].copy(), terms[: recording.used[1]].copy()
-                return Circuit(nodes, terms, outputs[order], scales[order])
-        if len(recording.terms) >= MAX_FIT_TERMS:
-            raise InputError(
-                f"A fit would keep more than {MAX_FIT_TERMS:.0e} steps in memory, which is the "
-                f"limit. {TOO_MUCH_WORK}"
-            )
-        room = min(
-            room * max(4, min(total // (done + 1), 32)), MAX_FIT_TERMS // _TERMS_PER_NODE + 1
-        )
-
-
-def _slices(
-    steps: Records,
-    leaf_of: Nodes,
-    genes: GeneTrees,
-    table: Floats,
-    recording: _Recording,
-    outputs: Ints,
-    scales: Floats,
-    progress: Progress,
-) -> Generator[tuple[int, int]]:
-    """Record the topologies in their packed order. Yields how many are done, and the new arcs."""
-    packed = pack_genes(genes, for_fit=True)
-    sampled, together = np.zeros(len(table) // STAGES, np.int64), len(packed.together)
-    node_keys, tree_rules = np.empty(2 * MAX_LEAVES, np.int64), blank_rules()
-    done, arcs = 0, FULL
+    recording = _blank(probes, stage_parameters)
+    outputs, scales = np.empty(total, np.int64), np.empty(total)
+    sampled, node_keys = np.zeros(parents.shape[1], np.int64), np.empty(2 * MAX_LEAVES, np.int64)
+    done, arcs, spent = 0, FULL, 0
     with growing_buffers(progress) as buffers:
-        while done < len(outputs):
+        while done < total:
             if arcs == FULL:
                 work = next(buffers)
-                states, links = (
-                    np.empty(len(work.values), _STATE),
-                    np.empty(len(work.arcs), np.int32),
-                )
-            sweeper = _Sweeper(steps, sampled, table, work, states, links)
+                states = np.empty(len(work.values), _STATE)
+                links = np.empty(len(work.arcs), np.int32)
+                sweeper = _Sweeper(steps, sampled, probes[0], work, states, links)
+            elif arcs == _NO_ROOM:
+                recording = _enlarged(recording)
+            into = sweeper, recording, outputs, scales
             if done < together:
-                rules, keys = complete_rules(len(leaf_of))
+                rules, keys = complete_rules(leaf_of.shape[1])
                 sampled[:] = 0
-                np.add.at(sampled, leaf_of, keys)
-                arcs = _record_all_trees(packed.columns, rules, sweeper, recording, outputs, scales)
+                np.add.at(sampled, leaf_of[0], keys)
+                arcs = _record_all_trees(packed.columns, rules, *into)
                 done = together if arcs >= 0 else 0
             else:
                 done, arcs = _record_each_tree(
-                    done,
-                    packed.trees,
-                    leaf_of,
-                    tree_rules,
-                    node_keys,
-                    sweeper,
-                    recording,
-                    outputs,
-                    scales,
+                    done, packed.trees, leaf_of[0], blank_rules(), node_keys, *into
                 )
-            if arcs != FULL:
-                yield done, arcs
+            spent += max(arcs, 0)
+            if done < total and spent * total > most_arcs * max(done, 10):
+                raise InputError(
+                    f"A fit would take about {spent * total / done:.1e} steps, and the limit "
+                    f"is {most_arcs:.0e}. {TOO_MUCH_WORK}"
+                )
+            progress(done / total)
+    order = np.empty(len(genes.topologies), np.int64)
+    order[packed.together], order[packed.singly] = np.arange(together), together + packed.patterns
+    nodes, terms = recording.nodes[: recording.used[0]], recording.terms[: recording.used[1]]
+    return Circuit(nodes.copy(), terms.copy(), outputs[order], scales[order])
 
 
 @lru_cache(maxsize=16)
@@ -186,19 +144,51 @@ def _factor_probes(stages: int, size: int) -> Floats:
     return tables.reshape(3, stages, size, size)
 
 
-def _blank(room: int, probes: Floats, stage_parameters: Ints) -> _Recording:
+def _blank(probes: Floats, stage_parameters: Ints) -> _Recording:
+    room = _FIRST_ROOM
     recording = _Recording(
         nodes=np.empty(room, NODE),
         terms=np.empty(room * _TERMS_PER_NODE, TERM),
         used=np.array([1, 0]),
         probes=np.empty(room, _PROBE),
         slots=np.zeros(2 << (room - 1).bit_length(), np.int32),
-        factor_probes=probes.reshape(3, -1),
+        factor_probes=probes.reshape(3, -1).T.copy(),
         factor_nodes=np.zeros(probes[0].size, np.int32),
         stage_parameters=stage_parameters,
     )
     recording.nodes[0], recording.probes[0] = (0, -1, -1), (1, 1, 1, -1)
     return recording
+
+
+def _enlarged(recording: _Recording) -> _Recording:
+    """The same with more room, and without the terms of a sum that did not fit."""
+    if len(recording.terms) >= MAX_FIT_TERMS:
+        raise InputError(
+            f"A fit would keep more than {MAX_FIT_TERMS:.0e} steps in memory, which is the "
+            f"limit. {TOO_MUCH_WORK}"
+        )
+    room = min(4 * len(recording.nodes), MAX_FIT_TERMS // _TERMS_PER_NODE + 1)
+    larger = recording._replace(
+        nodes=np.empty(room, NODE),
+        terms=np.empty(room * _TERMS_PER_NODE, TERM),
+        probes=np.empty(room, _PROBE),
+        slots=np.zeros(2 << (room - 1).bit_length(), np.int32),
+    )
+    _move(recording, larger)
+    return larger
+
+
+@lean_kernel
+def _move(old: _Recording, new: _Recording) -> None:
+    new.used[1] = old.nodes[old.used[0] - 1].stop
+    for term in range(new.used[1]):
+        new.terms[term] = old.terms[term]
+    for node in range(new.used[0]):
+        new.nodes[node], new.probes[node] = old.nodes[node], old.probes[node]
+        probe = new.probes[node]
+        probe.last_term = -1
+        if node and new.nodes[node].factor < 0:
+            new.slots[_slot(probe.a, probe.b, probe.c, new.probes, new.slots)] = node
 
 
 @lean_kernel
@@ -216,8 +206,7 @@ def _record_all_trees(
     arcs, first, stop = sweep(steps, width, sampled, rules, eager, table, work)
     if arcs == FULL:
         return FULL
-    for state in range(stop):
-        states[state].first_arc = _UNUSED
+    _begin(states[:stop], _UNUSED)
     for state in range(first, stop):
         tree = -1
         for column in range(width):
@@ -225,7 +214,11 @@ def _record_all_trees(
         links[tree] = state
     for topology in range(len(columns)):
         outputs[topology] = links[columns[topology]]
-        states[outputs[topology]].first_arc = _NO_ARC
+        states[outputs[topology]].last_arc = _NO_ARC
+    for index in range(arcs - 1, -1, -1):
+        arc = work.arcs[index]
+        if states[arc.target].last_arc != _UNUSED:
+            states[arc.left].last_arc = states[arc.right].last_arc = _NO_ARC
     if not _absorb(work.arcs[:arcs], states[:stop], links, recording):
         return _NO_ROOM
     for topology in range(len(columns)):
@@ -257,8 +250,7 @@ def _record_each_tree(
         arcs, last, stop = sweep(steps, width, sampled, rules, eager, table, work)
         if arcs == FULL:
             return done, FULL
-        for state in range(stop):
-            states[state].first_arc = _NO_ARC
+        _begin(states[:stop], _NO_ARC)
         if not _absorb(work.arcs[:arcs], states[:stop], links, recording):
             return done, _NO_ROOM
         outputs[done], scales[done] = states[last].node, states[last].scale
@@ -270,55 +262,61 @@ def _record_each_tree(
 def _absorb(
     arcs: Records, states: Records, links: NDArray[np.int32], recording: _Recording
 ) -> bool:
-    """Give a node and a scale to each state in use and all that it needs; False if out of room."""
+    """Give a node and a scale to each state in use; False if out of room."""
     _, _, used, probes, slots, factor_probes, _, _ = recording
-    # Chain the arcs that make each state.
-    for index in range(len(arcs) - 1, -1, -1):
-        arc = arcs[index]
-        if states[arc.target].first_arc != _UNUSED:
-            links[index], states[arc.target].first_arc = states[arc.target].first_arc, index
-            states[arc.left].first_arc = states[arc.right].first_arc = _NO_ARC
-    states[0].node, states[0].scale = 0, 1.0
+    neutral, index = states[0], 0
+    neutral.node, neutral.scale, neutral.a, neutral.b, neutral.c = 0, 1.0, 1.0, 1.0, 1.0
     for number in range(1, len(states)):
-        state = states[number]
-        index = state.first_arc
-        if index == _UNUSED:
+        # An arc that reads this state or a later one comes after all that make it.
+        while index < len(arcs) and max(arcs[index].left, arcs[index].right) < number:
+            # Unsigned indices spare numba its test for negative ones.
+            arc = arcs[np.uint64(index)]
+            target, factor = states[np.uint64(arc.target)], factor_probes[np.uint64(arc.factor)]
+            if target.last_arc != _UNUSED:
+                left, right = states[np.uint64(arc.left)], states[np.uint64(arc.right)]
+                links[np.uint64(index)], target.last_arc = target.last_arc, index
+                target.a += arc.share * left.a * right.a * factor[0]
+                target.b += arc.share * left.b * right.b * factor[1]
+                target.c += arc.share * left.c * right.c * factor[2]
+            index += 1
+        state = states[np.uint64(number)]
+        if state.last_arc == _UNUSED:
             continue
-        arc = arcs[index]
-        left, right = states[arc.left], states[arc.right]
-        if (
-            links[index] < 0
-            and factor_probes[0, arc.factor] == 1
-            and min(left.node, right.node) == 0
-        ):
+        arc = arcs[np.uint64(state.last_arc)]
+        left, right = states[np.uint64(arc.left)], states[np.uint64(arc.right)]
+        is_copy = links[state.last_arc] < 0 and factor_probes[arc.factor, 0] == 1
+        if is_copy and min(left.node, right.node) == 0:
             state.node, state.scale = left.node + right.node, arc.share * left.scale * right.scale
             continue
-        a = b = c = 0.0
-        while index >= 0:
-            arc = arcs[index]
-            left, right = states[arc.left], states[arc.right]
-            share = arc.share * left.scale * right.scale
-            one, other = probes[left.node], probes[right.node]
-            a += share * one.a * other.a * factor_probes[0, arc.factor]
-            b += share * one.b * other.b * factor_probes[1, arc.factor]
-            c += share * one.c * other.c * factor_probes[2, arc.factor]
-            index = links[index]
-        # Rounding can at worst hide a match, which costs only time.
-        slot = scramble(int(a / b * 2.0**30)) & (len(slots) - 1)
-        while slots[slot]:
-            known = probes[slots[slot]]
-            scale = a / known.a
-            if abs(b - scale * known.b) < _SAME * b and abs(c - scale * known.c) < _SAME * c:
-                state.node, state.scale = slots[slot], scale
-                break
-            slot = (slot + 1) & (len(slots) - 1)
-        else:
-            if not _add_sum(state.first_arc, arcs, states, links, recording):
+        slot = _slot(state.a, state.b, state.c, probes, slots)
+        if not slots[slot]:
+            if not _add_sum(state.last_arc, arcs, states, links, recording):
                 return False
-            state.node = slots[slot] = used[0] - 1
-            state.scale, new = 1.0, probes[state.node]
-            new.a, new.b, new.c, new.last_term = a, b, c, -1
+            slots[slot], new = used[0] - 1, probes[used[0] - 1]
+            new.a, new.b, new.c, new.last_term = state.a, state.b, state.c, -1
+        state.node, state.scale = slots[slot], state.a / probes[slots[slot]].a
     return True
+
+
+@lean_kernel
+def _slot(a: float, b: float, c: float, probes: Records, slots: NDArray[np.int32]) -> int:
+    """The slot of the node whose probes are a multiple of these, or else an empty one."""
+    # Rounding can at worst hide a match, which costs only time.
+    slot = scramble(int(a / b * 2.0**30)) & (len(slots) - 1)
+    while slots[np.uint64(slot)]:
+        known = probes[np.uint64(slots[np.uint64(slot)])]
+        scale = a / known.a
+        if abs(b - scale * known.b) < _SAME * b and abs(c - scale * known.c) < _SAME * c:
+            break
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
+
+
+@lean_kernel
+def _begin(states: Records, last_arc: int) -> None:
+    for state in states:
+        state.a = state.b = state.c = 0.0
+        state.last_arc = last_arc
 
 
 @lean_kernel
@@ -327,20 +325,21 @@ def _add_sum(
 ) -> bool:
     """Append the node that a chain of arcs makes, after any factor that is new."""
     nodes, terms, used, probes, _, factor_probes, factor_nodes, stage_parameters = recording
-    begun, entries = used[1], len(factor_nodes) // len(stage_parameters)
+    begun, entries, parameter = used[1], len(factor_nodes) // len(stage_parameters), -1
     while index >= 0:
         if used[0] + 2 > len(nodes) or used[1] == len(terms):
             return False
         arc = arcs[index]
         left, right = states[arc.left].node, states[arc.right].node
         # An arc has a factor or a right state, never both.
-        if factor_probes[0, arc.factor] != 1:
+        if factor_probes[arc.factor, 0] != 1:
             if not factor_nodes[arc.factor]:
                 factor_nodes[arc.factor], new = used[0], nodes[used[0]]
                 new.stop, new.factor = begun, arc.factor
                 new.parameter = stage_parameters[arc.factor // entries]
                 used[0] += 1
             right = factor_nodes[arc.factor]
+            parameter = nodes[right].parameter
         if probes[left].last_term < begun or terms[probes[left].last_term].right != right:
             probes[left].last_term, term = used[1], terms[used[1]]
             term.share, term.left, term.right = 0.0, left, right
@@ -350,6 +349,6 @@ def _add_sum(
         )
         index = links[index]
     new = nodes[used[0]]
-    new.stop, new.factor, new.parameter = used[1], -1, -1
+    new.stop, new.factor, new.parameter = used[1], -1, parameter
     used[0] += 1
     return True

@@ -15,6 +15,16 @@ from ncmviz.compiled import kernel, lean_kernel
 from ncmviz.newton import Ascent, advance
 
 _LANES = 4
+_TALLY = np.dtype(
+    [
+        ("value", "f8"),
+        ("slope", "f8"),  # The derivatives by the node's own parameter, of its factors alone.
+        ("bend", "f8"),
+        ("adjoint", "f8"),
+        ("pending", "f8"),  # This multiple of the node's slopes is yet to be added...
+        ("pending_row", "i8"),  # ...to this row of `cross`.
+    ]
+)
 _TINY = 1e-150
 """Added to a probability, so that its square cannot underflow."""
 
@@ -27,14 +37,11 @@ class Evaluation(NamedTuple):
     polynomials: Polynomials
     weights: Floats
     """The share of the loci whose probability each node gives."""
-    values: Floats
+    tallies: Records
     slopes: Floats
-    """[node, parameter], with rows padded to whole vectors."""
-    bends: Floats
-    """The second derivative of each factor's node."""
-    adjoints: Floats
+    """[node, parameter] of the sums, with rows padded to whole vectors."""
     cross: Floats
-    """Added to its transpose, this is the Hessian but for the factors' own bends."""
+    """Added to its transpose, this is the Hessian."""
     powers: Floats
     """[parameter, 0, m] is x^m, and [parameter, 1, m] is (1 − x)^m."""
 
@@ -42,12 +49,10 @@ class Evaluation(NamedTuple):
 def blank_evaluation(
     nodes: Records, terms: Records, polynomials: Polynomials, weights: Floats, size: int
 ) -> Evaluation:
-    values, bends, adjoints = np.empty((3, len(nodes)))
+    tallies = np.zeros(len(nodes), _TALLY)
     slopes, cross = _vector_rows(len(nodes), size), _vector_rows(size, size)
     powers = np.empty((size, 2, polynomials.degrees.max() + 1))
-    return Evaluation(
-        nodes, terms, polynomials, weights, values, slopes, bends, adjoints, cross, powers
-    )
+    return Evaluation(nodes, terms, polynomials, weights, tallies, slopes, cross, powers)
 
 
 def _vector_rows(rows: int, columns: int) -> Floats:
@@ -64,6 +69,11 @@ def take_steps(evaluation: Evaluation, ascent: Ascent, steps: int) -> bool:
     for _ in range(steps):
         if not advance(ascent, value_gradient_hessian(evaluation, trial, gradient, curvature)):
             return False
+        for at in range(len(trial)):
+            # Newton only doubles x where the height goes as log x: 40 steps from an endless edge.
+            x = ascent.point[at]
+            if x < 1e-3 and abs(trial[at] - 2 * x) < x / 100:
+                trial[at] = 100 * x
     return True
 
 
@@ -72,48 +82,32 @@ def value_gradient_hessian(
     evaluation: Evaluation, point: Floats, gradient: Floats, curvature: Floats
 ) -> float:
     """Σ weight × log(value). Fills in its gradient, and minus its Hessian's lower half."""
-    nodes, terms, _, weights, values, slopes, bends, adjoints, cross, _ = evaluation
+    nodes, terms, _, weights, tallies, slopes, cross, _ = evaluation
     _evaluate_factors(evaluation, point)
-    _evaluate_sums(nodes, terms, values, slopes)
+    _evaluate_sums(nodes, terms, tallies, slopes)
     for row in range(len(point)):
+        gradient[row] = 0.0
         for column in range(cross.shape[1]):
             cross[row, column] = 0.0
     height = 0.0
     for number in range(len(nodes)):
-        adjoints[number] = 0.0
+        tally = tallies[number]
+        tally.adjoint = tally.pending = 0.0
         if weights[number] > 0:
-            value = values[number] + _TINY
+            value = tally.value + _TINY
             height += weights[number] * np.log(value)
-            adjoints[number] = weights[number] / value
-            _add_outer(cross, -adjoints[number] / value / 2, slopes, number, number)
-    for number in range(len(nodes) - 1, 0, -1):
-        for index in range(nodes[number - 1].stop, nodes[number].stop):
-            # Unsigned indices spare numba its test for negative ones.
-            term = terms[np.uint64(index)]
-            left, right = np.uint64(term.left), np.uint64(term.right)
-            adjoint, at = adjoints[number] * term.share, nodes[right].parameter
-            adjoints[left] += adjoint * values[right]
-            adjoints[right] += adjoint * values[left]
-            if at >= 0:
-                _add_row(cross, at, adjoint * slopes[right, at], slopes, left)
-            elif right:
-                _add_outer(cross, adjoint, slopes, term.right, term.left)
-
+            tally.adjoint = weights[number] / value
+            _add_outer(cross, -tally.adjoint / value / 2, slopes, number, number)
+    _propagate(nodes, terms, tallies, slopes, gradient, cross)
     for row in range(len(point)):
-        gradient[row] = 0.0
         for column in range(row + 1):
             curvature[row, column] = -cross[row, column] - cross[column, row]
-    for number in range(len(nodes)):
-        at = nodes[number].parameter
-        if at >= 0:
-            gradient[at] += adjoints[number] * slopes[number, at]
-            curvature[at, at] -= adjoints[number] * bends[number]
     return height
 
 
 @lean_kernel
 def _evaluate_factors(evaluation: Evaluation, point: Floats) -> None:
-    nodes, _, (degrees, offsets, coefficients), _, values, slopes, bends, _, _, powers = evaluation
+    nodes, _, (degrees, offsets, coefficients), _, tallies, _, _, powers = evaluation
     for at in range(len(point)):
         powers[at, 0, 0] = powers[at, 1, 0] = 1.0
         for m in range(1, powers.shape[2]):
@@ -132,26 +126,70 @@ def _evaluate_factors(evaluation: Evaluation, point: Floats) -> None:
             value += coefficients[0, offset + m] * power * powers[at, 1, rest]
             slope += coefficients[1, offset + m] * power * powers[at, 1, max(rest - 1, 0)]
             bend += coefficients[2, offset + m] * power * powers[at, 1, max(rest - 2, 0)]
-        values[number], slopes[number, at], bends[number] = value, slope, bend
+        tallies[number].value, tallies[number].slope, tallies[number].bend = value, slope, bend
 
 
 @lean_kernel
-def _evaluate_sums(nodes: Records, terms: Records, values: Floats, slopes: Floats) -> None:
-    values[0] = 1.0
+def _evaluate_sums(nodes: Records, terms: Records, tallies: Records, slopes: Floats) -> None:
+    tallies[0].value = 1.0
+    # Unsigned indices spare numba its test for negative ones.
     for number in range(np.uint64(1), np.uint64(len(nodes))):
-        if nodes[number].factor >= 0:
+        node, tally = nodes[number], tallies[number]
+        if node.factor >= 0:
             continue
-        for at in range(slopes.shape[1]):
-            slopes[number, at] = 0.0
-        value = 0.0
-        for index in range(nodes[number - np.uint64(1)].stop, nodes[number].stop):
-            term = terms[np.uint64(index)]
-            left, right = np.uint64(term.left), np.uint64(term.right)
-            value += term.share * values[left] * values[right]
-            _add_row(slopes, number, term.share * values[right], slopes, left)
-            if right:
-                _add_row(slopes, number, term.share * values[left], slopes, right)
-        values[number] = value
+        for column in range(slopes.shape[1]):
+            slopes[number, column] = 0.0
+        value, slope, bend, at = 0.0, 0.0, 0.0, node.parameter
+        for index in range(np.uint64(nodes[number - np.uint64(1)].stop), np.uint64(node.stop)):
+            term = terms[index]
+            right = tallies[np.uint64(term.right)]
+            scale = term.share * tallies[np.uint64(term.left)].value
+            value += scale * right.value
+            slope += scale * right.slope
+            bend += scale * right.bend
+            _add_row(slopes, number, term.share * right.value, slopes, term.left)
+            if at < 0 and term.right:
+                _add_row(slopes, number, scale, slopes, term.right)
+        tally.value = value
+        if at >= 0:
+            tally.slope, tally.bend = slope, bend
+            slopes[number, at] += slope
+
+
+@lean_kernel
+def _propagate(
+    nodes: Records,
+    terms: Records,
+    tallies: Records,
+    slopes: Floats,
+    gradient: Floats,
+    cross: Floats,
+) -> None:
+    """Pass the adjoints from the outputs down, adding each sum's part of the derivatives."""
+    for number in range(len(nodes) - 1, 0, -1):
+        node, tally = nodes[number], tallies[number]
+        if node.factor >= 0:
+            continue
+        if tally.pending:
+            _add_row(cross, tally.pending_row, tally.pending, slopes, number)
+        at, adjoint = node.parameter, tally.adjoint
+        if at >= 0:
+            gradient[at] += adjoint * tally.slope
+            cross[at, at] += adjoint * tally.bend / 2
+        for index in range(np.uint64(nodes[number - 1].stop), np.uint64(node.stop)):
+            term = terms[index]
+            left, right = tallies[np.uint64(term.left)], tallies[np.uint64(term.right)]
+            scale = adjoint * term.share
+            left.adjoint += scale * right.value
+            if at >= 0:
+                if left.pending_row != at:
+                    if left.pending:
+                        _add_row(cross, left.pending_row, left.pending, slopes, term.left)
+                    left.pending_row, left.pending = at, 0.0
+                left.pending += scale * right.slope
+            elif term.right:
+                right.adjoint += scale * left.value
+                _add_outer(cross, scale, slopes, term.right, term.left)
 
 
 @lean_kernel

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from ncmviz.arrays import Floats
+from ncmviz.arrays import Bools, Floats
 from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood, Peak
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
@@ -94,11 +94,14 @@ def fit_likelihood(
 
     It climbs from afar, to find the highest peak, and then from around that. If the peak is a
     ridge those climbs land elsewhere on it, which shows the parameters that the data leave open.
+    They are spared if all the climbs from afar end at one point.
     """
     rng, peaks = np.random.default_rng(0), list(known)
     for number in range(_STARTS + _NUDGES):
         if number < _STARTS:
             start = 0.5 + rng.uniform(-0.45, 0.45, likelihood.size) * (number > 0)
+        elif number == _STARTS and not _differing(likelihood, peaks).any():
+            break
         else:
             start = _inside(highest(peaks).point + rng.normal(0, _NUDGE, likelihood.size))
         stage = nth_part(progress, number, _STARTS + _NUDGES)
@@ -107,10 +110,11 @@ def fit_likelihood(
 
     (height, best), network = highest(peaks), likelihood.network
     floor = height - tie_margin(height) - _SAME_HEIGHT * likelihood.weights.sum()
-    tied = likelihood.parameters(np.array([point for end, point in peaks if end >= floor]))
-    is_loose = np.ptp(tied, axis=0) > _SAME_VALUE * np.maximum(likelihood.parameters(best), 1)
+    tied = [peak for peak in peaks if peak.log_likelihood >= floor]
+    is_loose = _differing(likelihood, tied)
+    least = likelihood.parameters(np.array([peak.point for peak in tied])).min(axis=0)
     edges, is_length = likelihood.edges, likelihood.is_length
-    endless = frozenset(compress(edges, tied.min(axis=0) > _AS_GOOD_AS_INFINITE))
+    endless = frozenset(compress(edges, least > _AS_GOOD_AS_INFINITE))
     determined = set(compress(edges, is_length & ~is_loose)) - endless
     hybrids = {child for _, child in compress(edges, ~is_length & is_loose)}
     return Fit(
@@ -124,6 +128,12 @@ def fit_likelihood(
 
 def highest(peaks: Sequence[Peak]) -> Peak:
     return max(peaks, key=lambda peak: peak.log_likelihood)
+
+
+def _differing(likelihood: NetworkLikelihood, peaks: Sequence[Peak]) -> Bools:
+    """The parameters on which some peaks disagree."""
+    spread = np.ptp(likelihood.parameters(np.array([peak.point for peak in peaks])), axis=0)
+    return spread > _SAME_VALUE * np.maximum(likelihood.parameters(highest(peaks).point), 1)
 
 
 def _inside(point: Floats) -> Floats:

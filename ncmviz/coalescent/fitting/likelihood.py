@@ -120,7 +120,7 @@ class NetworkLikelihood:
         """The probability of each topology at a point."""
         evaluation = self._evaluation(self.weights)
         value_gradient_hessian(evaluation, point, np.empty(self.size), np.empty((self.size,) * 2))
-        return evaluation.values[self._circuit.outputs] * self._circuit.scales
+        return evaluation.tallies["value"][self._circuit.outputs] * self._circuit.scales
 
     def parameters(self, point: Floats) -> Floats:
         """The length or the γ of each of `edges`, at a point or at each row of points."""
