@@ -1,5 +1,7 @@
 """Sweeps over many networks and gene trees, in slices short enough to report progress."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -60,6 +62,7 @@ def score_patterns(
     algebra: int,
     *,
     progress: Progress = silent,
+    new_meter: Callable[[Progress], Meter] = Meter,
 ) -> Floats:
     """scores[network, pattern] for `packed.trees`, each by the quicker of the two methods."""
     parents, leaf_of = (np.ascontiguousarray(nodes, np.int16) for nodes in (parents, leaf_of))
@@ -69,10 +72,10 @@ def score_patterns(
         shared = 0
     middle = shared / scores.shape[1]
     if middle > 0:
-        trees, meter = packed.binary, Meter(part(progress, 0, middle))
+        trees, meter = packed.binary, new_meter(part(progress, 0, middle))
         scores[:, :shared] = score_by_contraction(parents, leaf_of, trees, table, algebra, meter)
     if middle < 1:
-        others, meter = packed.trees.take(slice(shared, None)), Meter(part(progress, middle, 1))
+        others, meter = packed.trees.take(slice(shared, None)), new_meter(part(progress, middle, 1))
         scores[:, shared:] = score_each_tree(parents, leaf_of, others, table, algebra, meter)
     return scores
 
