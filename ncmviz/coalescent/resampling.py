@@ -1,11 +1,15 @@
 """How scores vary when the loci are drawn again with replacement."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ncmviz.arrays import Floats
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.progress import Progress, silent
 from ncmviz.ties import is_best
+
+_MOST_COUNTS_KEPT = 500_000
 
 
 def locus_scores(scores: Floats, genes: GeneTrees) -> Floats:
@@ -42,12 +46,20 @@ def resampled_totals(
         by_copy = (locus_scores(scores, genes) / copies).T
         kinds, kind = np.unique(by_copy, axis=0, return_inverse=True)
         draws, shares = int(copies.sum()), np.bincount(kind.ravel(), copies).astype(np.float64)
-    rng, chances = np.random.default_rng(seed), shares / shares.sum()
-    totals = np.empty((replicates, len(scores)))
+    chances = shares / shares.sum()
+    if replicates * len(chances) <= _MOST_COUNTS_KEPT:
+        return np.einsum("rk,kn->rn", _redraws(draws, tuple(chances), replicates, seed), kinds)
+    rng, totals = np.random.default_rng(seed), np.empty((replicates, len(scores)))
     for done in range(replicates):
         progress(done / replicates)
         totals[done] = rng.multinomial(draws, chances) @ kinds
     return totals
+
+
+@lru_cache(maxsize=2)
+def _redraws(draws: int, chances: tuple[float, ...], replicates: int, seed: int) -> Floats:
+    """counts[replicate, kind]. They are kept, since each move of τ asks for the same."""
+    return np.random.default_rng(seed).multinomial(draws, chances, replicates).astype(np.float64)
 
 
 def win_shares(totals: Floats) -> Floats:

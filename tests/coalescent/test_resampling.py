@@ -32,3 +32,11 @@ def test_a_weight_of_600_is_600_loci():
     weighted = read_gene_trees("[&W 600]((A,B),C);[&W 400]((A,C),B);")
     written = read_gene_trees(600 * "((A,B),C);" + 400 * "((A,C),B);")
     assert np.array_equal(resampled_totals(scores, weighted), resampled_totals(scores, written))
+
+
+def test_redraws_that_are_kept_give_the_totals_of_fresh_ones(monkeypatch):
+    genes = read_gene_trees("((A,B),C); ((A,B),C); (A,(B,C));")
+    scores = np.array([[1.0, -2.0], [0.5, 3.0]])
+    kept = [resampled_totals(scores, genes, seed=seed) for seed in (0, 1, 0)]
+    monkeypatch.setattr("ncmviz.coalescent.resampling._MOST_COUNTS_KEPT", 0)
+    assert np.allclose(kept, [resampled_totals(scores, genes, seed=seed) for seed in (0, 1, 0)])
