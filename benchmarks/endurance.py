@@ -1,6 +1,6 @@
 """Memory of the kernel and the page, after each round of random interactions."""
 
-import sys
+import argparse
 
 import psutil
 
@@ -8,35 +8,42 @@ from benchmarks.timing import print_table
 from tests.browser.drivers.app import App, chromium, served
 from tests.browser.drivers.random_user import RandomUser
 
+ROUND = 100
+
+
+def kernel_megabytes():
+    processes = psutil.Process().children(recursive=True)
+    kernels = (process for process in processes if "ipykernel" in " ".join(process.cmdline()))
+    return f"{max(kernel.memory_info().rss for kernel in kernels) / 1e6:.0f}"
+
 
 def memory(app):
-    """Megabytes of the kernel and of the page's heap, and the page's nodes."""
-    kernel = max(
-        process.memory_info().rss
-        for process in psutil.Process().children(recursive=True)
-        if "ipykernel" in " ".join(process.cmdline())
-    )
+    """Megabytes of the kernel, before and after it returns freed pages, and of the page's heap."""
+    at_once = kernel_megabytes()
+    app.page.wait_for_timeout(1000)
     tools = app.context.new_cdp_session(app.page)
     tools.send("HeapProfiler.collectGarbage")
     heap = tools.send("Runtime.getHeapUsage")["usedSize"]
     nodes = tools.send("Memory.getDOMCounters")["nodes"]
     tools.detach()
-    return f"{kernel / 1e6:.0f}", f"{heap / 1e6:.0f}", f"{nodes:,}"
+    return at_once, kernel_megabytes(), f"{heap / 1e6:.0f}", f"{nodes:,}"
 
 
-def rows(app, rounds, steps):
+def rows(app, rounds):
     yield "0", *memory(app)
     for done in range(1, rounds + 1):
-        RandomUser(app, seed=100 + done).wander(steps)
-        yield f"{done * steps:,}", *memory(app)
+        RandomUser(app, seed=100 + done).wander(ROUND)
+        yield f"{done * ROUND:,}", *memory(app)
 
 
 def main():
-    rounds, steps = (14, 200) if "--full" in sys.argv else (4, 48)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rounds", nargs="?", type=int, default=8, help=f"of {ROUND} interactions")
+    rounds = parser.parse_args().rounds
     with served() as address, chromium() as browser:
         app = App(browser, address).settle()
-        header = ["Interactions", "Kernel (MB)", "Page heap (MB)", "Page nodes"]
-        print_table(header, rows(app, rounds, steps))
+        header = ["Interactions", "Kernel (MB)", "A second later", "Page heap (MB)", "Page nodes"]
+        print_table(header, rows(app, rounds))
         app.close()
 
 
