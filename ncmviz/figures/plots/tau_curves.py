@@ -161,17 +161,15 @@ class TauFigure(_OverTau):
 
 
 def _span_label(name: str, ratio: float) -> str:
-    """As much of "network 3 wins" as fits in a band whose ends are in that ratio."""
-    if ratio > 2.8:
-        return f"network {name} wins"
-    return f"network {name}" if ratio > 1.9 else name
+    """As much of "3 wins" as fits, on a phone too, in a band whose ends are in that ratio."""
+    return f"{name} wins" if ratio > 4.5 else name
 
 
 def _lifts(taus: Floats) -> list[int]:
     """How far above its crossing each label goes: close neighbours take turns on two lines."""
     lifts = [-6] * len(taus)
     for place in range(1, len(taus)):
-        if taus[place - 1] < 1.7 * taus[place] and lifts[place - 1] == -6:
+        if taus[place - 1] < 4.5 * taus[place] and lifts[place - 1] == -6:
             lifts[place] = -21
     return lifts
 
