@@ -1,8 +1,8 @@
 """The buffers that a sweep fills. Kernels allocate nothing, and report when they run out."""
 
 import threading
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -62,25 +62,35 @@ class SweepBuffers(NamedTuple):
 def growing_buffers(progress: Progress = silent) -> closing[Generator[SweepBuffers]]:
     """In a `with`: ever larger buffers for work that may not fit, and then a refusal.
 
-    The largest take up to 800 MB, so threads have them in turn. `progress` can cancel the wait.
+    The largest take up to 800 MB, so threads have them in turn, and meanwhile none starts on the
+    200 MB of the next size. `progress` can cancel the wait.
     """
     return closing(_ever_larger(progress))
 
 
 def _ever_larger(progress: Progress) -> Generator[SweepBuffers]:
-    smallest, *middling, largest = _CAPACITIES
+    smallest, *middling, large, largest = _CAPACITIES
     # A thread keeps only the smallest, 3 MB, so that a large job leaves nothing behind.
     if not hasattr(_kept, "buffers"):
         _kept.buffers = _allocate(smallest)
     yield _kept.buffers
     yield from map(_allocate, middling)
+    with _turn(progress):
+        pass
+    yield _allocate(large)
+    with _turn(progress):
+        yield _allocate(largest)
+    raise too_large_a_tree(largest)
+
+
+@contextmanager
+def _turn(progress: Progress) -> Iterator[None]:
     while not _largest_in_use.acquire(timeout=0.05):
         progress(0)
     try:
-        yield _allocate(largest)
+        yield
     finally:
         _largest_in_use.release()
-    raise too_large_a_tree(largest)
 
 
 def _allocate(capacity: int) -> SweepBuffers:
