@@ -18,7 +18,8 @@ Number = TypeVar("Number", float, Floats)
 PROBABILITY, LEAST_COST, COUNT = range(3)
 """The engine's algebras: sum of products, minimum of sums, and number of histories."""
 
-_ROUNDING = 1e-13
+CERTAIN = 1e-13
+"""A log-probability so near 0 is made exactly 0, or rounding would break its ties."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,7 @@ class Criterion:
             return values
         # A floor on P keeps a weight of 0 from meeting an infinite score.
         logs = np.log(np.maximum(values, np.finfo(np.float64).tiny))
-        # A certain gene tree must score exactly 0, or rounding would break the ties that it makes.
-        logs[logs > -_ROUNDING] = 0
+        logs[logs > -CERTAIN] = 0
         return logs
 
 

@@ -16,7 +16,7 @@ from ncmviz.coalescent.criteria import (
     check_criterion,
     criterion_named,
 )
-from ncmviz.coalescent.engine.batches import score_all_trees, score_patterns
+from ncmviz.coalescent.engine.batches import score_patterns
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.coalescent.engine.plan import network_arrays
 from ncmviz.coalescent.factors import SPLIT_STAGE, STAGES, parameter_factors, parameters
@@ -264,12 +264,5 @@ def score_arrays(
 ) -> Floats:
     """scores[network, topology] for networks in array form, with `leaf_of[network, individual]`."""
     packed = pack_genes(genes)
-    scores = np.empty((len(parents), len(genes.topologies)))
-    if len(packed.together):
-        reported = silent if len(packed.singly) else progress
-        complete = score_all_trees(parents, leaf_of, table, algebra, progress=reported)
-        scores[:, packed.together] = complete[:, packed.columns]
-    if len(packed.singly):
-        patterns = score_patterns(parents, leaf_of, packed, table, algebra, progress=progress)
-        scores[:, packed.singly] = patterns[:, packed.patterns]
-    return scores
+    scores = score_patterns(parents, leaf_of, packed, table, algebra, progress=progress)
+    return scores.take(packed.patterns, axis=1)

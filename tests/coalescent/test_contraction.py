@@ -36,7 +36,6 @@ def arrays(networks, genes):
 
 def contracted(networks, genes, table, algebra, progress=silent):
     packed = pack_genes(genes)
-    assert not len(packed.together)
     problem = *arrays(networks, genes), packed.binary, table, algebra
     return contraction.score_by_contraction(*problem, Meter(progress))[:, packed.patterns]
 

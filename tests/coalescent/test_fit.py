@@ -7,6 +7,7 @@ import pytest
 from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.coalescent.edge_laws import edge_laws
 from ncmviz.coalescent.fitting import circuit
+from ncmviz.coalescent.fitting import likelihood as likelihoods
 from ncmviz.coalescent.fitting.fit import fit
 from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
 from ncmviz.coalescent.fitting.polynomials import factor_polynomials
@@ -172,6 +173,20 @@ def test_nothing_to_fit():
     star = fit("(A,B,C);", "((A,B),C);")
     assert star.log_likelihood == pytest.approx(-math.log(3))
     assert star.unidentified_lengths == set(star.network.edges)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_certain_data_fit_every_network_exactly_alike(seed):
+    network = random_network(random.Random(seed), "ABCDEF", seed % 3)
+    assert fit(network, "[&R] (A,B,C,D,E,F);").log_likelihood == 0
+
+
+def test_a_climb_comes_back_from_an_endless_edge_in_a_few_steps(monkeypatch):
+    monkeypatch.setattr(likelihoods, "_TERMS_PER_SLICE", 0)
+    genes = read_gene_trees(98 * "((A,B),C);" + "((A,C),B); ((B,C),A);")
+    likelihood, steps = NetworkLikelihood(read_network("((A,B),C);"), genes), []
+    peak = likelihood.climb(np.zeros(1), progress=steps.append)
+    assert peak.point == pytest.approx([0.03], rel=1e-5) and 5 < len(steps) < 20
 
 
 def test_given_numbers_are_ignored():

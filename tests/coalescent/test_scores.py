@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 
 import ncmviz
 from ncmviz.coalescent import scores
-from ncmviz.coalescent.criteria import COUNT, PROBABILITY
+from ncmviz.coalescent.criteria import COUNT, LEAST_COST, PROBABILITY
+from ncmviz.coalescent.distribution import all_scores
 from ncmviz.coalescent.engine import limits
 from ncmviz.coalescent.engine.hypergraph import HistoryGraph
 from ncmviz.coalescent.engine.join_rules import all_gene_trees
-from ncmviz.coalescent.factors import ncm_factors
+from ncmviz.coalescent.factors import mdc_factors, ncm_factors
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.trees import is_binary, newick
 from tests.support import naive
@@ -90,7 +91,7 @@ def test_scores_match_the_list_of_histories(seed):
 
 
 @given(seeds, st.sampled_from([1e-6, 0.3, 5.0, math.inf]))
-def test_probabilities_sum_to_one_and_both_grammars_agree(seed, tau):
+def test_probabilities_sum_to_one_and_all_three_methods_agree(seed, tau):
     rng = random.Random(seed)
     network = random_network(rng, "ABCDE", rng.randint(0, 4), polytomies=0.15)
     species_of = {f"x{i}": rng.choice("ABCDE") for i in range(rng.randint(2, 6))}
@@ -104,6 +105,10 @@ def test_probabilities_sum_to_one_and_both_grammars_agree(seed, tau):
     assert scores.ncm_probabilities([network], few, tau=tau)[0] == close(probabilities[some])
     costs = scores.extra_lineages([network], genes)[0]
     assert list(scores.extra_lineages([network], few)[0]) == list(costs[some])
+
+    size = len(species_of)
+    assert all_scores(network, species_of, ncm_factors(size, tau)) == close(probabilities)
+    assert list(all_scores(network, species_of, mdc_factors(size), LEAST_COST)) == list(costs)
 
 
 @given(seeds)

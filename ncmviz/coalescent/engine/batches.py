@@ -64,17 +64,17 @@ def score_patterns(
     progress: Progress = silent,
     new_meter: Callable[[Progress], Meter] = Meter,
 ) -> Floats:
-    """scores[network, pattern] for `packed.trees`, each by the quicker of the two methods."""
+    """scores[network, pattern] with each pattern by the quicker of the two methods."""
     parents, leaf_of = (np.ascontiguousarray(nodes, np.int16) for nodes in (parents, leaf_of))
-    scores, shared = np.empty((len(parents), len(packed.trees.starts))), len(packed.binary.trees)
+    scores, shared = np.empty((len(parents), len(packed.examples))), len(packed.binary.trees)
     is_large = algebra != LEAST_COST and packed.most_leaves > _MOST_CONTRACTED_LEAVES
     if is_large or shared < _LEAST_CONTRACTED_TREES:
         shared = 0
-    middle = shared / scores.shape[1]
-    if middle > 0:
+    middle = shared / max(scores.shape[1], 1)
+    if shared:
         trees, meter = packed.binary, new_meter(part(progress, 0, middle))
         scores[:, :shared] = score_by_contraction(parents, leaf_of, trees, table, algebra, meter)
-    if middle < 1:
+    if shared < scores.shape[1]:
         others, meter = packed.trees.take(slice(shared, None)), new_meter(part(progress, middle, 1))
         scores[:, shared:] = score_each_tree(parents, leaf_of, others, table, algebra, meter)
     return scores

@@ -65,7 +65,7 @@ class Census(NamedTuple):
 
 
 @lean_kernel
-def find_subtree(one: int, other: int, slots: Subtrees, children: Subtrees, new: int) -> int:
+def _find_subtree(one: int, other: int, slots: Subtrees, children: Subtrees, new: int) -> int:
     """The number of the subtree with two children, which is `new` if there was none."""
     low, high = min(one, other), max(one, other)
     mixed = (np.uint64(low) << np.uint64(32) | np.uint64(high)) * np.uint64(0x9E3779B97F4A7C15)
@@ -78,14 +78,6 @@ def find_subtree(one: int, other: int, slots: Subtrees, children: Subtrees, new:
         slot = (slot + np.uint64(1)) & mask
     slots[slot], children[new, 0], children[new, 1] = new, low, high
     return new
-
-
-@kernel
-def blank_slots(subtrees: int) -> Subtrees:
-    size = 16
-    while 2 * size < 3 * subtrees:
-        size *= 2
-    return np.zeros(size, np.int32)
 
 
 @kernel
@@ -123,7 +115,10 @@ def cross(layer: Layer, crossing: Crossing, census: Census, tips: int) -> tuple[
     places, children, trees = layer
     starts, can_coalesce = census
     outcomes = np.empty(starts[-1], _OUTCOME)
-    slots, made = blank_slots(len(outcomes)), np.empty((tips + len(outcomes), 2), np.int32)
+    size = 16
+    while 2 * size < 3 * len(outcomes):
+        size *= 2
+    slots, made = np.zeros(size, np.int32), np.empty((tips + len(outcomes), 2), np.int32)
     for tip in range(len(places)):
         new, moves = outcomes[starts[tip]], places[tip] == crossing.source
         new.share, new.subtree = 1.0, crossing.target if moves else places[tip]
@@ -152,7 +147,7 @@ def cross(layer: Layer, crossing: Crossing, census: Census, tips: int) -> tuple[
                 b, new = outcomes[second], outcomes[at]
                 new.share = a.share * b.share * (1 + (left == right and first != second))
                 new.u, new.v = a.u + b.u, a.v + b.v
-                new.subtree = find_subtree(a.subtree, b.subtree, slots, made, count)
+                new.subtree = _find_subtree(a.subtree, b.subtree, slots, made, count)
                 count += new.subtree == count
                 at += one
     is_tree = np.zeros(count, np.bool_)

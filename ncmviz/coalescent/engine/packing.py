@@ -1,7 +1,9 @@
 """Gene trees as the flat arrays that kernels read."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -10,16 +12,11 @@ from numpy.typing import NDArray
 
 from ncmviz.arrays import Keys
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE, MAX_LEAVES, all_gene_trees
-from ncmviz.coalescent.engine.layers import Layer, Subtrees, blank_slots, find_subtree
-from ncmviz.compiled import kernel
+from ncmviz.coalescent.engine.layers import Layer
 from ncmviz.errors import InputError
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.resolutions import tree_count
 from ncmviz.phylo.trees import Tree
-
-# One complete sweep costs about as much as sweeping this share of the trees singly. A fit has to
-# record all that it sweeps, and so breaks even later.
-_COMPLETE_SHARE, _COMPLETE_SHARE_FOR_FIT = 1 / 40, 1 / 6
 
 
 class PackedTrees(NamedTuple):
@@ -35,96 +32,91 @@ class PackedTrees(NamedTuple):
         return self._replace(starts=self.starts[chosen], stops=self.stops[chosen])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PackedGenes:
-    """A set's topologies, divided between the complete sweep and sweeps of their own."""
+    """A set's patterns: trees that differ only by individuals of one species score alike."""
 
-    together: Keys
-    columns: Keys
-    """Where each of `together` stands among `all_gene_trees`."""
-    singly: Keys
     patterns: Keys
-    """Where each of `singly` stands among `trees`."""
-    trees: PackedTrees
-    """One of each pattern: trees that differ only by individuals of one species score alike."""
+    """The pattern of each topology."""
+    examples: tuple[Tree, ...]
+    """A topology of each pattern. The binary ones come first."""
     binary: Layer
-    """The patterns with no polytomy, which come first. A tip's place is one of its individuals."""
+    """The binary patterns. A tip's place is the index of an individual of its species."""
+    individuals: tuple[str, ...]
     most_leaves: int
 
+    @cached_property
+    def trees(self) -> PackedTrees:
+        """The examples, for sweeps of their own."""
+        return pack_trees(self.examples, self.individuals)
 
-_packed: WeakKeyDictionary[GeneTrees, dict[bool, PackedGenes]] = WeakKeyDictionary()
+    def divided(self, share: float) -> tuple[Keys, Keys, Keys]:
+        """The patterns for the complete sweep, their places in `all_gene_trees`, and the rest.
 
+        The complete sweep gets none, unless it would spare sweeping that share of all trees.
+        """
+        count = len(self.individuals)
+        enough = share * tree_count(count) if count <= MAX_COMPLETE else math.inf
+        columns = np.full(len(self.examples), -1)
+        if len(columns) > enough and np.count_nonzero(self._columns >= 0) > enough:
+            columns = self._columns
+        return np.flatnonzero(columns >= 0), columns[columns >= 0], np.flatnonzero(columns < 0)
 
-def pack_genes(genes: GeneTrees, *, for_fit: bool = False) -> PackedGenes:
-    known = _packed.setdefault(genes, {})
-    share = _COMPLETE_SHARE_FOR_FIT if for_fit else _COMPLETE_SHARE
-    if for_fit not in known:
-        columns = np.full(len(genes.topologies), -1, np.int64)
-        count = len(genes.individuals)
-        enough = share * tree_count(min(count, MAX_COMPLETE))
-        if count <= MAX_COMPLETE and len(columns) > enough:
-            column_of = {tree: i for i, tree in enumerate(all_gene_trees(genes.individuals))}
-            found = np.array([column_of.get(tree, -1) for tree in genes.topologies], np.int64)
-            if np.count_nonzero(found >= 0) > enough:
-                columns = found
-        together, singly = np.flatnonzero(columns >= 0), np.flatnonzero(columns < 0)
-        trees = pack_trees([genes.topologies[i] for i in singly], genes.individuals)
-        leaves_before = np.append(0, np.cumsum(trees.individuals >= 0))
-        leaves = leaves_before[trees.stops] - leaves_before[trees.starts]
-        is_binary = trees.stops - trees.starts == 2 * leaves - 1
-        layer = _first_layer(trees, [genes.species_of[name] for name in genes.individuals])
-        keys = layer.trees + len(layer.children) * ~is_binary
-        _, distinct, patterns = np.unique(keys, return_index=True, return_inverse=True)
-        known[for_fit] = PackedGenes(
-            together=together,
-            columns=columns[together],
-            singly=singly,
-            patterns=patterns,
-            trees=trees.take(distinct),
-            binary=layer._replace(trees=layer.trees[distinct[is_binary[distinct]]]),
-            most_leaves=count if len(together) else int(leaves.max(initial=1)),
-        )
-    return known[for_fit]
+    @cached_property
+    def _columns(self) -> Keys:
+        column_of = {tree: i for i, tree in enumerate(all_gene_trees(self.individuals))}
+        return np.array([column_of.get(tree, -1) for tree in self.examples], np.int64)
+
+    @property
+    def together(self) -> Keys:
+        return self.patterns[:0]
+
+    @property
+    def singly(self) -> Keys:
+        return np.arange(len(self.patterns))
 
 
-def _first_layer(trees: PackedTrees, species: Sequence[str]) -> Layer:
-    """The trees with a tip for each species, given that of each individual."""
-    _, places, tip_of = np.unique(species, return_index=True, return_inverse=True)
-    children, roots = _share_subtrees(trees, tip_of, len(places))
-    return Layer(np.append(places, 0).astype(np.int32), children.copy(), roots)
+_packed: WeakKeyDictionary[GeneTrees, PackedGenes] = WeakKeyDictionary()
 
 
-@kernel
-def _share_subtrees(trees: PackedTrees, tip_of: Keys, bracket: int) -> tuple[Subtrees, Subtrees]:
-    """A polytomy becomes a chain of its sorted children, between two of the last tip, `bracket`."""
-    starts, stops, parents, individuals = trees
-    count = bracket + 1
-    slots, children = blank_slots(len(parents)), np.empty((count + 2 * len(parents), 2), np.int32)
-    roots = np.empty(len(starts), np.int32)
-    stack, awaited = np.empty(MAX_LEAVES + 1, np.int32), np.empty(MAX_LEAVES, np.int32)
-    for tree in range(len(starts)):
-        depth = 0
-        for node in range(starts[tree], stops[tree]):
-            top = depth
-            while depth and awaited[depth - 1] == node - starts[tree]:
-                depth -= 1
-            subtree, first = stack[depth], depth + 1
-            if top == depth:
-                subtree = tip_of[individuals[node]]
-            elif top > depth + 2:
-                subtree = stack[top] = bracket
-                first, top = depth, top + 1
-            for child in range(first, top):
-                subtree = find_subtree(subtree, stack[child], slots, children, count)
-                count += subtree == count
-            # Siblings wait in ascending order.
-            at = depth
-            while at and awaited[at - 1] == parents[node] and stack[at - 1] > subtree:
-                stack[at] = stack[at - 1]
-                at -= 1
-            stack[at], awaited[depth], depth = subtree, parents[node], depth + 1
-        roots[tree] = stack[0]
-    return children[:count], roots
+def pack_genes(genes: GeneTrees) -> PackedGenes:
+    if genes not in _packed:
+        _packed[genes] = _pack(genes)
+    return _packed[genes]
+
+
+def _pack(genes: GeneTrees) -> PackedGenes:
+    species = [genes.species_of[name] for name in genes.individuals]
+    _, places, tips = np.unique(species, return_index=True, return_inverse=True)
+    known: dict[Tree, int] = dict(zip(genes.individuals, tips.tolist(), strict=True))
+    numbers: dict[tuple[int, ...], int] = {}
+    children, leaves, is_binary = [(0, 0)] * len(places), [1] * len(places), [True] * len(places)
+
+    def number(tree: Tree) -> int:
+        """The same for all subtrees that are equal once individuals are named by species."""
+        found = known.get(tree)
+        if found is None:
+            parts = tuple(sorted(map(number, tree)))
+            found = known[tree] = numbers.setdefault(parts, len(children))
+            if found == len(children):
+                children.append((parts[0], parts[1]))
+                leaves.append(sum(map(leaves.__getitem__, parts)))
+                is_binary.append(len(parts) == 2 and is_binary[parts[0]] and is_binary[parts[1]])
+        return found
+
+    roots = np.array(list(map(number, genes.topologies)), np.int32)
+    known.clear()  # The recursion is a cycle of references, which would keep these for a while.
+    numbers.clear()
+    _check_leaves(max(leaves, default=1))
+    keys = roots + len(children) * ~np.array(is_binary, bool)[roots]
+    keys, firsts, patterns = np.unique(keys, return_index=True, return_inverse=True)
+    binary = Layer(
+        places.astype(np.int32),
+        np.array(children, np.int32).reshape(-1, 2),
+        keys[keys < len(children)].astype(np.int32),
+    )
+    examples = tuple(map(genes.topologies.__getitem__, firsts.tolist()))
+    return PackedGenes(patterns, examples, binary, genes.individuals, max(leaves, default=1))
 
 
 def pack_trees(trees: Sequence[Tree], individuals: Sequence[str]) -> PackedTrees:
@@ -146,14 +138,17 @@ def pack_trees(trees: Sequence[Tree], individuals: Sequence[str]) -> PackedTrees
 
     for tree in trees:
         visit(tree)
-        size = len(parents) - offsets[-1] - owners[offsets[-1] :].count(-1)
-        if size > MAX_LEAVES:
-            raise InputError(
-                f"A gene tree may have at most {MAX_LEAVES} leaves to be scored, and one has "
-                f"{size}. Keep fewer species or individuals."
-            )
+        _check_leaves(len(parents) - offsets[-1] - owners[offsets[-1] :].count(-1))
         offsets.append(len(parents))
     bounds = np.array(offsets, np.int64)
     return PackedTrees(
         bounds[:-1], bounds[1:], np.array(parents, np.int8), np.array(owners, np.int32)
     )
+
+
+def _check_leaves(count: int) -> None:
+    if count > MAX_LEAVES:
+        raise InputError(
+            f"A gene tree may have at most {MAX_LEAVES} leaves to be scored, and one has {count}. "
+            "Keep fewer species or individuals."
+        )

@@ -48,6 +48,8 @@ _VALUES = [("a", "f8"), ("b", "f8"), ("c", "f8")]
 _STATE = np.dtype([*_VALUES, ("scale", "f8"), ("node", "i4"), ("last_arc", "i4")])
 _PROBE = np.dtype([*_VALUES, ("last_term", "i8")])
 
+_COMPLETE_SHARE = 1 / 6
+"""Recording the complete sweep costs about as much as recording this share of the trees singly."""
 _FIRST_ROOM = 1 << 12
 _TERMS_PER_NODE = 8
 _NO_ROOM = -2
@@ -94,10 +96,10 @@ def record_circuit(
     network: Network, genes: GeneTrees, stage_parameters: Ints, progress: Progress, most_arcs: float
 ) -> Circuit:
     """Sweep every gene tree, given the parameter that each stage's factors depend on."""
-    packed = pack_genes(genes, for_fit=True)
+    packed = pack_genes(genes)
     parents, leaf_of = network_arrays([network], [genes.species_of[n] for n in genes.individuals])
-    steps, together = plan_sweeps(parents)[0], len(packed.together)
-    total = together + len(packed.trees.starts)
+    steps, total = plan_sweeps(parents)[0], len(packed.examples)
+    together, columns, singly = packed.divided(_COMPLETE_SHARE)
     probes = _factor_probes(len(stage_parameters), packed.most_leaves + 1)
     recording = _blank(probes, stage_parameters)
     outputs, scales = np.empty(total, np.int64), np.empty(total)
@@ -113,15 +115,15 @@ def record_circuit(
             elif arcs == _NO_ROOM:
                 recording = _enlarged(recording)
             into = sweeper, recording, outputs, scales
-            if done < together:
+            if done < len(together):
                 rules, keys = complete_rules(leaf_of.shape[1])
                 sampled[:] = 0
                 np.add.at(sampled, leaf_of[0], keys)
-                arcs = _record_all_trees(packed.columns, rules, *into)
-                done = together if arcs >= 0 else 0
+                arcs = _record_all_trees(columns, rules, *into)
+                done = len(together) if arcs >= 0 else 0
             else:
                 done, arcs = _record_each_tree(
-                    done, packed.trees, leaf_of[0], blank_rules(), node_keys, *into
+                    done, packed.trees.take(singly), leaf_of[0], blank_rules(), node_keys, *into
                 )
             spent += max(arcs, 0)
             if done < total and spent * total > most_arcs * max(done, 10):
@@ -130,8 +132,7 @@ def record_circuit(
                     f"is {most_arcs:.0e}. {TOO_MUCH_WORK}"
                 )
             progress(done / total)
-    order = np.empty(len(genes.topologies), np.int64)
-    order[packed.together], order[packed.singly] = np.arange(together), together + packed.patterns
+    order = np.argsort(np.append(together, singly))[packed.patterns]
     nodes, terms = recording.nodes[: recording.used[0]], recording.terms[: recording.used[1]]
     return Circuit(nodes.copy(), terms.copy(), outputs[order], scales[order])
 

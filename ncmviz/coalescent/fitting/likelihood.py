@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ncmviz.arrays import Floats
+from ncmviz.coalescent.criteria import CERTAIN
 from ncmviz.coalescent.engine.packing import pack_genes
 from ncmviz.coalescent.factors import SPLIT_STAGE, STAGES
 from ncmviz.coalescent.fitting.circuit import MAX_FIT_ARCS, record_circuit
@@ -78,7 +79,7 @@ class NetworkLikelihood:
         self._circuit = record_circuit(network, genes, stage_parameters, progress, most_arcs)
         self.terms = len(self._circuit.terms)
         """The time of one step of a climb is in proportion to this."""
-        self._polynomials = factor_polynomials(pack_genes(genes, for_fit=True).most_leaves)
+        self._polynomials = factor_polynomials(pack_genes(genes).most_leaves)
         self._bounds = self.is_length * math.exp(-LONGEST), np.ones(self.size)
 
     def climb(
@@ -154,4 +155,6 @@ class NetworkLikelihood:
         return blank_evaluation(nodes, terms, self._polynomials, shares, self.size)
 
     def _total(self, height: float, weights: Floats) -> float:
-        return float(height * weights.sum() + weights @ np.log(self._circuit.scales))
+        loci = weights.sum()
+        total = float(height * loci + weights @ np.log(self._circuit.scales))
+        return 0.0 if total > -CERTAIN * loci else total

@@ -45,9 +45,9 @@ def expected_extra_lineages(
     lineages = pack_genes(genes).most_leaves
     chances, extra = NCM.factors(lineages, Prior(tau, prior_mean)), MDC.factors(lineages)
     by_stage = np.zeros(STAGES * len(network.children))
-    for graph, topologies in gene_graphs(network, genes, progress):
+    for graph, weights in gene_graphs(network, genes, progress):
         factors = graph.factors(chances)
         values = graph.values(factors, PROBABILITY)
-        uses = graph.gradient(factors, values, genes.weights[topologies] / values[graph.finals])
+        uses = graph.gradient(factors, values, weights / values[graph.finals])
         by_stage += (uses * (factors * graph.factors(extra)).reshape(uses.shape)).sum(axis=(1, 2))
     return {edge: float(by_stage[edge_stage(network, edge)]) for edge in network.edges}
