@@ -15,7 +15,7 @@ from ncmviz.errors import InputError, check_count
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.inference.local.scorer import is_expensive, sample_sizes
 from ncmviz.inference.local.walks import random_network
-from ncmviz.inference.sizes import can_list, has_table
+from ncmviz.inference.sizes import can_list, has_table, species_in_a_block
 from ncmviz.inference.subsamples import subset
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.names import split_names
@@ -31,12 +31,13 @@ PROOF_SECONDS = 300
 """The most that a search spends on a proof unless it is told to, on one core."""
 DIRECT_PROOF_SECONDS = 60
 """The same where no table is built, so that the next search would be no quicker."""
+_MAX_UNASKED = 10**6
 
 # Rough prices on one core. They only have to tell seconds from minutes and minutes from hours.
-_SECONDS_PER_ENTRY = 4e-7
+_SECONDS_PER_SHAPE, _SECONDS_PER_ENTRY, _SECONDS_TO_STORE = 1.3e-6, 1.2e-8, 1.5e-8
 _SECONDS_PER_PRODUCT = 2e-10
 _SECONDS_PER_CANDIDATE = 5e-9
-_BASE_BYTES = 4 * 10**8
+_BASE_BYTES, _BYTES_PER_TREE = 4 * 10**8, 3000
 _SECONDS_TO_BUILD = 3e-4
 _TRIAL_TOPOLOGIES, _TRIAL_NETWORKS, _TRIAL_SECONDS = 12, 12, 0.1
 
@@ -62,6 +63,10 @@ class Effort(Tabular):
         """Whether `search` is exhaustive by default."""
         limit = PROOF_SECONDS if self.table_seconds else DIRECT_PROOF_SECONDS
         return self.seconds <= limit and self.memory <= MAX_BYTES
+
+    def is_quick(self, seconds: float) -> bool:
+        """Whether it takes at most so long, with few enough candidates to rank unasked."""
+        return self.seconds <= seconds and self.candidates <= _MAX_UNASKED
 
     def headline(self) -> str:
         time_needed = "out of reach" if math.isinf(self.seconds) else f"about {self.seconds:.2g} s"
@@ -117,14 +122,22 @@ def search_effort(
     if not has_table(genes, names):
         each = seconds_a_network(genes, names, reticulations, criterion)
         return Effort(count, 0.0, count * each, _BASE_BYTES)
-    labellings, topologies = math.factorial(len(names)), len(genes.topologies)
-    # Symmetries leave the average shape with about half of all labellings.
-    entries = (1 + 2 * count / labellings) * tree_count(len(names))
+    size, topologies = len(names), len(genes.topologies)
+    # Symmetries make some of a shape's labellings one network, most of all in a large tree.
+    shapes, trees = (
+        1 + count * 1.2 ** (size - reticulations) / math.factorial(size),
+        tree_count(size),
+    )
+    # Each reticulation doubles the work on a shape.
+    each = 2**reticulations * (_SECONDS_PER_SHAPE + trees * _SECONDS_PER_ENTRY)
+    # The columns for eight species overflow the processor's cache.
+    product = _SECONDS_PER_PRODUCT * (4 if size == 8 else 1)
+    relabelled = math.factorial(species_in_a_block(size, topologies)) * topologies
     return Effort(
         candidates=count,
-        table_seconds=entries * _SECONDS_PER_ENTRY * (1 + reticulations / 2),
-        ranking_seconds=count * (_SECONDS_PER_CANDIDATE + topologies * _SECONDS_PER_PRODUCT),
-        memory=_BASE_BYTES + 2 * labellings * topologies,
+        table_seconds=shapes * (each + trees * _SECONDS_TO_STORE),
+        ranking_seconds=count * (_SECONDS_PER_CANDIDATE + topologies * product),
+        memory=_BASE_BYTES + _BYTES_PER_TREE * trees + 4 * relabelled,
     )
 
 

@@ -24,6 +24,8 @@ from ncmviz.inference.score_table import ScoreTable
 from ncmviz.progress import Progress, part, silent
 
 _MAX_IN_MEMORY = 4_000_000
+_MAX_CANDIDATES = 200_000_000
+"""Their scores take 3.2 GB of temporary files."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +84,12 @@ def landscape(
     names, prior = check_search(genes, species, reticulations, "ncm"), Prior(tau, prior_mean)
     effort = search_effort(genes, reticulations=reticulations, species=names)
     effort.check(seconds=effort.seconds)
+    if effort.candidates > _MAX_CANDIDATES:
+        raise InputError(
+            f"A landscape holds at most {_MAX_CANDIDATES:,} networks, not some "
+            f"{effort.candidates:.1e}. Use a search, which keeps only the best, or fewer "
+            "reticulations."
+        )
     space = candidates(names, reticulations, progress=part(progress, 0, 0.02))
     ranking = BatchScorer(genes, space, threads=None)
     reporter = Reporter(genes, "ncm", prior, report, part(progress, 0.02, 0.51))

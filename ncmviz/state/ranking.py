@@ -139,9 +139,9 @@ def rank(
     with suppress(InputError):
         scores.both(scene.network, scene.genes, scene.prior, part(progress, 0, 0))
     species = scene.network.species
-    seconds = search_effort(scene.genes, reticulations=scene.reticulations, species=species).seconds
-    if seconds <= _UNASKED:
-        return _complete(_landscape(scene, progress), instant=seconds < _INSTANT)
+    effort = search_effort(scene.genes, reticulations=scene.reticulations, species=species)
+    if effort.is_quick(_UNASKED):
+        return _complete(_landscape(scene, progress), instant=effort.seconds < _INSTANT)
     proofs = tuple(
         record
         for record in records
@@ -222,7 +222,7 @@ def search_locally(
 def likeliest_prior_mean(scene: Scene, progress: Progress) -> tuple[float, bool]:
     """The mean, and whether it was fitted together with the network rather than for the user's."""
     genes, species, limit = scene.genes, scene.network.species, scene.reticulations
-    if search_effort(genes, reticulations=limit, species=species).seconds > _UNASKED:
+    if not search_effort(genes, reticulations=limit, species=species).is_quick(_UNASKED):
         return fit_prior_mean(scene.network, genes, tau=scene.tau, progress=progress), False
     best = search(
         genes,

@@ -15,6 +15,7 @@ NETWORKS = {
     5: (105, 2_805, 79_455, 2_540_955),
     6: (945, 39_330, 1_517_670, 61_951_680),
     7: (10_395, 623_385, 31_568_355),
+    8: (135_135, 11_055_240),
 }
 SHAPES = {3: (1, 5, 57), 4: (2, 16, 271, 5_971), 5: (3, 49, 1_117), 6: (6, 140, 4_254, 150_098)}
 
@@ -23,7 +24,7 @@ SHAPES = {3: (1, 5, 57), 4: (2, 16, 271, 5_971), 5: (3, 49, 1_117), 6: (6, 140, 
 @pytest.mark.slow
 def test_counts_of_networks(species):
     counts = NETWORKS[species]
-    listed = candidates("ABCDEFG"[:species], len(counts) - 1)
+    listed = candidates("ABCDEFGH"[:species], len(counts) - 1)
     assert tuple(np.diff(listed.starts)) == counts
     assert approximate_count(species, len(counts) - 1) == pytest.approx(sum(counts), rel=0.2)
 

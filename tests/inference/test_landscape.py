@@ -103,6 +103,8 @@ def test_the_best_so_far_is_reported():
 def test_impossible_landscapes_are_refused():
     with pytest.raises(InputError, match="local search"):
         landscape(messy_genes(0, "ABCDEFGHI"), reticulations=1)
+    with pytest.raises(InputError, match="keeps only the best"):
+        landscape(messy_genes(0, "ABCDEFGH"), reticulations=2)
     with pytest.raises(InputError, match="have C"):
         landscape("((A,B),C);", reticulations=0, species="A,B")
     with pytest.raises(InputError, match="τ"):

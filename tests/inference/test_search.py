@@ -134,11 +134,34 @@ def test_a_cancelled_search_has_reported_its_best_so_far(exhaustive):
 
 @pytest.mark.parametrize(
     ("species", "reticulations", "affordable"),
-    [(5, 2, True), (6, 3, True), (7, 1, True), (6, 4, False), (8, 2, False), (12, 4, False)],
+    [
+        (5, 2, True),
+        (6, 3, True),
+        (7, 1, True),
+        (8, 1, True),
+        (6, 4, False),
+        (8, 2, False),
+        (12, 4, False),
+    ],
 )
 def test_which_sizes_are_proved_by_default(species, reticulations, affordable):
     genes = messy_genes(0, "ABCDEFGHIJKL"[:species])
     assert search_effort(genes, reticulations=reticulations).affordable == affordable
+
+
+def test_a_proof_that_would_take_hours_is_refused():
+    genes = messy_genes(0, "ABCDEFGHI", species_of={"I": "A"})
+    with pytest.raises(InputError, match="hours"):
+        search(genes, reticulations=2, exhaustive=True)
+
+
+@pytest.mark.parametrize(
+    ("species", "reticulations", "quick"),
+    [(5, 2, True), (7, 1, True), (6, 2, False), (8, 1, False)],
+)
+def test_which_sizes_are_ranked_unasked(species, reticulations, quick):
+    genes = messy_genes(0, "ABCDEFGH"[:species])
+    assert search_effort(genes, reticulations=reticulations).is_quick(1.5) == quick
 
 
 @pytest.mark.parametrize(
@@ -148,7 +171,6 @@ def test_which_sizes_are_proved_by_default(species, reticulations, affordable):
         ({"reticulations": 1.5}, "reticulations must"),
         ({"reticulations": 5}, "at most 12 species and 4"),
         ({"reticulations": 5, "exhaustive": True}, "limited to an hour"),
-        ({"species": list("ABCDEFGH"), "reticulations": 2, "exhaustive": True}, "hours"),
         ({"species": list("ABCDEFGHIJKLM")}, "at most 12 species"),
         ({"species": list("ABCDEFGHIJKL"), "restarts": 10_000}, "hours"),
         ({"criterion": "mpl"}, "'ncm', 'mdc' or 'ml'"),

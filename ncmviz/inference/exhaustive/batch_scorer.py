@@ -1,7 +1,7 @@
 """The loss of every candidate, as a stream of blocks in the candidates' order."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -26,6 +26,8 @@ Digest = TypeVar("Digest")
 _FEW_CANDIDATES = 20_000
 """Too few to be worth starting threads for, if they have a table."""
 _PAIRS_PER_JOB = 4000
+_CACHED_BYTES, _TREES_AT_ONCE = 500_000, 16 * TERMS
+_BYTES_FOR_THREADS = 6 * 10**8
 
 
 class BatchScorer:
@@ -36,13 +38,14 @@ class BatchScorer:
         self._has_table = has_table(genes, candidates.species)
         is_small = self._has_table and len(candidates) < _FEW_CANDIDATES
         self._threads = 0 if is_small else threads or available_cores()
+        self._columns: Columns | None = None
 
-    @cached_property
-    def _columns(self) -> Columns:
-        individual = {species: name for name, species in self.genes.species_of.items()}
-        return table_columns(
-            self.genes.topologies, [individual.get(name) for name in self.candidates.species]
-        )
+    def _table_columns(self, progress: Progress) -> Columns:
+        if self._columns is None:
+            individual = {species: name for name, species in self.genes.species_of.items()}
+            individuals = [individual.get(name) for name in self.candidates.species]
+            self._columns = table_columns(self.genes.topologies, individuals, progress)
+        return self._columns
 
     def losses(
         self, criterion: CriterionName, prior: Prior, *, any_prior: bool, progress: Progress
@@ -71,19 +74,21 @@ class BatchScorer:
 
         judge = criterion_named(criterion)
 
-        def from_table(chunk: Chunk, _: Progress) -> tuple[int, list[Digest]]:
+        def from_table(chunk: Chunk, check: Progress) -> tuple[int, list[Digest]]:
             first = (
                 self.candidates.starts[chunk.shapes.reticulations]
                 + chunk.shapes.starts[chunk.start]
             )
-            return int(first), list(map(digest, _weighed(chunk, columns, weights)))
+            return int(first), list(map(digest, _weighed(chunk, columns, weights, check)))
 
         def one_by_one(indices: range, check: Progress) -> tuple[int, list[Digest]]:
             losses = judge.loss(self._tree_scores(indices, judge, prior, check))
             return indices.start, list(map(digest, np.einsum("dt,nt->dn", weights, losses)))
 
+        threads = self._threads
         if self._has_table:
-            columns = self._columns
+            columns = self._table_columns(progress)
+            threads = min(threads, _BYTES_FOR_THREADS // (8 * TILE * len(columns)))
             jobs = [
                 partial(from_table, chunk)
                 for shapes in self.candidates.levels
@@ -96,7 +101,7 @@ class BatchScorer:
                 for start, stop in pairwise(self.candidates.starts.tolist())
                 for first in range(start, stop, size)
             ]
-        return in_order(jobs, threads=self._threads, progress=progress)
+        return in_order(jobs, threads=threads, progress=progress)
 
     def _tree_scores(
         self, indices: range, criterion: Criterion, prior: Prior, progress: Progress
@@ -109,15 +114,22 @@ class BatchScorer:
         return criterion.tree_scores(values)
 
 
-def _weighed(chunk: Chunk, columns: Columns, weights: Floats) -> Iterator[Floats]:
-    shapes, table = chunk.shapes, chunk.table(columns)
-    symmetry = shapes.symmetry[chunk.start : chunk.stop]
+def _weighed(chunk: Chunk, columns: Columns, weights: Floats, check: Progress) -> Iterator[Floats]:
+    numbers, pools = columns.folded(chunk.cherries)
+    shapes, table, within = chunk.shapes, chunk.table(pools), columns.within
     starts = shapes.starts[chunk.start : chunk.stop + 1] - shapes.starts[chunk.start]
-    for row in weights:
+    layout = shapes.symmetry[chunk.start : chunk.stop], shapes.places, starts, np.empty(TILE)
+    # A large tile outgrows the processor's cache, but the columns of a few like trees do not.
+    at_once = _TREES_AT_ONCE if table[0].nbytes > _CACHED_BYTES else len(columns.order) + TERMS
+    for row in weights[:, columns.order]:
         seen = np.flatnonzero(row)
-        trees = np.zeros(len(seen) + -len(seen) % TERMS, np.uint16)
-        terms, losses = np.zeros(len(trees)), np.empty(starts[-1])
+        trees = np.zeros(len(seen) + -len(seen) % TERMS, np.uint32)
+        terms, losses = np.zeros(len(trees)), np.zeros(starts[-1])
         trees[: len(seen)], terms[: len(seen)] = seen, row[seen]
-        relabelled, sums = columns.relabelled, np.empty(TILE)
-        weigh(table, relabelled, trees, terms, symmetry, shapes.places, starts, sums, losses)
+        for block, unfolded in enumerate(columns.across):
+            labelling, across = block * len(within), numbers[unfolded]
+            for first in range(0, len(trees), at_once):
+                check(0)
+                some = slice(first, first + at_once)
+                weigh(table, labelling, within, across, trees[some], terms[some], *layout, losses)
         yield losses

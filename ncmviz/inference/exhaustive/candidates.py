@@ -26,18 +26,21 @@ from ncmviz.tabular import Columns, Tabular
 _BATCH = 500
 
 
-def under_all_permutations(items: NDArray[Any], swaps: NDArray[Any]) -> NDArray[Any]:
+def under_all_permutations(
+    items: NDArray[Any], swaps: NDArray[Any], *, modulo: int = 1
+) -> NDArray[Any]:
     """What every permutation of the species makes of some items, a row for each.
 
-    `swaps[i]` says what becomes of any item when species i and i + 1 change places.
+    `swaps[i]` says what becomes of any item when species i and i + 1 change places. The rows come
+    in blocks that differ within only in the first `modulo` species, and each block's first is kept.
     """
-    images = np.empty((math.factorial(len(swaps) + 1), len(items)), swaps.dtype)
-    images[0] = items
-    for last in range(len(swaps)):
-        size = math.factorial(last + 1)
+    images = np.empty((math.perm(len(swaps) + 1, len(swaps) + 1 - modulo), len(items)), swaps.dtype)
+    images[0], size = items, 1
+    for last in range(modulo - 1, len(swaps)):
         for step, swap in enumerate(swaps[last::-1]):
             start = step * size
             images[start + size : start + 2 * size] = swap[images[start : start + size]]
+        size *= last + 2
     return images
 
 
@@ -79,6 +82,12 @@ class Shapes:
         """The index of each shape's first network, and then the number of networks."""
         sizes = self.places.max(axis=1).astype(np.int64) + 1
         return np.concatenate([[0], np.cumsum(sizes[self.symmetry])])
+
+    @cached_property
+    def cherries(self) -> Ints:
+        """How many each shape has. They take its slots 0 and 1, 2 and 3, and so on."""
+        above = np.take_along_axis(self.parents[..., 0], self.leaves, axis=1)
+        return (above[:, :-1] == above[:, 1:]).sum(axis=1)
 
     @cached_property
     def _kept(self) -> NDArray[np.intp]:

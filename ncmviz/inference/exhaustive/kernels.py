@@ -18,8 +18,10 @@ TERMS = 8
 @lean_kernel
 def weigh(
     table: Floats,
-    relabelled: NDArray[np.uint16],
-    trees: NDArray[np.uint16],
+    first_labelling: int,
+    within: NDArray[np.uint32],
+    across: NDArray[np.uint32],
+    trees: NDArray[np.uint32],
     weights: Floats,
     symmetry: Ints,
     places: NDArray[np.int32],
@@ -27,11 +29,11 @@ def weigh(
     sums: Floats,
     losses: Floats,
 ) -> None:
-    """Fill in the loss of each distinct labelling of each shape. `sums` is a tile of scratch."""
+    """Add some trees' losses for each shape, under a block of labellings. `sums` is scratch."""
     for first in range(0, len(symmetry), TILE):
         tile = table[first // TILE]
         last = min(first + TILE, len(symmetry)) - 1
-        for labelling, column in enumerate(relabelled):
+        for labelling, column in enumerate(within, first_labelling):
             is_wanted = False
             for kind in range(symmetry[first], symmetry[last] + 1):
                 is_wanted |= places[kind, labelling] >= 0
@@ -40,10 +42,10 @@ def weigh(
             for j in range(len(sums)):
                 sums[j] = 0.0
             for i in range(0, len(trees), TERMS):
-                a, b = tile[column[trees[i]]], tile[column[trees[i + 1]]]
-                c, d = tile[column[trees[i + 2]]], tile[column[trees[i + 3]]]
-                e, f = tile[column[trees[i + 4]]], tile[column[trees[i + 5]]]
-                g, h = tile[column[trees[i + 6]]], tile[column[trees[i + 7]]]
+                a, b = tile[across[column[trees[i]]]], tile[across[column[trees[i + 1]]]]
+                c, d = tile[across[column[trees[i + 2]]]], tile[across[column[trees[i + 3]]]]
+                e, f = tile[across[column[trees[i + 4]]]], tile[across[column[trees[i + 5]]]]
+                g, h = tile[across[column[trees[i + 6]]]], tile[across[column[trees[i + 7]]]]
                 wa, wb, wc, wd = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
                 we, wf, wg, wh = weights[i + 4], weights[i + 5], weights[i + 6], weights[i + 7]
                 for j in range(len(sums)):
@@ -53,21 +55,23 @@ def weigh(
             for shape in range(first, last + 1):
                 place = places[symmetry[shape], labelling]
                 if place >= 0:
-                    losses[starts[shape] + place] = sums[shape - first]
+                    losses[starts[shape] + place] += sums[shape - first]
 
 
 @lean_kernel
-def pool(table: Floats, members: Ints, bounds: Ints, least: bool, pooled: Floats) -> None:
-    """Fill each pooled column with the sum, or the least, of its members' columns."""
-    for tile in range(len(table)):
+def pool(table: Floats, members: NDArray[np.uint32], bounds: Ints, least: bool) -> None:
+    """Fill each of a table's last columns with the sum, or the least, of its members' columns."""
+    first = table.shape[1] - (len(bounds) - 1)
+    for tile in table:
         for column in range(len(bounds) - 1):
-            row = pooled[tile, column]
+            row = tile[first + column]
             for j in range(len(row)):
                 row[j] = np.inf if least else 0.0
             for member in members[bounds[column] : bounds[column + 1]]:
-                values = table[tile, member]
+                values = tile[member]
                 for j in range(len(row)):
-                    row[j] = min(row[j], values[j]) if least else row[j] + values[j]
+                    old, new = row[j], values[j]
+                    row[j] = (new if new < old else old) if least else old + new
 
 
 @lean_kernel

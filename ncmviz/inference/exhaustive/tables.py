@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from threading import Lock
 from typing import Any
 
@@ -11,16 +12,18 @@ from numpy.typing import NDArray
 
 from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import MDC, Criterion
-from ncmviz.coalescent.engine.batches import score_all_trees
 from ncmviz.coalescent.prior import DEFAULT_PRIOR, Prior
 from ncmviz.inference.exhaustive.candidates import Shapes
-from ncmviz.inference.exhaustive.columns import Columns
-from ncmviz.inference.exhaustive.disk_cache import Arrays, stored
+from ncmviz.inference.exhaustive.clusters import binary_swaps, fold_cherries
+from ncmviz.inference.exhaustive.columns import Pools
+from ncmviz.inference.exhaustive.disk_cache import MAX_BYTES, Arrays, stored
 from ncmviz.inference.exhaustive.kernels import TILE, pool
+from ncmviz.inference.exhaustive.top_down import score_shapes
 from ncmviz.phylo.resolutions import tree_count
 
 _CHUNK_ENTRIES = 2**18
 _MAX_CHUNK_SHAPES = 2048
+_COLUMNS_AT_ONCE = 2048
 MAX_BYTES_IN_MEMORY = 42_000_000
 """Room for both criteria on six species with two reticulations."""
 _LEAST_STORED_ENTRIES = 20_000
@@ -29,7 +32,7 @@ _LEAST_STORED_ENTRIES = 20_000
 
 @dataclass(frozen=True)
 class Chunk:
-    """About 2 MB of the table for one number of species and reticulations."""
+    """About 2 MB, or else one tile, of the table for one number of species and reticulations."""
 
     shapes: Shapes
     start: int
@@ -44,25 +47,38 @@ class Chunk:
         score = f"{self.criterion.key}-{float(self.prior.tau)!r}-{float(self.prior.mean)!r}"
         return f"{score}-{self.shapes.species}-{self.shapes.reticulations}-{self.start}"
 
+    @cached_property
+    def cherries(self) -> int:
+        """How many all its shapes have. Its table has one column for trees that they confuse."""
+        return int(self.shapes.cherries[self.start : self.stop].min())
+
     def load(self) -> NDArray[Any]:
         """The binary trees' columns, from the disk cache if they are there."""
         return stored(self.name, ("losses",), lambda: _build(self), write=self.keep)["losses"]
 
-    def table(self, columns: Columns) -> Floats:
+    def table(self, pools: Pools) -> Floats:
         """losses[tile, column, shape in the tile], with the pooled columns after the others."""
-        entries = len(self.shapes) * tree_count(self.shapes.species)
         # A table that overflows the memory cache would only flush it on every pass.
-        fits = entries * (1 if self.criterion is MDC else 8) <= 4 / 5 * MAX_BYTES_IN_MEMORY
-        binary = np.asarray(_remembered(self) if fits else self.load(), np.float64)
-        if not len(columns.members):
-            return binary
-        is_cost = self.criterion is MDC
-        pooled = np.empty((len(binary), len(columns.bounds) - 1, TILE))
-        values = binary if is_cost else np.exp(-binary)
-        pool(values, columns.members, columns.bounds, is_cost, pooled)
-        return np.concatenate(
-            [binary, self.criterion.loss(self.criterion.tree_scores(pooled))], axis=1
+        fits = _table_bytes(self.shapes, self.criterion) <= 4 / 5 * MAX_BYTES_IN_MEMORY
+        binary = _remembered(self) if fits else self.load()
+        if not len(pools.members):
+            return np.asarray(binary, np.float64)
+        tiles, known, _ = binary.shape
+        table, is_cost = (
+            np.empty((tiles, known + len(pools.bounds) - 1, TILE)),
+            self.criterion is MDC,
         )
+        head, pooled = table[:, :known], table[:, known:]
+        head[:] = binary if is_cost else np.exp(np.negative(binary, out=head), out=head)
+        pool(table, *pools, is_cost)
+        head[:] = binary
+        _as_losses(pooled, self.criterion, pooled)
+        return table
+
+
+def _table_bytes(shapes: Shapes, criterion: Criterion) -> int:
+    """An upper bound, which ignores what cherries save."""
+    return len(shapes) * tree_count(shapes.species) * (1 if criterion is MDC else 8)
 
 
 def chunks(
@@ -72,7 +88,12 @@ def chunks(
     trees = tree_count(shapes.species)
     size = min(max(_CHUNK_ENTRIES // trees // TILE, 1) * TILE, _MAX_CHUNK_SHAPES)
     prior = DEFAULT_PRIOR if criterion is MDC else prior
-    keep = len(shapes) * trees >= _LEAST_STORED_ENTRIES and (any_prior or prior.is_default)
+    keep = (
+        (any_prior or prior.is_default)
+        and len(shapes) * trees >= _LEAST_STORED_ENTRIES
+        # A larger table would push its own start out of the cache, and everything else too.
+        and _table_bytes(shapes, criterion) <= 4 / 5 * MAX_BYTES
+    )
     for start in range(0, len(shapes), size):
         yield Chunk(shapes, start, start + size, criterion, prior, keep)
 
@@ -84,11 +105,20 @@ _remembered = cached(_in_memory, key=lambda chunk: chunk, lock=Lock())(Chunk.loa
 def _build(chunk: Chunk) -> Arrays:
     shapes, rows = chunk.shapes, slice(chunk.start, chunk.stop)
     criterion = chunk.criterion
-    table = criterion.factors(shapes.species, chunk.prior)
-    scores = score_all_trees(shapes.parents[rows], shapes.leaves[rows], table, criterion.algebra)
-    losses = np.pad(
-        criterion.loss(criterion.tree_scores(scores)), ((0, -len(scores) % TILE), (0, 0))
+    is_kept, _ = fold_cherries(binary_swaps(shapes.species), chunk.cherries)
+    scores = score_shapes(
+        shapes.parents[rows], shapes.leaves[rows], np.flatnonzero(is_kept), criterion, chunk.prior
     )
-    tiles = losses.reshape(-1, TILE, scores.shape[1]).transpose(0, 2, 1)
-    kind = np.uint8 if chunk.criterion is MDC else np.float64
-    return {"losses": np.ascontiguousarray(tiles, kind)}
+    if spare := -len(scores) % TILE:
+        scores = np.pad(scores, ((0, spare), (0, 0)))
+    tiles = scores.reshape(-1, TILE, scores.shape[1]).transpose(0, 2, 1)
+    losses = np.empty(tiles.shape, np.uint8 if criterion is MDC else np.float64)
+    _as_losses(tiles, criterion, losses)
+    return {"losses": losses}
+
+
+def _as_losses(tiles: Floats, criterion: Criterion, losses: NDArray[Any]) -> None:
+    """Convert probabilities or costs, in pieces that stay in the processor's cache."""
+    for start in range(0, tiles.shape[1], _COLUMNS_AT_ONCE):
+        piece = np.s_[:, start : start + _COLUMNS_AT_ONCE]
+        losses[piece] = criterion.loss(criterion.tree_scores(tiles[piece]))

@@ -153,7 +153,7 @@ def _problem(scene: Scene) -> Hashable:
 def _is_quick(scene: Scene) -> bool:
     species = scene.network.species
     effort = search_effort(scene.genes, reticulations=scene.reticulations, species=species)
-    return effort.seconds < _UNASKED_SECONDS
+    return effort.is_quick(_UNASKED_SECONDS)
 
 
 def _sentence(curves: TauCurves, tau: float) -> Content:
