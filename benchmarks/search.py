@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
@@ -42,15 +43,16 @@ from ncmviz.phylo.trees import newick
 from ncmviz.progress import Cancelled
 from ncmviz.ties import tie_margin
 from ncmviz.warm import warm_search
-from tests.support.generated import random_network
-from tests.support.search_data import drawn_genes
+from tests.support.generated import random_network, random_tree
+from tests.support.search_data import drawn_genes, messy_genes
 
 Row = tuple[object, ...]
 Result = TypeVar("Result")
 
 NAMES = [f"s{number:02}" for number in range(32)]
 # Species and reticulations, and the targets in seconds for a first search and a later one.
-SIZES = {(5, 2): (1, 0.05), (6, 2): (4, 0.3), (7, 1): (10, 1), (6, 3): (150, 15)}
+SIZES = {(5, 2): (1, 0.05), (6, 2): (4, 0.3), (7, 1): (10, 1), (8, 1): (90, 10)}
+SLOW_SIZES = {(6, 3): (26, 15), (7, 2): (90, 15)}
 # Reticulations, and PhyloNet's recorded seconds for each criterion at a `machine_scale` of 1. Its
 # NCM search of search4 was stopped unfinished, so that ratio is a lower bound. The ML times were
 # 34 s and 938 s, on a machine of scale 0.57.
@@ -64,6 +66,9 @@ RECORDED: dict[str, tuple[int, dict[CriterionName, float]]] = {
 }
 COMMANDS = {"ncm": "InferNetwork_NCM", "mdc": "InferNetwork_MP", "ml": "InferNetwork_ML"}
 TOTAL = r"^Total (?:log prob|number of extra)[^:]*: (-?[\d.]+(?:E-?\d+)?)"
+PROOF_HEADER = (
+    "Criterion | Networks | First time, s (CPU) | New data, s (CPU) | Peak, MB | Disk, MB | Optimum"
+)
 SCORE_KEYS = {"ncm": "log_likelihood", "mdc": "mdc_cost", "ml": "fitted_log_likelihood"}
 
 
@@ -80,31 +85,65 @@ def empty_cache() -> Iterator[Path]:
         yield Path(folder)
 
 
-def time_size(species: int, reticulations: int, criterion: CriterionName) -> Row:
+def time_proofs(data: list[GeneTrees], reticulations: int, criterion: CriterionName) -> Row:
     """Run in a fresh process, so that no table is in memory and the peak is this search's."""
     warm_search()
-    data = [drawn_genes(seed, NAMES[:species], reticulations, loci=1000) for seed in range(4)]
-    if species == 6:
-        data[0] = mosquitoes()
-    run = partial(search, reticulations=reticulations, criterion=criterion)
-    with empty_cache():
-        first, found = timed(partial(run, data[0]))
-        later = statistics.median(timed(partial(run, genes))[0] for genes in data[1:])
+    walls, cpus, found = [], [], []
+    with empty_cache() as folder:
+        for genes in data:
+            before = time.process_time()
+            seconds, result = timed(
+                partial(
+                    search, genes, reticulations=reticulations, criterion=criterion, exhaustive=True
+                )
+            )
+            walls.append(seconds)
+            cpus.append(time.process_time() - before)
+            found.append(result)
+        stored = sum(path.stat().st_size for path in folder.rglob("*.npz"))
     unit = 1 if sys.platform == "darwin" else 1024
     peak = unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    targets = SIZES[species, reticulations]
-    times = f"{first:.2f} ({targets[0]})", f"{later:.3f} ({targets[1]})"
-    optimum = f"{found.score:.6f}" if species == 6 else ""
-    size = species, reticulations, criterion, f"{found.candidates:,}"
-    return *size, *times, f"{peak / 1e6:.0f}", optimum
+    return (
+        criterion,
+        f"{found[0].candidates:,}",
+        f"{walls[0]:.2f} ({cpus[0]:.2f})",
+        f"{statistics.median(walls[1:]):.3f} ({statistics.median(cpus[1:]):.3f})",
+        f"{peak / 1e6:.0f}",
+        f"{stored / 1e6:.0f}",
+        f"{found[0].score:.6f}",
+    )
+
+
+def proof_rows(data: list[GeneTrees], reticulations: int, full: bool) -> Iterator[Row]:
+    for criterion in CRITERIA[: None if full else 1]:
+        with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as fresh:
+            yield fresh.submit(time_proofs, data, reticulations, criterion).result()
 
 
 def size_rows(full: bool) -> Iterator[Row]:
-    context = multiprocessing.get_context("spawn")
-    for size in list(SIZES)[: None if full else -1]:
-        for criterion in CRITERIA[: None if full else 1]:
-            with ProcessPoolExecutor(1, mp_context=context) as fresh:
-                yield fresh.submit(time_size, *size, criterion).result()
+    """On 1,000 loci from random networks. With six species the first data are the mosquitoes."""
+    for (species, reticulations), targets in (SIZES | SLOW_SIZES if full else SIZES).items():
+        data = [simulated(species, reticulations, 1000, seed) for seed in range(4)]
+        if species == 6:
+            data[0] = mosquitoes()
+        for row in proof_rows(data, reticulations, full):
+            yield species, reticulations, "{}, {}".format(*targets), *row
+
+
+def eight_species_rows(full: bool, yeast: Path | None) -> Iterator[Row]:
+    """Each is searched twice: the tables do not depend on the data, so the second is as new."""
+    rng, names = random.Random(0), NAMES[:8]
+    data = {
+        "Random binary trees": GeneTrees.from_frequencies(
+            Counter(random_tree(rng, names) for _ in range(1000))
+        ),
+        "Random polytomies and missing species": messy_genes(0, names, trees=1000),
+    }
+    if yeast:
+        data["Yeast"] = read_gene_trees(yeast)
+    for name, genes in data.items():
+        for row in proof_rows([genes, genes], 1, full):
+            yield name, len(genes.topologies), *row
 
 
 def write_nexus(genes: GeneTrees, path: Path, command: str, reticulations: int) -> None:
@@ -161,9 +200,9 @@ def phylonet_rows(names: list[str], phylonet: str | None) -> Iterator[Row]:
             yield name, criterion, f"{theirs:.1f}", *ratios, f"{score:.6f}", their_score
 
 
-def simulated(species: int, reticulations: int, loci: int) -> GeneTrees:
+def simulated(species: int, reticulations: int, loci: int, seed: int = 1) -> GeneTrees:
     return simulate(
-        random_network(random.Random(1), NAMES[:species], reticulations), loci=loci, seed=1
+        random_network(random.Random(seed), NAMES[:species], reticulations), loci=loci, seed=seed
     )
 
 
@@ -230,7 +269,11 @@ def main() -> None:
     add("--phylonet", metavar="COMMAND", help="time this, such as 'java -jar PhyloNet.jar'")
     add("--workloads", nargs="+", choices=RECORDED, help="compare with PhyloNet on these")
     add("--yeast", type=Path, metavar="FILE", help="Rokas's 106 gene trees on 8 species")
-    add("--only", choices=("sizes", "phylonet", "other", "recovery"), help="print one table")
+    add(
+        "--only",
+        choices=("sizes", "eight", "phylonet", "other", "recovery"),
+        help="print one table",
+    )
     options = parser.parse_args()
     names = options.workloads or (
         list(RECORDED) if options.full else ["search3", "mosquito", "ml5", "ml6"]
@@ -238,9 +281,12 @@ def main() -> None:
     theirs = "PhyloNet, s" if options.phylonet else "PhyloNet, s (recorded, scaled)"
     tables = {
         "sizes": (
-            "Species | Reticulations | Criterion | Networks | First time, s (target) | "
-            "New data, s (target) | Peak, MB | Mosquito optimum",
+            f"Species | Reticulations | Targets, s | {PROOF_HEADER}",
             size_rows(options.full),
+        ),
+        "eight": (
+            f"8 species, 1 reticulation | Topologies | {PROOF_HEADER}",
+            eight_species_rows(options.full, options.yeast),
         ),
         "phylonet": (
             f"Workload | Criterion | {theirs} | First run, s | Cached, s | Our score | Its score",
