@@ -165,7 +165,7 @@ def _slice_of_pairs(
         nodes = slice(trees.starts[tree], trees.stops[tree])
         # What one network's sweep remembers serves the next, until half the room is taken.
         if tree != loaded or is_crowded(work.memo):
-            fill_tree_rules(trees.parents[nodes], rules, node_keys)
+            fill_tree_rules(trees.parents[nodes], rules, node_keys, named=False)
             forget(work.memo)
             loaded = tree
         if width == 0 or len(steps) > 1:

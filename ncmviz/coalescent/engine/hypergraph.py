@@ -56,7 +56,7 @@ class HistoryGraph:
         packed = pack_trees([tree], individuals)
         parents, leaf_of = network_arrays([network], [species_of[name] for name in individuals])
         rules, node_keys = blank_rules(), np.empty(2 * MAX_LEAVES, np.int64)
-        fill_tree_rules(packed.parents, rules, node_keys)
+        fill_tree_rules(packed.parents, rules, node_keys, named=True)
         sampled = np.empty(parents.shape[1], np.int64)
         sample_leaves(packed.individuals, node_keys, leaf_of[0], sampled)
         node_keys = node_keys[: len(packed.parents)]

@@ -43,11 +43,14 @@ def blank_rules() -> JoinRules:
 
 
 @lean_kernel
-def fill_tree_rules(parents: NDArray[np.int8], rules: JoinRules, node_keys: Keys) -> None:
+def fill_tree_rules(
+    parents: NDArray[np.int8], rules: JoinRules, node_keys: Keys, named: bool
+) -> None:
     """Write the rules of a gene tree, given in post-order, and the key of each of its nodes.
 
-    Lineages inside a polytomy are exchangeable, so they are told apart only by how many of its
-    children they cover. That sums over all resolutions without listing them.
+    The lineages below one node are exchangeable, so they are told apart only by how many of its
+    children they cover. That makes fewer states, and sums over a polytomy's resolutions without
+    listing them. To list histories, the two children of a node can be `named` by a bit each.
     """
     keys, groups, pairs, joined, sizes = rules
     key, key_count, pair_count = 1, 0, 0
@@ -57,18 +60,18 @@ def fill_tree_rules(parents: NDArray[np.int8], rules: JoinRules, node_keys: Keys
             degree += parents[child] == node
         if degree == 0:
             continue
-        first = key_count
-        for kind in range(max(degree - 1, 2)):
+        first, has_bits = key_count, named and degree == 2
+        for kind in range(degree - 1 + has_bits):
             keys[key_count], groups[key_count] = key, node
-            key *= 2 if degree == 2 else degree // (kind + 1) + 1
+            key *= 2 if has_bits else degree // (kind + 1) + 1
             key_count += 1
         seen = 0
         for child in range(node):
             if parents[child] == node:
                 node_keys[child] = keys[first + seen]
-                seen += degree == 2
+                seen += has_bits
         # A negative entry stands for a node whose own key is not known yet.
-        if degree == 2:
+        if has_bits:
             pairs[pair_count], joined[pair_count] = keys[first] + keys[first + 1], -1 - node
             pair_count += 1
             continue

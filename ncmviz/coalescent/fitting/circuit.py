@@ -133,8 +133,10 @@ def record_circuit(
                 )
             progress(done / total)
     order = np.argsort(np.append(together, singly))[packed.patterns]
-    nodes, terms = recording.nodes[: recording.used[0]], recording.terms[: recording.used[1]]
-    return Circuit(nodes.copy(), terms.copy(), outputs[order], scales[order])
+    # In place, since a copy would double the peak of memory.
+    recording.nodes.resize(recording.used[0], refcheck=False)
+    recording.terms.resize(recording.used[1], refcheck=False)
+    return Circuit(recording.nodes, recording.terms, outputs[order], scales[order])
 
 
 @lru_cache(maxsize=16)
@@ -245,7 +247,7 @@ def _record_each_tree(
     while done < len(outputs) and spent < STEPS_PER_SLICE:
         tree = done - (len(outputs) - len(trees.starts))  # these come last
         nodes = slice(trees.starts[tree], trees.stops[tree])
-        fill_tree_rules(trees.parents[nodes], rules, node_keys)
+        fill_tree_rules(trees.parents[nodes], rules, node_keys, named=False)
         forget(work.memo)
         sample_leaves(trees.individuals[nodes], node_keys, leaf_of, sampled)
         arcs, last, stop = sweep(steps, width, sampled, rules, eager, table, work)
