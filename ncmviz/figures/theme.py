@@ -35,6 +35,11 @@ _VARIABLES = {
     "ink": INK, "muted": MUTED, "faint": FAINT, "grid": GRID, "lit": LIT, "line": "#dde2e9",
     "wash": "#f4f6f9", "accent": "#34496b", "problem": "#a3261c", "font": FONT,
 }  # fmt: skip
+_WRAPPING_KEY = (
+    "@media (max-width: 644px) { .bk-grid { display: flex; flex-wrap: wrap; "
+    "row-gap: 0 !important; max-width: calc(100vw - 124px); } }"
+)
+"""On a phone, a legend would be cut off."""
 
 
 class Look(NamedTuple):
@@ -113,7 +118,7 @@ def style_key(plot: figure, **style: Any) -> None:
         orientation="horizontal", border_line_color=None, margin=0, padding=2, spacing=10,
         glyph_width=26, label_text_font=FONT, label_text_color=INK, label_text_font_size="1em",
     )  # fmt: skip
-    plot.legend.update(**style)
+    plot.legend.update(stylesheets=[_WRAPPING_KEY], **style)
 
 
 def key_above(plot: figure, location: str = "left") -> None:

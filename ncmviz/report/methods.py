@@ -56,7 +56,8 @@ def _data(result: Inference, reading: ReadOptions | None) -> Iterator[str]:
         given["taxon_map"] = f"<{'; '.join(members)}>"
     if given:
         yield f"The trees were read with {_listed(given)}."
-    yield from genes.remarks()
+    # A licence or a log beside the trees is no concern of a paper's readers.
+    yield from (remark for remark in genes.remarks() if "(no gene trees)" not in remark)
 
 
 def _analysis(result: Inference) -> Iterator[str]:

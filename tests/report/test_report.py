@@ -67,6 +67,7 @@ def test_alternatives_rivals_and_a_criterion_that_differs_are_shown():
     page = report_page(Subject(changed))
     for expected in ("B → C (25%)", "B → C −1.5 25%", "MDC differs. Found by a local search."):
         assert expected in words(page)
+    assert "two classes of lengths" in page
     assert f'aria-label="{turned.topology()}"' in page
     assert "NCM would be too slow" in words(page) and "Tidwell" not in page
 
@@ -110,6 +111,14 @@ def test_the_methods_name_the_options_of_every_reading():
     first = ncmviz.read_gene_trees(GENES, taxon_map=taxon_map)
     result = ncmviz.infer(ncmviz.read_gene_trees(first, outgroup=["O"]), bootstrap=0)
     assert "read with taxon_map = <B:B; C:C; X:A>, outgroup = O." in methods(result)
+
+
+def test_the_methods_leave_out_files_that_are_no_data(tmp_path):
+    (tmp_path / "genes.tre").write_text(GENES)
+    (tmp_path / "LICENSE.txt").write_text("Anyone may use these trees.")
+    genes = ncmviz.read_gene_trees(tmp_path, outgroup="O")
+    assert "LICENSE" in genes.summary()
+    assert "LICENSE" not in methods(replace(one_pulse(), genes=genes))
 
 
 def test_a_folder_that_cannot_be_made_is_refused_before_the_trees_are_read(tmp_path, capsys):

@@ -76,7 +76,7 @@ class AgreementFigure:
     def show(self, bars: Sequence[Agreement], chosen: int | None) -> None:
         places = list(range(len(bars)))
         tops = np.cumsum([[getattr(bar, kind) / bar.sets for bar in bars] for kind in _KINDS], 0)
-        texts = [f"{share:.1%}" for share in tops[0]]
+        texts = [f"{share:.{int(0 < share < 0.095)}%}" for share in tops[0]]
         self._bars.data = {"x": places, "text": texts, **dict(zip(_KINDS, tops, strict=True))}
         self._chosen.data = {"x": [] if chosen is None else [chosen]}
         self._ticker.ticks = places

@@ -23,7 +23,7 @@ _LOOKS = {
     "mixture": (SERIES[0], "diamond", "dashdot"),
     "known": (INK, "triangle", "dotted"),
 }
-_KEY_HEIGHT = 30
+_KEY_HEIGHT = 42
 _AXIS_LABEL_HEIGHT = 24
 _MAX_COLUMNS = 5
 _MAX_LARGE_PANELS = 2

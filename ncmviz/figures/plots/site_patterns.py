@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _LOOKS = ((INK, "solid"), (HIGHLIGHT, "dashed"), (SERIES[2], "dotted"))
 _PANEL_WIDTH = 0.84
+_MOST_WORDY_PANELS = 2
 
 
 def site_pattern_plot(
@@ -82,10 +83,12 @@ class SitePatternFigure:
 
 
 def _divide_into_panels(plot: figure, design: HeterotachyDesign, right: float) -> None:
-    from bokeh.models import LinearAxis
+    from bokeh.models import LinearAxis, NoOverlap
 
     titles = [f"{pair[0]} and {pair[1]} long" for pair in design.partitions]
-    if len(titles) > 1:
+    if len(titles) > _MOST_WORDY_PANELS:
+        titles = [*design.partitions, "All"]
+    elif len(titles) > 1:
         titles.append("All sites")
     starts = np.arange(len(titles), dtype=np.float64)
     plot.vstrip(x0=starts, x1=starts + _PANEL_WIDTH, color=GRID, alpha=0.45, level="image")
@@ -96,6 +99,7 @@ def _divide_into_panels(plot: figure, design: HeterotachyDesign, right: float) -
         for share in shares
     }
     plot.xaxis.update(ticker=list(ticks), major_label_overrides=ticks, axis_line_color=None)
+    plot.xaxis.major_label_policy = NoOverlap(min_distance=4)
     plot.xgrid.visible = False
     middles = (starts + _PANEL_WIDTH / 2).tolist()
     headings = LinearAxis()
@@ -107,7 +111,7 @@ def _divide_into_panels(plot: figure, design: HeterotachyDesign, right: float) -
         major_label_standoff=0,
         major_label_text_color=INK,
         major_label_text_font=FONT,
-        major_label_text_font_size="12px",
+        major_label_text_font_size="0.95em",
         major_label_text_font_style="bold",
     )
     plot.add_layout(headings, "above")

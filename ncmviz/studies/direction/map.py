@@ -146,7 +146,7 @@ def direction_map(
     check_count(points, "The number of points along each axis", least=2, most=MAX_POINTS)
     lengths = np.linspace(0, LONGEST_EDGE, points)
     lengths[0] = 0.02  # at 0 itself the truth has no direction to find
-    x = Axis("t", "True length t of every tree edge (coalescent units)", lengths)
+    x = Axis("t", "True edge length t (coalescent units)", lengths)
     if against in _PRIOR_AXES:
         name, label, low, high = _PRIOR_AXES[against]
         y = Axis(name, label, np.geomspace(low, high, points), log=True)

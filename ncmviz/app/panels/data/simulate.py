@@ -6,9 +6,11 @@ from functools import partial
 from typing import Any
 
 from ncmviz.app.panels.base import Panel
+from ncmviz.app.panels.data.commonest import commonest
 from ncmviz.app.panels.simulated import MECHANISM_TEXTS, load_simulated
 from ncmviz.app.widgets.controls import button, field, note, row, select
 from ncmviz.app.widgets.html_view import box
+from ncmviz.app.widgets.job_bar import JobBar
 from ncmviz.coalescent.distribution import sample_individuals
 from ncmviz.coalescent.engine.join_rules import MAX_LEAVES
 from ncmviz.coalescent.prior import Prior
@@ -16,7 +18,6 @@ from ncmviz.coalescent.simulation.mechanisms import epoch_spans
 from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.errors import InputError, check_count
 from ncmviz.figures.drawings.network import draw_network
-from ncmviz.figures.drawings.tree import draw_tree
 from ncmviz.figures.glossary import term
 from ncmviz.formats.networks import parse_network
 from ncmviz.formats.typed_numbers import typed_number, typed_whole
@@ -27,10 +28,9 @@ from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
-from ncmviz.text import counted, percent, tau_text
+from ncmviz.text import counted, tau_text
 
 _MAX_LOCI = 100_000
-_LISTED = 5
 _SOURCES = MECHANISM_TEXTS | {"mixture": "a mixture of two sets of parameters"}
 _NOTES = {
     "common": "Every locus has the lengths and γ shown. Select an edge in the editor to set them.",
@@ -42,7 +42,7 @@ _NOTES = {
     "mixture": "As with autosomes and a sex chromosome. To begin with, the second set has edges "
     "4/3 as long, as in a smaller population, and one parent gives only a tenth.",
 }
-_BEFORE = note("The simulated gene trees will appear here. They replace your data until you undo.")
+_REPLACING = ". Simulating replaces them, until you undo."
 
 
 class SimulatePanel(Panel):
@@ -59,7 +59,6 @@ class SimulatePanel(Panel):
         }
         self._individuals: dict[str, str] = {}
         self._made: DataSet | None = None
-        self._commonest = Markup()
         self.actions = {name: partial(self._typed.__setitem__, name) for name in self._typed}
         self.actions |= {
             "source": partial(self._choose, "source"),
@@ -71,7 +70,9 @@ class SimulatePanel(Panel):
         }
         self._form, self._truth = self.view("ncm-column ncm-form"), self.view("ncm-truths")
         self._summary = self.view("ncm-simulated")
-        self.body.children = (box(self._form, self._truth, classes="ncm-halves"), self._summary)
+        self._drawing = self.new_slot(self._summary)
+        halves = box(self._form, self._truth, classes="ncm-halves")
+        self.body.children = (halves, self._summary, JobBar(self._drawing.job))
 
     def refresh(self, scene: Scene) -> None:
         self.sentence.show(
@@ -79,7 +80,10 @@ class SimulatePanel(Panel):
             " from your network, and see whether NCM and MDC find it again.",
         )  # fmt: skip
         self._show_form(scene)
-        self._summary.show(self._commonest if scene.data is self._made else _BEFORE)
+        genes, status = scene.data.genes, _status(scene.data, is_made=scene.data is self._made)
+        self._drawing.run(
+            genes, lambda _: commonest(genes), lambda trees: self._summary.show(status, trees)
+        )
 
     def _choose(self, name: str, value: str) -> None:
         self._typed[name] = value
@@ -94,12 +98,10 @@ class SimulatePanel(Panel):
         truth, options = self._options(self.state.scene)
         credit = _credit(truth, self._typed["source"], options)
 
-        def work(progress: Progress) -> tuple[GeneTrees, Markup]:
-            genes = simulate(truth, **options, progress=progress)
-            return genes, _summary(genes)
+        def work(progress: Progress) -> GeneTrees:
+            return simulate(truth, **options, progress=progress)
 
-        def done(made: tuple[GeneTrees, Markup]) -> None:
-            genes, self._commonest = made
+        def done(genes: GeneTrees) -> None:
             self._made = DataSet(genes, "Simulated", credit, truth=truth)
             load_simulated(self.state, self._made, truth, self.state.scene.network)
 
@@ -195,16 +197,10 @@ def _credit(truth: Network, source: str, options: dict[str, Any]) -> str:
     return f"{text}, and {''.join(f'{each}, ' for each in sample)}seed {options['seed']}."
 
 
-def _summary(genes: GeneTrees) -> Markup:
-    commonest = (
-        tag(
-            "figure",
-            draw_tree(genes.topologies[tree], width=130),
-            tag("figcaption", percent(genes.weights[tree] / genes.loci)),
-        )
-        for tree in (-genes.weights).argsort(kind="stable")[:_LISTED]
-    )
-    loci = tag("b", counted(genes.loci, "simulated locus", "simulated loci"))
-    kinds = counted(len(genes.topologies), "topology", "topologies")
-    status = tag("span", "The data are now ", loci, f" with {kinds}. The commonest:", role="status")
-    return row(status, button("See which network wins", "compare")) + row(commonest)
+def _status(data: DataSet, *, is_made: bool) -> Markup:
+    if not is_made:
+        return row(tag("span", "The data are now ", tag("b", data.label), _REPLACING))
+    loci = tag("b", counted(data.genes.loci, "simulated locus", "simulated loci"))
+    kinds = counted(len(data.genes.topologies), "topology", "topologies")
+    status = tag("span", "The data are now ", loci, f" with {kinds}.", role="status")
+    return row(status, button("See which network wins", "compare"))

@@ -1,5 +1,6 @@
 """What the loaded gene trees hold, as HTML."""
 
+from ncmviz.app.panels.data.commonest import commonest
 from ncmviz.app.widgets.controls import note
 from ncmviz.figures.glossary import term
 from ncmviz.markup import Markup, html, tag
@@ -15,7 +16,7 @@ _POLYTOMIES = (
 
 
 def summary(data: DataSet) -> tuple[Markup, Markup]:
-    """The counts and the remarks. This visits every topology, so call it in a job."""
+    """The counts, and the remarks and pictures. This visits every topology, so call it in a job."""
     genes = data.genes
     topologies, individuals = len(genes.topologies), len(genes.individuals)
     loci = "locus" if genes.polytomies == 1 else "loci"
@@ -31,5 +32,9 @@ def summary(data: DataSet) -> tuple[Markup, Markup]:
     remarks = [tag("li", remark) for remark in genes.remarks()]
     return (
         tag("div", tiles, class_="ncm-counts"),
-        html(note(data.credit) if data.credit else None, tag("ul", remarks) if remarks else None),
+        html(
+            note(data.credit) if data.credit else None,
+            tag("ul", remarks) if remarks else None,
+            commonest(genes),
+        ),
     )

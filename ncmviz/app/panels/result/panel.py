@@ -28,7 +28,7 @@ from ncmviz.progress import Progress
 from ncmviz.report.document import report_page
 from ncmviz.report.files import PAGE as REPORT
 from ncmviz.report.files import report_files, zipped
-from ncmviz.report.sections import Subject, section
+from ncmviz.report.sections import SECTIONS, Subject, section
 from ncmviz.state.scene import MAX_RETICULATIONS, Renames, Scene, name_after
 from ncmviz.state.state import State
 from ncmviz.state.view_options import Between
@@ -136,7 +136,7 @@ class ResultPanel(Panel):
         self._draw_controls()
         self.sentence.show(None if self.job.running else _question(scene))
         self.sentence.remove_class("ncm-stale")
-        self._section.show(_WAITING if self.job.running else _forecast(scene))
+        self._section.show(_WAITING if self.job.running else _forecast(scene), _contents())
 
     def _draw_controls(self) -> None:
         options, subject = self._options, self._subject
@@ -223,6 +223,28 @@ def _forecast(scene: Scene) -> Markup:
     )
 
 
+def _contents() -> Markup:
+    entries = (
+        tag("div", tag("dt", SECTIONS[key][0]), tag("dd", words))
+        for key, words in _CONTENTS.items()
+    )
+    return tag(
+        "div",
+        tag("h3", "The result will have these pages"),
+        tag("dl", entries),
+        class_="ncm-contents",
+    )
+
+
+_CONTENTS = {
+    "answer": "The network, and the share of genes that each flow carried.",
+    "how_many": "A test of each reticulation, which holds even if lengths differ among loci.",
+    "how_sure": "Bootstrap support for each flow, its direction and each clade.",
+    "triplets": "The gene trees of each three species, as observed and as fitted.",
+    "loci": "The probability that each locus came through a flow.",
+    "criteria": "Whether these two criteria choose the same network.",
+    "methods": "A paragraph for a paper, with its references.",
+}
 _WAITING = [
     tag("p", "Searching, testing and resampling…", class_="ncm-sentence"),
     note(

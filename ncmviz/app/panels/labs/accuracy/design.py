@@ -20,7 +20,7 @@ from ncmviz.studies.accuracy.experiment import PAPER_LOCI, STUDY_CRITERIA, Exper
 
 OWN = "own"
 _RANDOM = {str(species): f"random, {species} species" for species in (4, 5, 6)}
-_TRUTHS = {name: f"Scenario {name}" for name in SCENARIOS} | _RANDOM | {OWN: "my network"}
+_TRUTHS = {name: f"Scenario {name}'s shape" for name in SCENARIOS} | _RANDOM | {OWN: "my network"}
 _METHODS = {"2": "NCM and MDC", "3": "+ fitted prior", "4": "+ fitted prior and ML"}
 """By how many of `STUDY_CRITERIA` they take."""
 _KEEP_GAMMA = ("common", "lengths")

@@ -157,7 +157,7 @@ def _truth(experiment: Experiment, *, is_filled: bool) -> Markup:
     if experiment.draw_truth:
         remark = "Each data set has its own, with 0.5 to 1.5 coalescent units between speciations."
     elif experiment.setting:
-        remark = "t is in coalescent units. The scenarios under Examples have t = 1."
+        remark = "The scenarios under Examples have t = 1 coalescent unit."
     return html(
         tag("h3", "One of the truths" if experiment.draw_truth else "The truth"),
         thumbnail(experiment.truth, 190, 170),

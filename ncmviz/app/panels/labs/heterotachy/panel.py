@@ -39,6 +39,7 @@ _PAPER = term(
     "Spencer, Susko & Roger (2005), Likelihood, Parsimony, and Heterogeneous Evolution. Its "
     "figures are simulated afresh here.",
 )
+_MANY_PLOTS = "ncm-many-plots"
 _MASKED = html("Make your prediction in the lesson, and the result will appear here.")
 
 
@@ -100,6 +101,7 @@ class HeterotachyPanel(SettingsPanel):
                 plot.show(design, inner)
             else:
                 self._patterns = SitePatternFigure(design, inner=inner, longest=longest, height=290)
+                self._plot.remove_class(_MANY_PLOTS)
                 self._plot.description = "Frequencies of the informative site patterns"
                 self._plot.show(self._patterns.figure)
             self._fill(*words)
@@ -127,6 +129,7 @@ class HeterotachyPanel(SettingsPanel):
 
         def show(results: list[HeterotachyAccuracy]) -> None:
             self._patterns = None
+            (self._plot.add_class if results[1:] else self._plot.remove_class)(_MANY_PLOTS)
             self._plot.description = "Fraction of correct trees against the inner length"
             self._plot.show(heterotachy_plot(results, height=340 if figure else 310))
             self._fill(
