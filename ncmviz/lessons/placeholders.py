@@ -263,6 +263,7 @@ PLACEHOLDERS: dict[str, tuple[Callable[[Facts], Value], Callable[[Any], str]]] =
     "drawing": (lambda f: pictures.drawing(f.scene.network), str),
     "gene_tree_drawings": (lambda f: pictures.gene_tree_drawings(f.scene), str),
     "cost_table": (partial(_table, probabilities=False, totals=False), str),
+    "cost_total_table": (partial(_table, probabilities=False, totals=True), str),
     "score_table": (partial(_table, probabilities=True, totals=False), str),
     "total_table": (partial(_table, probabilities=True, totals=True), str),
 }

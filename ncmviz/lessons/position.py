@@ -17,8 +17,10 @@ from ncmviz.lessons.script import Outcome, Page, Script
 from ncmviz.markup import Markup, tag
 from ncmviz.progress import Progress
 from ncmviz.state.scene import Scene
+from ncmviz.state.view_options import options_of
 
 _BESIDE_THE_CARD = frozenset({"editor", "newick", "scores", "tau"})
+_UNSIGNED = tag("p", "Your own gene trees will appear here, once you have entered your name.")
 _LOOKING_AROUND = {"view", "view_options"}
 
 
@@ -78,7 +80,8 @@ class Position:
         if "genes" not in changed and scene.open_gene_tree == self.scene.open_gene_tree:
             changed.discard("gene_tree")
         asked = set(self.ask.solved_by) if isinstance(self.ask, Task) else set()
-        return bool(changed & (set(WORKED_BY_HAND) - (_LOOKING_AROUND - asked)))
+        described = {*WORKED_BY_HAND, *options_of("heterotachy")} - (_LOOKING_AROUND - asked)
+        return bool(changed & described)
 
     def judging(self, scene: Scene, progress: Progress) -> Position:
         """This position, with the verdict on the student's scene."""
@@ -123,7 +126,7 @@ def position_at(script: Script, place: Place, progress: Progress) -> Position:
         return Position(script, closing, board=board, marks=earned)
     if place.step == 0 or (lesson.is_homework and not place.student):
         if lesson.is_homework or lesson.objectives:
-            board = None if lesson.is_homework else _step(script, place.at(1), progress).board
+            board = _UNSIGNED if lesson.is_homework else _step(script, place.at(1), progress).board
             return Position(script, place.at(0), board=board)
         place = place.at(1)
     return _step(script, place, progress)

@@ -32,8 +32,11 @@ VIEWS |= {page: VIEWS[view] for page, view in PAGE_OF.items()}
 FULL_WIDTH = frozenset({"accuracy", "agreement", "heterotachy", "manual"})
 """Views that ignore the user's network, and take the editor's place."""
 
-HIDEABLE = ("editor", "newick", "scores", "tau", "tabs", "results")
-"""The parts of the screen that a lesson can hide. "results" are the heterotachy lab's."""
+HIDEABLE = ("editor", "newick", "scores", "tau", "tabs", "headline", "settings", "results")
+"""The parts of the screen that a lesson can hide.
+
+The headline and the settings are those of the open view, and the results the heterotachy lab's.
+"""
 
 
 def current_view(stored: str) -> str:

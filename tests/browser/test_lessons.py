@@ -61,6 +61,7 @@ class Student:
         expect(self.page.locator(".ncm-is-sliding")).to_have_count(0)
         assert not any((overflow := self.page.evaluate(_OVERFLOW)).values()), (where, overflow)
         assert self.page.locator(".ncm-problem:visible").all_inner_texts() == [], where
+        assert not self.card.locator(".ncm-term:focus").count(), where  # Its tip hides the words.
 
     def play(self, name):
         self.look(f"{name}-0")

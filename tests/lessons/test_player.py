@@ -236,3 +236,24 @@ async def test_the_menu_offers_the_step_and_gives_the_lesson_back():
     room = await (await playing(SAMPLE)).click("lesson", "copy_step")
     assert "[[step]] data.trees" in room.words
     assert "1/3" in (await room.press("close")).words
+
+
+@pytest.mark.slow
+@on_loop
+async def test_a_step_notices_a_change_in_the_lab_and_sets_it_again():
+    room = await (await Classroom().open()).start("heterotachy", 2)
+    assert "You have changed" not in room.words
+    await room.click("partition", "CD")
+    room = await room.reloaded()
+    assert "You have changed" in room.words and "✓ CD" in room.text("partitions")
+    await room.press("again")
+    assert "You have changed" not in room.words and "✓ CD" not in room.text("partitions")
+
+
+@pytest.mark.slow
+@on_loop
+async def test_a_new_step_shows_no_change_of_score():
+    room = await (await Classroom().open()).start("gene_trees", 5)
+    await room.press("choose", 2)
+    assert "worse" not in (await room.press("next", 6)).text("scores")
+    assert "better" in (await room.press("solve")).text("scores")

@@ -38,12 +38,17 @@ function render({ model, el }) {
 
   // A half-written answer outlasts a repaint and a reload.
   const draftOf = (form) => form?.dataset.key && `ncmviz draft ${form.dataset.key}`;
-  let shown;
+  let shown, step;
   function restore() {
     const form = el.querySelector("form"), body = el.querySelector(".ncm-lesson-body");
     if (draftOf(form)) form.querySelector(FIELD).value = sessionStorage.getItem(draftOf(form)) ?? "";
     if (body?.dataset.key === shown) body?.querySelector(".ncm-lesson-status")?.scrollIntoView({ block: "nearest" });
-    shown = body?.dataset.key;
+    // The focus of a button that has gone must not pass to a term, whose tip would hide the verdict.
+    if (body?.dataset.key !== shown && body?.querySelector(".ncm-term:focus")) body.focus({ preventScroll: true });
+    // Under a card that stays in sight, a new step's view must start at its top.
+    const main = el.closest(".ncm-main"), isStuck = main && getComputedStyle(el.parentElement).position === "sticky";
+    if (body?.dataset.step !== step && isStuck && main.getBoundingClientRect().top < 0) main.scrollIntoView();
+    [shown, step] = [body?.dataset.key, body?.dataset.step];
   }
   el.addEventListener("input", ({ target }) => {
     if (draftOf(target.form)) sessionStorage.setItem(draftOf(target.form), target.value);

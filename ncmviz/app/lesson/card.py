@@ -67,7 +67,8 @@ def card(
             _closing(position, following, had_work) if position.is_closing else _opening(position)
         )
         return _frame(position, body)
-    has_strayed = position.has_strayed(scene)
+    is_own_data = scene.data.genes is position.scene.data.genes
+    has_strayed = is_own_data and position.has_strayed(scene)
     if isinstance(ask, Question):
         body = _question(position, page, ask)
     elif isinstance(ask, Task):
@@ -76,7 +77,7 @@ def card(
         body = _game(position, page, position.standing)
     else:
         body = page.text
-    if scene.data.genes is not position.scene.data.genes:
+    if not is_own_data:
         body = _status("Other data is open. ↺ brings this step back.") + body
     elif has_strayed and (ask is None or (isinstance(ask, Question) and ask.choices)):
         body += _status("You have changed what these words describe. ↺ brings this step back.")
@@ -118,7 +119,7 @@ def _frame(position: Position, body: Markup) -> Markup:
     head = tag("header", heading, steps, _icon("×", "Leave the lesson", "close"))
     # The key tells the page that this is another text, to be read from its top.
     key = f"{step} {position.outcome is not None}"
-    words = tag("div", body, class_="ncm-lesson-body", tabindex=0, data_key=key)
+    words = tag("div", body, class_="ncm-lesson-body", tabindex=0, data_key=key, data_step=step)
     return tag("section", head, words, aria_label="Lesson")
 
 
@@ -178,6 +179,7 @@ def _question(position: Position, page: Page, question: Question) -> Markup:
     if outcome.is_right is False and not question.choices:
         is_number = question.takes == "number"
         solution = f"{float(position.solution):.6g}" if is_number else position.solution[:-1]
+        solution = solution.replace("-", "−") if is_number else solution
         verdict += f" It is {solution}."
     return asking + _verdict(verdict, outcome)
 

@@ -54,12 +54,6 @@ class Player:
         self._downloaded: object = None
         self._state.watch(KEPT_FIELDS, self._follow)
 
-    @property
-    def is_by_hand(self) -> bool:
-        """Whether the step asks for work with the controls of the left column."""
-        ask = self._position and self._position.ask
-        return ask.takes == "network" if isinstance(ask, Question) else ask is not None
-
     def begin(self, position: Position, scene: Scene, *, check: bool) -> None:
         """With `check`, the whole lesson is played through meanwhile, and any dead end is told."""
         self.stop()
@@ -88,6 +82,10 @@ class Player:
                 # Or the editor would keep the order of the species from whatever was open before.
                 self._state.layouts[scene.network] = lay_out(scene.network)
             self._put(scene)
+            if position.place.reply is None and self._state.previous:
+                # The scores would show their change from the step before, which nobody made.
+                self._state.previous = None
+                self._state.announce("network")
             ranking = self._state.ranking
             if position.wants_proof and not (ranking and ranking.kind == "all"):
                 self._state.ranker.find_best()

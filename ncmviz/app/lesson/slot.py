@@ -96,12 +96,8 @@ class Lessons(traitlets.HasTraits):
         self.state.announce("lesson")
 
     def arrange(self) -> None:
-        player = self._player if self._place else None
-        parts = {
-            "ncm-in-lesson": self.widget.children,
-            "ncm-with-board": player and player.board.html,
-            "ncm-by-hand": player and player.is_by_hand,
-        }
+        has_board = self._player and self._player.board.html
+        parts = {"ncm-in-lesson": self.widget.children, "ncm-with-board": has_board}
         self.classes = tuple(name for name, is_there in parts.items() if is_there)
 
     def close(self) -> None:

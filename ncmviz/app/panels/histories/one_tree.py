@@ -213,15 +213,16 @@ def _summary(found: Histories, whole: Histories) -> Markup:
         total = f"{found.fraction} ≈ {total}"
     scope = html("its only ", term("history"))
     if found.count > 1:
-        scope = html(f"all {found.count:,} ", term("histories"))
+        scope = html("both " if found.count == 2 else f"all {found.count:,} ", term("histories"))
     if found is not whole:
         share = percent(found.probability / whole.probability)
         scope += f" of this resolution, which hold {share} of the whole"
     elif len(whole.by_resolution) > 1:
         scope += f" of {len(whole.by_resolution):,} resolutions"
+    keeping = " keeps just one, with " if whole.count > 1 else " counts its "
     return html(
         NCM, " adds up ", scope, ": the gene tree has probability ", tag("b", total), ". ",
-        MDC, " keeps just one, with ", tag("b", found.mdc_cost), " ",
+        MDC, keeping, tag("b", found.mdc_cost), " ",
         term("extra lineages" if found.mdc_cost != 1 else "extra lineage"),
         f" ({ties:,} tie)." if ties > 1 else ".",
     )  # fmt: skip
