@@ -96,7 +96,7 @@ def _how_many(subject: Subject, offer: Offer) -> Iterator[Content]:
         for row in result.by_reticulations
         if row.z is not None
     ]
-    yield tag("div", histograms, class_="ncm-charts")
+    yield tag("div", histograms, class_="ncm-charts ncm-nulls")
     yield remark(
         "Without gene flow between them, the two rarer gene trees of three species are equally "
         "likely, even if every locus has its own branch lengths. So are the two rarer unrooted "

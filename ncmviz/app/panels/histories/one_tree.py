@@ -219,7 +219,7 @@ def _summary(found: Histories, whole: Histories) -> Markup:
         scope += f" of this resolution, which hold {share} of the whole"
     elif len(whole.by_resolution) > 1:
         scope += f" of {len(whole.by_resolution):,} resolutions"
-    keeping = " keeps just one, with " if whole.count > 1 else " counts its "
+    keeping = " keeps just one, with " if whole.count > 1 else " keeps it, with "
     return html(
         NCM, " adds up ", scope, ": the gene tree has probability ", tag("b", total), ". ",
         MDC, keeping, tag("b", found.mdc_cost), " ",
