@@ -1,6 +1,9 @@
 """Retake the manual's pictures from the running app: `python -m docs.take_pictures`."""
 
+from io import BytesIO
 from pathlib import Path
+
+from PIL import Image
 
 from tests.browser.drivers.app import App, chromium, served
 
@@ -11,7 +14,9 @@ def take(app, name, selector=".ncm-app"):
     app.page.mouse.move(0, 0)
     app.page.evaluate("document.activeElement.blur()")
     app.settle().page.wait_for_timeout(500)
-    app.page.locator(selector).screenshot(path=FOLDER / f"{name}.png")
+    picture = Image.open(BytesIO(app.page.locator(selector).screenshot())).convert("RGB")
+    # A palette makes the file a third of the size.
+    picture.quantize(method=Image.Quantize.FASTOCTREE).save(FOLDER / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":

@@ -137,5 +137,5 @@ def test_a_slide_holds_the_whole_view_with_its_plot_and_its_drawings(app):
     assert {theme.NCM, theme.MDC, theme.ML, theme.RETICULATION} <= colours("Winners.png", "winners")
     # Only the plot has the diamond round the user's network.
     app.type_network("((A,D),(B,C));").view("compare")
-    app.page.add_style_tag(content=".ncm-app .ncm-leaders tr { box-shadow: none !important; }")
+    app.page.add_style_tag(content=".ncm-app .ncm-leaders tr > * { box-shadow: none !important; }")
     assert theme.HIGHLIGHT in colours("Candidates.png", "compare")

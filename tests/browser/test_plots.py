@@ -47,7 +47,7 @@ def test_the_candidates_plot_refits_after_a_zoom_and_hides_nothing(app):
     assert left < app.score("mdc") < right < whole[0] and bottom < app.score("ncm") < top
 
 
-def test_the_factor_table_stays_beside_its_drawing_and_a_phone_scrolls_a_plot(app):
+def test_the_factor_table_stays_beside_its_drawing_and_a_plot_fits_a_phone(app):
     app.page.set_viewport_size({"width": 1280, "height": 800})
     panel = app.view("histories")
     panel.locator('[data-action="open"]').first.click()
@@ -56,7 +56,9 @@ def test_the_factor_table_stays_beside_its_drawing_and_a_phone_scrolls_a_plot(ap
 
     app.page.set_viewport_size({"width": 390, "height": 800})
     plot = app.view("tau").locator(".ncm-plot").first
-    assert plot.evaluate("plot => plot.scrollWidth") >= 600
+    assert plot.evaluate("plot => plot.scrollWidth") < 390
+    key = app.view("heterotachy").locator(".bk-Legend .bk-grid").bounding_box()
+    assert key["x"] >= 0 and key["x"] + key["width"] < 390
     assert app.page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
