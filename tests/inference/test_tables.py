@@ -78,7 +78,7 @@ def test_a_shape_scores_each_tree_as_the_engine_does(species, reticulations):
 @pytest.mark.parametrize("criterion", ["ncm", "mdc"])
 @slow
 def test_eight_species_score_as_each_network_does_alone(criterion):
-    """On two tiles of shapes, with polytomies and missing species."""
+    """On a few tiles of shapes, with polytomies and missing species."""
     genes, level, some = messy_genes(1, NAMES, trees=12), shapes(8, 1), np.s_[::28]
     few = Shapes(8, 0, level.parents[some], level.leaves[some], level.symmetry[some], level.places)
     space = Candidates(tuple(NAMES), (few,))

@@ -14,8 +14,8 @@ from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.scores import score_arrays
 from ncmviz.inference.exhaustive.candidates import Candidates
 from ncmviz.inference.exhaustive.columns import Columns, table_columns
-from ncmviz.inference.exhaustive.kernels import TERMS, TILE, weigh
-from ncmviz.inference.exhaustive.tables import Chunk, chunks
+from ncmviz.inference.exhaustive.kernels import TERMS, weigh
+from ncmviz.inference.exhaustive.tables import Chunk, chunks, tile_width
 from ncmviz.inference.sizes import has_table
 from ncmviz.inference.threads import available_cores, in_order
 from ncmviz.phylo.gene_trees import GeneTrees
@@ -27,7 +27,8 @@ _FEW_CANDIDATES = 20_000
 """Too few to be worth starting threads for, if they have a table."""
 _PAIRS_PER_JOB = 4000
 _CACHED_BYTES, _TREES_AT_ONCE = 500_000, 16 * TERMS
-_BYTES_FOR_THREADS = 6 * 10**8
+_BYTES_FOR_TILES = 3 * 10**8
+"""Each thread holds one, which for eight species takes from 17 to 137 MB."""
 
 
 class BatchScorer:
@@ -88,7 +89,8 @@ class BatchScorer:
         threads = self._threads
         if self._has_table:
             columns = self._table_columns(progress)
-            threads = min(threads, _BYTES_FOR_THREADS // (8 * TILE * len(columns)))
+            tile_bytes = 8 * tile_width(len(self.candidates.species)) * len(columns)
+            threads = min(threads, _BYTES_FOR_TILES // tile_bytes)
             jobs = [
                 partial(from_table, chunk)
                 for shapes in self.candidates.levels
@@ -118,7 +120,12 @@ def _weighed(chunk: Chunk, columns: Columns, weights: Floats, check: Progress) -
     numbers, pools = columns.folded(chunk.cherries)
     shapes, table, within = chunk.shapes, chunk.table(pools), columns.within
     starts = shapes.starts[chunk.start : chunk.stop + 1] - shapes.starts[chunk.start]
-    layout = shapes.symmetry[chunk.start : chunk.stop], shapes.places, starts, np.empty(TILE)
+    layout = (
+        shapes.symmetry[chunk.start : chunk.stop],
+        shapes.places,
+        starts,
+        np.empty(table.shape[2]),
+    )
     # A large tile outgrows the processor's cache, but the columns of a few like trees do not.
     at_once = _TREES_AT_ONCE if table[0].nbytes > _CACHED_BYTES else len(columns.order) + TERMS
     for row in weights[:, columns.order]:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from ncmviz.arrays import Floats, Ints
 from ncmviz.compiled import lean_kernel
 
-TILE = 32
 TERMS = 8
 """Gene trees added at a stroke. Pad them to a multiple of this with weight 0."""
 
@@ -29,10 +28,10 @@ def weigh(
     sums: Floats,
     losses: Floats,
 ) -> None:
-    """Add some trees' losses for each shape, under a block of labellings. `sums` is scratch."""
-    for first in range(0, len(symmetry), TILE):
-        tile = table[first // TILE]
-        last = min(first + TILE, len(symmetry)) - 1
+    """Add some trees' losses for each shape, under a block of labellings. `sums` spans a tile."""
+    for first in range(0, len(symmetry), len(sums)):
+        tile = table[first // len(sums)]
+        last = min(first + len(sums), len(symmetry)) - 1
         for labelling, column in enumerate(within, first_labelling):
             is_wanted = False
             for kind in range(symmetry[first], symmetry[last] + 1):

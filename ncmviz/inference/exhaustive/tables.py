@@ -17,7 +17,7 @@ from ncmviz.inference.exhaustive.candidates import Shapes
 from ncmviz.inference.exhaustive.clusters import binary_swaps, fold_cherries
 from ncmviz.inference.exhaustive.columns import Pools
 from ncmviz.inference.exhaustive.disk_cache import MAX_BYTES, Arrays, stored
-from ncmviz.inference.exhaustive.kernels import TILE, pool
+from ncmviz.inference.exhaustive.kernels import pool
 from ncmviz.inference.exhaustive.top_down import score_shapes
 from ncmviz.phylo.resolutions import tree_count
 
@@ -49,7 +49,7 @@ class Chunk:
 
     @cached_property
     def cherries(self) -> int:
-        """How many all its shapes have. Its table has one column for trees that they confuse."""
+        """How many all its shapes have. Trees that differ only within those share a column."""
         return int(self.shapes.cherries[self.start : self.stop].min())
 
     def load(self) -> NDArray[Any]:
@@ -63,17 +63,20 @@ class Chunk:
         binary = _remembered(self) if fits else self.load()
         if not len(pools.members):
             return np.asarray(binary, np.float64)
-        tiles, known, _ = binary.shape
-        table, is_cost = (
-            np.empty((tiles, known + len(pools.bounds) - 1, TILE)),
-            self.criterion is MDC,
-        )
-        head, pooled = table[:, :known], table[:, known:]
+        tiles, known, width = binary.shape
+        table = np.empty((tiles, known + len(pools.bounds) - 1, width))
+        head, pooled, is_cost = table[:, :known], table[:, known:], self.criterion is MDC
+        # Probabilities are pooled, not their logarithms.
         head[:] = binary if is_cost else np.exp(np.negative(binary, out=head), out=head)
         pool(table, *pools, is_cost)
         head[:] = binary
         _as_losses(pooled, self.criterion, pooled)
         return table
+
+
+def tile_width(species: int) -> int:
+    """How many shapes a tile holds: fewer for eight species, which can need a million columns."""
+    return 32 if species < 8 else 16
 
 
 def _table_bytes(shapes: Shapes, criterion: Criterion) -> int:
@@ -85,8 +88,8 @@ def chunks(
     shapes: Shapes, criterion: Criterion, prior: Prior, *, any_prior: bool
 ) -> Iterator[Chunk]:
     """A table's chunks. Only with `any_prior` do those of a prior but the default go to disk."""
-    trees = tree_count(shapes.species)
-    size = min(max(_CHUNK_ENTRIES // trees // TILE, 1) * TILE, _MAX_CHUNK_SHAPES)
+    trees, width = tree_count(shapes.species), tile_width(shapes.species)
+    size = min(max(_CHUNK_ENTRIES // trees // width, 1) * width, _MAX_CHUNK_SHAPES)
     prior = DEFAULT_PRIOR if criterion is MDC else prior
     keep = (
         (any_prior or prior.is_default)
@@ -104,14 +107,14 @@ _remembered = cached(_in_memory, key=lambda chunk: chunk, lock=Lock())(Chunk.loa
 
 def _build(chunk: Chunk) -> Arrays:
     shapes, rows = chunk.shapes, slice(chunk.start, chunk.stop)
-    criterion = chunk.criterion
+    criterion, width = chunk.criterion, tile_width(shapes.species)
     is_kept, _ = fold_cherries(binary_swaps(shapes.species), chunk.cherries)
     scores = score_shapes(
         shapes.parents[rows], shapes.leaves[rows], np.flatnonzero(is_kept), criterion, chunk.prior
     )
-    if spare := -len(scores) % TILE:
+    if spare := -len(scores) % width:
         scores = np.pad(scores, ((0, spare), (0, 0)))
-    tiles = scores.reshape(-1, TILE, scores.shape[1]).transpose(0, 2, 1)
+    tiles = scores.reshape(-1, width, scores.shape[1]).transpose(0, 2, 1)
     losses = np.empty(tiles.shape, np.uint8 if criterion is MDC else np.float64)
     _as_losses(tiles, criterion, losses)
     return {"losses": losses}
