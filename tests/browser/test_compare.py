@@ -128,7 +128,8 @@ def test_the_mosquito_optimum_is_found_proved_and_undone(app):
 
     page.fill(".ncm-tau > input", "0.5")
     page.press(".ncm-tau > input", "Enter")
-    page.wait_for_selector(".ncm-view-compare >> text=the full ranking is catching up")
+    # This looks at every frame. A selector looks twice a second, and could miss it.
+    page.wait_for_function("document.body.innerText.includes('the full ranking is catching up')")
     assert app.settle().rank("ncm").endswith("of 1,557,945")
 
     page.select_option("[data-action=reticulations]:visible", "3")
