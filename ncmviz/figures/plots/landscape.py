@@ -86,8 +86,7 @@ class LandscapeFigure:
         shades = LogColorMapper(
             palette=interp_palette(("#e9edf2", "#8391a4"), 32), low=1, nan_color="#ffffff00"
         )
-        self._shading = plot.image(source=self._density)
-        self._shading.glyph.color_mapper = shades
+        plot.image(source=self._density, color_mapper=shades)
         plot.scatter(source=sources["all"], size=5, color=MUTED, fill_alpha=0.6, line_color=None)
         # Unseen points set the ranges, which leaves the zoom and reset tools working.
         frame = plot.scatter(source=sources["frame"], size=0, alpha=0)
@@ -143,8 +142,10 @@ class LandscapeFigure:
                 (board.mdc_costs[indices] + 1j * board.log_likelihoods[indices]).round(7)
             )
             self._sources[name].data = {"x": places.real.copy(), "y": places.imag.copy()}
-        if picture.density:
-            counts, rows, columns = picture.density
+
+    def _shade(self, density: Density | None) -> None:
+        if density:
+            counts, rows, columns = density
             self._density.data = {
                 "image": [np.where(counts, counts, np.nan).astype(np.float32)],
                 "x": [columns[0]],
@@ -181,7 +182,7 @@ class LandscapeFigure:
     def frame(self, picture: Picture, own: Sequence[Scored], *, corner: bool = False) -> None:
         """Fit the axes to some marked networks, and to all the candidates or the leaders alone."""
         board, shown = picture.board, picture.corner if corner else slice(None)
-        self._shading.visible = not corner
+        self._shade(None if corner else picture.density)
         costs, likelihoods = board.mdc_costs[shown], board.log_likelihoods[shown]
         self._sources["frame"].data = {
             "x": _extent(np.append(costs, [scored.mdc_cost for scored in own])),
