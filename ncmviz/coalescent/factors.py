@@ -57,7 +57,8 @@ def parameter_factors(lineages: int, lengths: Floats, gammas: Floats) -> Floats:
     """The common-mechanism table from lengths[node, parent slot] and first parents' γ[node]."""
     size = lineages + 1
     table = np.ones((len(gammas), STAGES, size, size))
-    table[:, :SPLIT_STAGE] = edge_laws(lineages, lengths.ravel()).reshape(-1, 2, size, size)
+    distinct, kinds = np.unique(lengths.ravel(), return_inverse=True)
+    table[:, :SPLIT_STAGE] = edge_laws(lineages, distinct)[kinds].reshape(-1, 2, size, size)
     counts, gamma = np.arange(size), gammas[:, None, None]
     table[:, SPLIT_STAGE] = gamma ** counts[:, None] * (1 - gamma) ** counts
     return table.reshape(-1, size, size)

@@ -9,7 +9,6 @@ from typing import Literal
 
 import numpy as np
 
-from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import check_criterion
 from ncmviz.coalescent.distribution import Individuals, expected_gene_trees
 from ncmviz.coalescent.prior import Prior
@@ -164,20 +163,18 @@ def direction_map(
         part(progress, 0, 0.5),
     )
     if arrow:
-        grid = TruthGrid(x, y, family, _over_gammas(family, lengths, y.values, stage))
+        grid = _over_gammas(x, y, family, stage)
     else:
         grid = TruthGrid(x, y, family, family.over(lengths, y.values[:1], stage))
     winners = _winners(grid, (truth, other), prior, against, part(progress, 0.5, 1))
     return DirectionMap(winners, grid, against, arrow, prior, individuals)
 
 
-def _over_gammas(
-    family: TruthFamily, lengths: Floats, gammas: Floats, progress: Progress
-) -> Floats:
+def _over_gammas(x: Axis, y: Axis, family: TruthFamily, progress: Progress) -> TruthGrid:
     """With n lineages a probability is a polynomial of degree n in γ, so n + 1 rows give all."""
     known = np.linspace(0, 1, len(family.species_of) + 1)
-    weights = np.vander(gammas, len(known)) @ np.linalg.inv(np.vander(known))
-    return np.einsum("yk,kxg->yxg", weights, family.over(lengths, known, progress))
+    blend = np.vander(y.values, len(known)) @ np.linalg.inv(np.vander(known))
+    return TruthGrid(x, y, family, family.over(x.values, known, progress), blend)
 
 
 def _prior_at(prior: Prior, against: Against, y: float) -> Prior:

@@ -65,6 +65,8 @@ class TruthGrid:
     family: TruthFamily
     probabilities: Floats
     """[y, x, tree], for the trees of `all_gene_trees`. A single row serves every y."""
+    blend: Floats | None = None
+    """[y, row]. If given, each y has this mixture of a few rows in place of its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,9 +109,13 @@ def winner_map(
     costs = of_each(MDC)
     by_tree = {"ncm": np.array([of_each(NCM, row) for row in range(len(priors))]), "mdc": costs}
     shape = (len(grid.y.values), len(grid.x.values), len(networks))
-    # Not `@`: BLAS would wake its threads for each of these many small products.
-    scores = {
-        name: np.broadcast_to(np.einsum("...xg,...gn->...xn", grid.probabilities, each), shape)
-        for name, each in by_tree.items()
-    }
+
+    def expected(each: Floats) -> Floats:
+        # Not `@`: BLAS would wake its threads for each of these many small products.
+        rows = np.einsum("...xg,...gn->...xn", grid.probabilities, each)
+        if grid.blend is None:
+            return np.broadcast_to(rows, shape)
+        return np.asarray(np.einsum("yk,kxn->yxn", grid.blend, rows))
+
+    scores = {name: expected(each) for name, each in by_tree.items()}
     return WinnerMap(grid.x, grid.y, tuple(networks), scores)
