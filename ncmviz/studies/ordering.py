@@ -42,13 +42,17 @@ class Ordering(Tabular):
     @cached_property
     def inversions(self) -> Ints:
         """How many inverted pairs each tree is in."""
-        counts = np.zeros(len(self.trees), np.int64)
-        margin = tie_margin(self.surprisals)
-        for cost in np.unique(self.costs):
-            level = np.sort(self.surprisals[self.costs == cost])
-            likelier = np.searchsorted(level, self.surprisals - margin)
-            rarer = len(level) - np.searchsorted(level, self.surprisals + margin)
-            counts += likelier * (self.costs < cost) + rarer * (self.costs > cost)
+        order = np.argsort(self.surprisals)
+        costs, levels = np.unique(self.costs[order], return_inverse=True)
+        rising = self.surprisals[order]
+        # cheaper[i, level]: how many of the i likeliest trees are below that level of cost.
+        cheaper = np.zeros((len(order) + 1, len(costs) + 1), np.int32)
+        np.cumsum(levels[:, None] < np.arange(len(costs) + 1), axis=0, out=cheaper[1:])
+        likelier = np.searchsorted(rising, rising - tie_margin(rising))
+        not_rarer = np.searchsorted(rising, rising + tie_margin(rising))
+        counts = np.empty(len(order), np.int64)
+        counts[order] = likelier - cheaper[likelier, levels + 1]
+        counts[order] += cheaper[-1, levels] - cheaper[not_rarer, levels]
         return counts
 
     @property
