@@ -75,11 +75,19 @@ def test_an_edit_in_a_sub_package_changes_the_version(tmp_path, edited):
 
 @pytest.mark.slow
 def test_tables_in_memory_are_bounded_by_bytes():
-    scores = landscape(drawn_genes(0, "ABCDEF", 1), reticulations=1)
+    def held(load):
+        return sum(table.nbytes for table in load.cache.values())
+
+    genes = drawn_genes(0, "ABCDEF", 1)
+    scores = landscape(genes, reticulations=1)
+    before = held(tables._remembered)
     for tau in np.linspace(0.1, 5, 70):
         scores.at(tau)
-    held = sum(table.nbytes for table in tables._in_memory.values())
-    assert tables.MAX_BYTES_IN_MEMORY / 2 < held <= tables.MAX_BYTES_IN_MEMORY
+    assert tables.MAX_PASSING_BYTES / 2 < held(tables._passing) <= tables.MAX_PASSING_BYTES
+    assert held(tables._remembered) == before
+    for tau in np.linspace(0.1, 5, 70):
+        search(genes, reticulations=1, tau=tau)
+    assert tables.MAX_BYTES_IN_MEMORY / 2 < held(tables._remembered) <= tables.MAX_BYTES_IN_MEMORY
 
 
 def test_the_entries_unused_for_longest_make_room(folder, monkeypatch):

@@ -26,6 +26,8 @@ _MAX_CHUNK_SHAPES = 2048
 _COLUMNS_AT_ONCE = 2048
 MAX_BYTES_IN_MEMORY = 42_000_000
 """Room for both criteria on six species with two reticulations."""
+MAX_PASSING_BYTES = 6_000_000
+"""For the priors that a slider passes, which would soon fill any room."""
 _LEAST_STORED_ENTRIES = 20_000
 """A smaller table is built in a few milliseconds, so it is not worth a file."""
 
@@ -41,6 +43,8 @@ class Chunk:
     prior: Prior
     keep: bool
     """Whether to write it to the disk cache."""
+    is_passing: bool
+    """Whether its prior is unlikely to be asked for again."""
 
     @property
     def name(self) -> str:
@@ -58,9 +62,10 @@ class Chunk:
 
     def table(self, pools: Pools) -> Floats:
         """losses[tile, column, shape in the tile], with the pooled columns after the others."""
+        load = _passing if self.is_passing else _remembered
         # A table that overflows the memory cache would only flush it on every pass.
-        fits = _table_bytes(self.shapes, self.criterion) <= 4 / 5 * MAX_BYTES_IN_MEMORY
-        binary = _remembered(self) if fits else self.load()
+        fits = _table_bytes(self.shapes, self.criterion) <= 4 / 5 * load.cache.maxsize
+        binary = load(self) if fits else self.load()
         if not len(pools.members):
             return np.asarray(binary, np.float64)
         tiles, known, width = binary.shape
@@ -91,18 +96,23 @@ def chunks(
     trees, width = tree_count(shapes.species), tile_width(shapes.species)
     size = min(max(_CHUNK_ENTRIES // trees // width, 1) * width, _MAX_CHUNK_SHAPES)
     prior = DEFAULT_PRIOR if criterion is MDC else prior
+    is_passing = not (any_prior or prior.is_default)
     keep = (
-        (any_prior or prior.is_default)
+        not is_passing
         and len(shapes) * trees >= _LEAST_STORED_ENTRIES
         # A larger table would push its own start out of the cache, and everything else too.
         and _table_bytes(shapes, criterion) <= 4 / 5 * MAX_BYTES
     )
     for start in range(0, len(shapes), size):
-        yield Chunk(shapes, start, start + size, criterion, prior, keep)
+        yield Chunk(shapes, start, start + size, criterion, prior, keep, is_passing)
 
 
-_in_memory = LRUCache[Chunk, NDArray[Any]](MAX_BYTES_IN_MEMORY, lambda table: table.nbytes)
-_remembered = cached(_in_memory, key=lambda chunk: chunk, lock=Lock())(Chunk.load)
+def _in_memory(most_bytes: int) -> Any:
+    cache = LRUCache[Chunk, NDArray[Any]](most_bytes, lambda table: table.nbytes)
+    return cached(cache, key=lambda chunk: chunk, lock=Lock())(Chunk.load)
+
+
+_remembered, _passing = _in_memory(MAX_BYTES_IN_MEMORY), _in_memory(MAX_PASSING_BYTES)
 
 
 def _build(chunk: Chunk) -> Arrays:
