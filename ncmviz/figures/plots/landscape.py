@@ -86,7 +86,7 @@ class LandscapeFigure:
         shades = LogColorMapper(
             palette=interp_palette(("#e9edf2", "#8391a4"), 32), low=1, nan_color="#ffffff00"
         )
-        plot.image(source=self._density, color_mapper=shades)
+        plot.image(source=self._density).glyph.color_mapper = shades
         plot.scatter(source=sources["all"], size=5, color=MUTED, fill_alpha=0.6, line_color=None)
         # Unseen points set the ranges, which leaves the zoom and reset tools working.
         frame = plot.scatter(source=sources["frame"], size=0, alpha=0)
