@@ -4,20 +4,25 @@ import shutil
 import pytest
 
 from tests.browser.drivers.app import App, chromium, served
+from tests.browser.drivers.engines import ENGINES, launched
+
+
+def require(*programs):
+    if missing := [name for name in programs if not shutil.which(name)]:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"this test needs {' and '.join(missing)} on PATH; .ci/run installs them")
 
 
 # Playwright holds the thread's event loop, so it must end before the other tests begin.
 @pytest.fixture(scope="package")
 def browser():
-    if not shutil.which("chromium"):
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("browser tests need `chromium` on PATH")
+    require("chromium")
     with chromium() as started:
         yield started
 
 
 @pytest.fixture(scope="package")
-def address(browser):
+def address():
     with served() as printed:
         yield printed
 
@@ -29,3 +34,12 @@ def app(browser, address):
     yield opened.settle()
     opened.close()
     assert opened.faults == []
+
+
+@pytest.fixture(params=ENGINES)
+def page(request, address):
+    """An empty page in Firefox, and then in WebKit."""
+    engine = ENGINES[request.param]
+    require(*engine.programs)
+    with launched(engine) as opened:
+        yield opened

@@ -15,24 +15,51 @@ from playwright.sync_api import sync_playwright
 PATIENCE_SECONDS = 180
 """Generous, since the first page may compile the kernels."""
 
+AT_REST = """async () => {
+    const app = document.querySelector('.ncm-app');
+    const frame = () => new Promise(requestAnimationFrame);
+    for (let round = 0; round < 2; round++) {
+        await app.settled();
+        await frame();
+        await frame();
+    }
+    return true;
+}"""
+
+
+@contextmanager
+def running(command, **options):
+    """Run a program. Give its process, and a function that reads all that it has printed."""
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "log")
+        with log.open("w") as output:
+            process = subprocess.Popen(command, stdout=output, stderr=output, **options)
+        try:
+            yield process, lambda: log.read_text(errors="replace")
+        finally:
+            process.terminate()
+            try:
+                process.wait(60)
+            finally:
+                process.kill()
+
+
+def wait_for_start(process, printed, is_ready):
+    """Give the first true result of `is_ready()`, unless the program ends or takes too long."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (result := is_ready()):
+        assert process.poll() is None and time.monotonic() < deadline, printed()
+        time.sleep(0.05)
+    return result
+
 
 @contextmanager
 def served(*command, **options):
     """Run a server, by default `ncmviz`, and give the address that it prints."""
     command = command or (sys.executable, "-m", "ncmviz", "--no-browser")
-    with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder, "log")
-        with log.open("w") as output:
-            server = subprocess.Popen(command, stdout=output, stderr=output, **options)
-        try:
-            deadline = time.monotonic() + PATIENCE_SECONDS
-            while not (found := re.search(r"http://(127\.0\.0\.1|localhost):\S+", log.read_text())):
-                assert server.poll() is None and time.monotonic() < deadline, log.read_text()
-                time.sleep(0.05)
-            yield found[0]
-        finally:
-            server.terminate()
-            server.wait(60)
+    address = re.compile(r"http://(127\.0\.0\.1|localhost):\S+")
+    with running(command, **options) as (server, printed):
+        yield wait_for_start(server, printed, lambda: address.search(printed()))[0]
 
 
 @contextmanager
@@ -62,19 +89,7 @@ class App:
         self.page.wait_for_function(
             "document.querySelector('.ncm-app')?.settled", timeout=PATIENCE_SECONDS * 1000
         )
-        self.page.wait_for_function(
-            """async () => {
-                const app = document.querySelector('.ncm-app');
-                const frame = () => new Promise(requestAnimationFrame);
-                for (let round = 0; round < 2; round++) {
-                    await app.settled();
-                    await frame();
-                    await frame();
-                }
-                return true;
-            }""",
-            timeout=PATIENCE_SECONDS * 1000,
-        )
+        self.page.wait_for_function(AT_REST, timeout=PATIENCE_SECONDS * 1000)
         return self
 
     def view(self, name):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from ncmviz.formats.networks import parse_network
 
-_POINT_ON_PATH = """(path, share) => {
+POINT_ON_PATH = """(path, share) => {
     const {x, y} = path.getPointAtLength(share * path.getTotalLength())
         .matrixTransform(path.getScreenCTM());
     return [x, y];
@@ -27,7 +27,7 @@ class EditorDriver:
 
     def edge(self, name, share=0.5):
         path = self.root.locator(f'.ncm-glows path[data-name="{name}"]')
-        return path.evaluate(_POINT_ON_PATH, share)
+        return path.evaluate(POINT_ON_PATH, share)
 
     def handle(self, name, move="tail"):
         return _centre(self.root.locator(f'circle[data-name="{name}"][data-move="{move}"]'))
