@@ -10,6 +10,7 @@ from contextlib import suppress
 import pytest
 
 from ncmviz.errors import InputError
+from ncmviz.formats.gene_trees import brackets
 from ncmviz.formats.gene_trees.inventory import scan_uploads
 from ncmviz.formats.gene_trees.options import ANSWERS, ReadOptions
 from ncmviz.formats.gene_trees.read import gene_trees_of, read_gene_trees
@@ -17,7 +18,7 @@ from ncmviz.formats.gene_trees.taxon_maps import assign_species
 from ncmviz.formats.networks import parse_network, parse_networks
 from ncmviz.formats.syntax.newick import parse_newick
 from ncmviz.phylo.rooting import root_network
-from ncmviz.phylo.trees import join, newick
+from ncmviz.phylo.trees import join, leaves, newick, post_order, relabel
 from tests.formats.test_pipelines import INPUTS
 from tests.formats.test_reading_files import IQ_TREE_RUN, posterior, tarred, zipped
 from tests.formats.test_reading_gene_trees import AB, AC, nexus
@@ -138,6 +139,42 @@ def test_the_bulk_reader_agrees_with_the_grammar():
             ).topologies == (expected,), text
             compared += 1
     assert compared > ROUNDS / 10
+
+
+def splits(tree):
+    """Each inner edge of the unrooted tree, as its two sides."""
+    everything = frozenset(leaves(tree))
+    sides = {frozenset(leaves(subtree)) for subtree in post_order(tree)}
+    return {frozenset((s, everything - s)) for s in sides if 1 < len(s) < len(everything) - 1}
+
+
+# A cluster is a machine word for up to 64 names.
+@pytest.mark.parametrize("size", [5, 64, 65])
+def test_trees_of_mixed_sizes_are_read_rooted_and_pruned_across_batches(size, monkeypatch):
+    monkeypatch.setattr(brackets, "_BATCH_CLUSTERS", 3 * size)
+    rng = random.Random(size)
+    names = [f"n{number:02}" for number in range(size)]
+    samples = [names[:3] + rng.sample(names[3:], rng.randrange(size - 2)) for _ in range(9)]
+    trees = [random_tree(rng, sample, polytomies=0.2) for sample in [*samples, names]]
+    text = "\n".join(map(newick, trees))
+
+    def read(**options):
+        genes = read_gene_trees(text, **options)
+        return [genes.topologies[number] for number in genes.by_locus.topology]
+
+    assert read(rooted=True) == trees
+    kept = {name: name for name in names[::2]}
+    assert read(rooted=True, keep=kept) == [relabel(tree, kept) for tree in trees]
+    rerooted = read(outgroup="n00", keep_outgroup=True)
+    assert list(map(splits, rerooted)) == list(map(splits, trees))
+    assert {(len(tree), tree[0]) for tree in rerooted} == {(2, "n00")}
+    with pytest.raises(InputError, match=r"Tree 11, line 11, .*'n01' appears twice"):
+        read_gene_trees(f"{text}\n(n01,(n00,n01));\n(n00,n01));")
+
+
+def test_brackets_round_one_leaf_do_not_make_a_root_binary():
+    with pytest.raises(InputError, match="look unrooted"):
+        read_gene_trees("((A),B,C);")
 
 
 def compressed(module):

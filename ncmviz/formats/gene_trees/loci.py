@@ -133,7 +133,7 @@ def _offered(
 ) -> NDArray[np.int64]:
     """The file's gene trees: those of its command or of one column, and a consensus only once."""
     numbers = np.array(gene_numbers(file), dtype=np.int64)
-    tally.unlisted += len(file) - len(network_numbers(file)) - len(np.unique(numbers))
+    tally.unlisted += len(file) - len(network_numbers(file)) - int((np.bincount(numbers) > 0).sum())
     if file.columns:
         numbers = numbers[np.array(file.blocks)[numbers] == _column(file, options, report)]
     report.trees += len(numbers) if file.columns else len(file) - len(network_numbers(file))

@@ -1,19 +1,18 @@
 """From skeletons to topologies: root, collapse, drop the outgroup, keep."""
 
-import gc
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ncmviz.errors import InputError
+from ncmviz.formats.gene_trees.brackets import Clusters
 from ncmviz.formats.gene_trees.errors import UnrootedError
 from ncmviz.formats.gene_trees.options import ReadOptions
-from ncmviz.formats.gene_trees.roots import check_rooted, root_shape
+from ncmviz.formats.gene_trees.roots import RootCheck
 from ncmviz.formats.gene_trees.skeletons import Skeletons
-from ncmviz.phylo.clusters import LeafBits, facing_away
+from ncmviz.phylo.clusters import Bits, Flags, LeafBits, distinct, facing_away, is_among, union
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
 from ncmviz.phylo.names import require_known, split_names
 from ncmviz.phylo.read_report import LeftOut, ReadReport
@@ -30,19 +29,6 @@ _REASONS = {
 }
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Trees have no cycles, and searching millions of tuples for some takes quadratic time."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
-
-
-@_collector_paused()
 def prepare(
     skeletons: Skeletons,
     loci: Loci,
@@ -55,7 +41,6 @@ def prepare(
     report.options = {**report.options, **options.given()}
     species_of = report.species_of
     bits = LeafBits(species_of)
-    parse = skeletons.parser(bits)
     outgroup_names = _individuals(options.outgroup or (), species_of, "to be the outgroup")
     keep = species_of if options.keep is None else options.keep
     kept_names = _individuals(keep, species_of, "to keep")
@@ -72,50 +57,39 @@ def prepare(
         raise UnrootedError(
             "Unrooted trees need an outgroup to root them on.", "Choose one.", report
         )
-    checks_roots = not outgroup and not options.rooted
+    roots = None if outgroup or options.rooted else RootCheck(loci.topology, rooting)
 
     topologies: dict[Tree, int] = {}
-    numbers = np.empty(len(skeletons.texts), dtype=np.int32)
-    shapes, collapsed = np.zeros(len(numbers), np.int8), np.zeros(len(numbers), np.int32)
+    numbers, collapsed = np.zeros((2, len(skeletons.texts)), dtype=np.int32)
     present = 0
-    interval = max(1, 10_000 // len(species_of))
-    for number in range(len(numbers)):
-        if number % interval == 0:
-            progress(number / len(numbers))
-        leaves, firm, weak, short = parse(number)
-        if checks_roots:
-            shapes[number] = root_shape(leaves, firm + weak + short)
-        if short:
-            gone = _without_signal(leaves, firm, weak, short) if report.collapse_length else set()
-            collapsed[number] = len({min(cluster, leaves ^ cluster) for cluster in gone})
-            firm += [cluster for cluster in short if cluster not in gone]
-            weak = [cluster for cluster in weak if cluster not in gone]
-        root = outgroup and next((leaves & rank for rank in ranks if leaves & rank), 0)
+    for trees in skeletons.brackets.parse(bits):
+        progress(trees.numbers.start / len(numbers))
+        leaves, clusters, fates = trees.leaves, trees.clusters, numbers[trees.numbers]
+        if roots:
+            roots.look_at(trees)
+        if report.collapse_length and trees.is_short.any():
+            gone, collapsed[trees.numbers] = _without_signal(trees)
+            clusters = np.where(gone, 0, clusters)
+        root = np.zeros_like(leaves)
         if outgroup:
-            firm_sides = facing_away(firm, leaves, root)
-            weak_sides = facing_away(weak, leaves, root)
-            if firm_sides is None or weak_sides is None or root in (0, leaves):
-                numbers[number] = {0: _NO_OUTGROUP, leaves: _TOO_SMALL}.get(root, _OUTGROUP_APART)
-                continue
-            firm, weak = firm_sides, weak_sides
-        if weak:  # the two edges at an old root are one split, and either may carry its support
-            firm = list(set(firm).difference(weak))
-        if root & kept:
-            firm += (root, leaves ^ root)
-        if leaves & ~kept:
-            leaves &= kept
-            firm = [cluster & kept for cluster in firm]
-        if leaves.bit_count() < 2:
-            numbers[number] = _TOO_SMALL
-            continue
-        present |= leaves
-        firm.append(leaves)
-        numbers[number] = topologies.setdefault(bits.tree(firm), len(topologies))
+            for rank in reversed(ranks):
+                root = np.where(leaves & rank, leaves & rank, root)
+            clusters, is_possible = facing_away(clusters, leaves, root)
+            fates[~is_possible] = _OUTGROUP_APART
+            fates[root == leaves], fates[root == 0] = _TOO_SMALL, _NO_OUTGROUP
+        # The two edges at an old root are one split, and either may carry its support.
+        if trees.is_weak.any():
+            clusters = np.where(is_among(clusters, trees.is_weak), 0, clusters)
+        clusters = np.column_stack([clusters, root, leaves ^ root, leaves]) & kept
+        fates[(fates == 0) & (np.bitwise_count(leaves & kept) < 2)] = _TOO_SMALL
+        clusters = clusters[is_read := fates == 0]
+        present |= union(clusters[:, -1])
+        fates[is_read] = [topologies.setdefault(t, len(topologies)) for t in bits.trees(clusters)]
 
     if options.paralogs == "skip":
         numbers[list(skeletons.repeats)] = _PARALOGS
-    if checks_roots:
-        check_rooted(parse, bits, shapes, loci.topology, rooting, report)
+    if roots:
+        roots.judge(bits, report)
     if edges := int(collapsed[loci.topology].sum()):
         report.notes.append(
             f"Collapsed {counted(edges, 'inner edge')} no longer than {report.collapse_length:g}"
@@ -144,15 +118,16 @@ def _individuals(given: str | Iterable[str], species_of: Mapping[str, str], role
     return list(dict.fromkeys(one for name in names for one in members.get(name, [name])))
 
 
-def _without_signal(leaves: int, firm: list[int], weak: list[int], short: list[int]) -> set[int]:
-    """The clusters of the splits that are short. One may have two edges, as at a binary root."""
-    long = {*firm, *set(weak).difference(short)}
-    return {
-        cluster
-        for cluster in short
-        if 1 < cluster.bit_count() < leaves.bit_count() - 1
-        and long.isdisjoint((cluster, leaves ^ cluster))
-    }
+def _without_signal(trees: Clusters) -> tuple[Flags, Bits]:
+    """The clusters of the splits that are short, and how many such splits each tree has.
+
+    A split may have two edges, as at a binary root, and is short only if both are.
+    """
+    rest = trees.leaves[:, None] ^ trees.clusters
+    splits = np.minimum(trees.clusters, rest)
+    is_inner = (np.bitwise_count(trees.clusters) > 1) & (np.bitwise_count(rest) > 1)
+    gone = is_inner & ~is_among(splits, ~trees.is_short)
+    return gone, np.count_nonzero(distinct(np.where(gone, splits, 0)), axis=1)
 
 
 def _report_species(

@@ -35,17 +35,18 @@ class ShortEdges:
         self._has_lengths = False
         # Most lengths are passed over by their first digits, without being converted.
         zeros = math.ceil(-math.log10(self._threshold or 1)) - 1
-        small = rf"(?=-|0?\.0{{{zeros}}}|0\.?0*+[^.\d]|[.\d]++[eE])" if zeros > 0 else ""
-        self._candidate = re.compile(rf"(\)[^:,()\0]*+):\s*+{small}({_NUMBER})(?=\s*+[,):])")
+        long = rf"(?!(?:0\.0{{0,{zeros - 1}}}+)?+[1-9][.\d]*+[^eE])" if zeros > 0 else ""
+        self._candidate = re.compile(rf"\)([^:,()\0]*+):\s*+{long}({_NUMBER})(?=\s*+[,):])")
 
     def marked(self, text: str, file: TreeFile) -> str:
         """Trees that have no comments left, with `SHORT` in place of each short inner length."""
         self._has_lengths = self._has_lengths or bool(_INNER_LENGTH.search(text))
         if not (self._threshold and self._has_lengths) or (self._is_automatic and _is_exact(file)):
             return text
-        return self._candidate.sub(
-            lambda edge: edge[1] + SHORT if float(edge[2]) <= self._threshold else edge[0], text
-        )
+        return self._candidate.sub(self._marked_edge, text)
+
+    def _marked_edge(self, edge: re.Match[str]) -> str:
+        return f"){edge[1]}{SHORT}" if float(edge[2]) <= self._threshold else edge[0]
 
     def judge(self, with_short: Sequence[str], sample: Iterable[str], report: ReadReport) -> None:
         """Set `report.collapse_length`, from some trees with short edges and a sample of all."""

@@ -1,8 +1,8 @@
 """Counting the distinct trees before parsing any.
 
 A skeleton is a tree's text without lengths, comments or inner labels, except that a weakly
-supported clade ends in `)0`, and one on a short edge in `);`. Skeletons are made in bulk by regular
-expressions. Only the distinct ones are parsed, and the full grammar runs only to explain a fault.
+supported clade ends in `)0`, and one on a short edge in `);`. Skeletons are made in bulk. Only the
+distinct ones are parsed, and the full grammar runs only to explain a fault.
 """
 
 import re
@@ -11,13 +11,15 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, count, filterfalse, groupby, islice
-from typing import NamedTuple, NoReturn
+from itertools import count, groupby, islice
+from typing import NoReturn
 
 import numpy as np
 
 from ncmviz.errors import InputError
+from ncmviz.formats.gene_trees.brackets import ESCAPED, NAME, Brackets, unescaped
 from ncmviz.formats.gene_trees.errors import OptionNeededError
+from ncmviz.formats.gene_trees.lengths import without_lengths
 from ncmviz.formats.gene_trees.loci import Selection
 from ncmviz.formats.gene_trees.options import ReadOptions
 from ncmviz.formats.gene_trees.short_edges import SHORT, ShortEdges
@@ -37,7 +39,6 @@ from ncmviz.formats.syntax.newick import (
     unquote,
 )
 from ncmviz.formats.syntax.tree_file import TreeFile
-from ncmviz.phylo.clusters import LeafBits
 from ncmviz.phylo.read_report import ReadReport
 from ncmviz.phylo.trees import Tree, newick
 from ncmviz.progress import Progress
@@ -49,23 +50,9 @@ _BATCH_BYTES = 1 << 19
 # Trees are joined by NUL, which no text has, so nothing may match across one.
 _COMMENT = re.compile(COMMENT.replace(r"[^\[", r"[^\0\["))
 _QUOTED_OR_COMMENT = re.compile("({})|{}".format(QUOTED.replace(r"\n", r"\n\0"), _COMMENT.pattern))
-_LENGTH = re.compile(r":\s*+(?:[-+.0-9eE:]*+|-?(?i:nan|inf|infinity))\s*+(?=[,)\0])")
-_ESCAPED = r"'[\w%.~-]++'"
-_NAME = rf"""{_ESCAPED}|[^\s()\[\],;:'"\0#][^\s()\[\],;:'"\0]*+"""
-_INNER_LABEL = re.compile(rf"""\)\s*+({_ESCAPED}|''|[^\s()\[\],;:'"\0#]++)(?=\s*+[,);\0])""")
-_LEAF = re.compile(rf"([(,]\s*+)({_NAME})")
-_PIECE = re.compile(rf"([(\s]*+)({_NAME})((?:\s|\)0?\s*+;?)*+)")
-_WEAK, _SHORT = 1, 2
+_INNER_LABEL = re.compile(rf"""\)\s*+({ESCAPED}|''|[^\s()\[\],;:'"\0#]++)(?=\s*+[,);\0])""")
+_LEAF = re.compile(rf"([(,]\s*+)({NAME})")
 _SAMPLED_LEAVES = 50_000
-
-
-class Clusters(NamedTuple):
-    """A tree's leaves and its clusters. One that is both weak and short is in both lists."""
-
-    leaves: int
-    firm: list[int]
-    weak: list[int]
-    short: list[int]
 
 
 class Skeletons:
@@ -75,7 +62,8 @@ class Skeletons:
         self.texts: list[str] = []
         self.numbers: list[int] = []
         """The skeleton of each tree."""
-        self.labels: set[str] = set()
+        self.brackets = Brackets(self._explain)
+        self.labels = self.brackets.labels
         self.is_cut = False
         """Whether reading stopped early, at too many labels."""
         self.repeats: dict[int, str] = {}
@@ -89,8 +77,6 @@ class Skeletons:
         self._files: list[TreeFile] = []
         self._trees = array("q")
         """With `_files`, where each skeleton first appears."""
-        self._pieces: dict[str, tuple[int, str, tuple[int, ...]]] = {}
-        """The text between two commas: its opening brackets, its leaf, and its closing ones."""
         self._leaves = 0
 
     def add(self, selection: Selection, progress: Progress) -> None:
@@ -103,14 +89,16 @@ class Skeletons:
                 if rename:
                     text = _translated(text, rename if callable(rename) else rename.get)
             skeletons = text.split("\0")[:-1]
-            first_tree = dict(zip(reversed(skeletons), reversed(batch), strict=True))
-            new = list(filterfalse(self._numbers.__contains__, dict.fromkeys(skeletons)))
+            known = self._numbers
+            numbers = [known.setdefault(skeleton, len(known)) for skeleton in skeletons]
+            met, firsts = np.unique(numbers, return_index=True)
+            new = firsts[met >= len(self.texts)].tolist()
             self._files += [file] * len(new)
-            self._trees.extend(map(first_tree.__getitem__, new))
-            for number in self._learn(new):
-                if self._depth(self.texts[number]) > MAX_NESTING:
+            self._trees.fromlist([batch[place] for place in new])
+            for number in self._learn([skeletons[place] for place in new]):
+                if self.brackets.depth(number) > MAX_NESTING:
                     self._explain(number)
-            self.numbers += map(self._numbers.__getitem__, skeletons)
+            self.numbers += numbers
             progress(len(self.numbers) / len(selection.locus))
             if len(self.labels) > MAX_INDIVIDUALS:
                 self.is_cut = True
@@ -131,60 +119,27 @@ class Skeletons:
         self._short.judge([self._files[n].newick(self._trees[n]) for n in short], sample, report)
 
     def tips_of_each(self) -> Iterator[list[str]]:
-        return map(self._tips, self.texts)
+        return map(self.brackets.tips, range(len(self.texts)))
 
     def tips_of_some_loci(self) -> list[list[str]]:
         """The labels of one tree at each of some loci, evenly spread."""
         assert self._selection
         _, firsts = np.unique(self._selection.locus[: len(self.numbers)], return_index=True)
         step = len(firsts) * self._leaves // (len(self.texts) * _SAMPLED_LEAVES) + 1
-        return [self._tips(self.texts[self.numbers[tree]]) for tree in firsts[::step].tolist()]
-
-    def parser(self, bits: LeafBits) -> Callable[[int], Clusters]:
-        """A function from a skeleton's number to its clusters."""
-        pieces = {
-            text: (range(opens), bits.bit[label], closes)
-            for text, (opens, label, closes) in self._pieces.items()
-        }
-
-        def parse(number: int) -> Clusters:
-            parts = self.texts[number].split(",")
-            # A clade is the leaves seen at its ')' less those seen at its '('.
-            seen = cluster = 0
-            opened: list[int] = []
-            clusters: tuple[list[int], ...] = ([], [], [], [])
-            for part in parts:
-                opens, bit, closes = pieces[part]
-                for _ in opens:
-                    opened.append(seen)
-                seen += bit
-                for kind in closes:
-                    if not opened:
-                        self._explain(number)
-                    cluster = seen - opened.pop()
-                    clusters[kind].append(cluster)
-            if opened or cluster != seen or seen.bit_count() != len(parts):
-                self._explain(number)
-            firm, weak, short, both = clusters
-            return Clusters(seen, firm, weak + both, short + both)
-
-        return parse
-
-    def _tips(self, skeleton: str) -> list[str]:
-        return [self._pieces[part][1] for part in skeleton.split(",")]
+        return [self.brackets.tips(self.numbers[tree]) for tree in firsts[::step].tolist()]
 
     def _stripped(self, text: str) -> str:
-        parts = _INNER_LABEL.split(_LENGTH.sub("", text))
+        parts = _INNER_LABEL.split(without_lengths(text))
         labels = parts[1::2]
         weak = self._supports.is_weak
-        closing = {label: ")0" if weak(_unescaped(label)) else ")" for label in set(labels)}
+        closing = {label: ")0" if weak(unescaped(label)) else ")" for label in set(labels)}
         parts[1::2] = map(closing.__getitem__, labels)
         return "".join(parts)
 
     def _without_repeats(self, skeleton: str, number: int) -> str:
         """Tell a label's uses apart, as `elm` and `elm (2)`, or reduce a tree to be skipped."""
         parts = _LEAF.split(skeleton)
-        names = list(map(_unescaped, parts[2::3]))
+        names = list(map(unescaped, parts[2::3]))
         if len(set(names)) == len(names):
             return skeleton
         uses: Counter[str] = Counter()
@@ -203,32 +158,16 @@ class Skeletons:
         if not new:
             return []
         first = len(self.texts)
-        self._numbers.update(zip(new, count(first)))
         if self._paralogs or self._rename:
             new = list(map(self._without_repeats, new, count(first)))
         self.texts += new
-        joined = ",".join(new)
-        self._leaves += joined.count(",") + 1
+        self._leaves += ",".join(new).count(",") + 1
         self._limits.check_leaves(self._leaves)
         large = [n for n, text in enumerate(new, first) if len(text) > MAX_NESTING]
         if any(self.texts[number].count(",") >= MAX_INDIVIDUALS for number in large):
             raise too_many_names_error()
-        for part in filterfalse(self._pieces.__contains__, joined.split(",")):
-            piece = _PIECE.fullmatch(part)
-            if not piece:
-                self._explain(next(n for n in count(first) if part in self.texts[n].split(",")))
-            label = _unescaped(piece[2])
-            closes = tuple(
-                _WEAK * mark.startswith("0") + _SHORT * (SHORT in mark)
-                for mark in piece[3].split(")")[1:]
-            )
-            self._pieces[part] = (piece[1].count("("), label, closes)
-            self.labels.add(label)
+        self.brackets.add(new)
         return [number for number in large if self.texts[number].count("(") > MAX_NESTING]
-
-    def _depth(self, skeleton: str) -> int:
-        pieces = map(self._pieces.__getitem__, skeleton.split(","))
-        return max(accumulate(step for n, _, closes in pieces for step in (n, -len(closes))))
 
     def _explain(self, number: int) -> NoReturn:
         _explain(self._files[number], self._trees[number])
@@ -266,14 +205,10 @@ def _escaped(quoted: str) -> str:
     return f"'{urllib.parse.quote(unquote(quoted), safe='')}'"
 
 
-def _unescaped(name: str) -> str:
-    return urllib.parse.unquote(name[1:-1]) if name.startswith("'") else name
-
-
 def _translated(text: str, rename: Rename) -> str:
     parts = _LEAF.split(text)
     keys = parts[2::3]
-    names = {key: rename(_unescaped(key)) for key in set(keys)}
+    names = {key: rename(unescaped(key)) for key in set(keys)}
     written = {key: _escaped(f'"{name}"') if name else key for key, name in names.items()}
     parts[2::3] = map(written.__getitem__, keys)
     return "".join(parts)

@@ -17,6 +17,8 @@ _TO_LINE_END = rf"""(?:[^;'"\[\n]++|{COMMENT}|{QUOTED}|[^;\n])*+"""
 _TREE = re.compile(
     rf"\s*+((?!#)[^\n()\[;]*+)((?:{COMMENT}[\s=]*+)*+)(\({_TO_LINE_END})(;?)",
 )
+_PLAIN_LINES = re.compile(r"""\s*+((?:\([^;'"\[\n]*+;\n){2,2048}+)""")
+"""Trees that have a line each and nothing else, as most do, which are taken many at a time."""
 _NEXT_LINE = re.compile(rf"\n{_TO_LINE_END}")
 _ROOT_ON_NEXT_LINE = re.compile(r"\s*+[^\s(),;]*+\s*+(?=;)")
 _INERT = re.compile(f"{COMMENT}|{QUOTED}")
@@ -32,6 +34,8 @@ _GAP = re.compile(rf"(?:(.*?)[\t ,:]++)??(?:{NO_TREE.pattern})[;\s]*+", re.IGNOR
 _COORDINATE = r"(\d{1,15}(?:\.\d{1,20})?)"
 # tskit's t0^9900, then chr1:0-9900 and the columns of a BED file.
 _WINDOW = re.compile(rf"(?:t|(\S+?)[:\t]){_COORDINATE}(?:[-^\t]|\.\.){_COORDINATE}")
+_CHECK_EVERY = 50_000
+"""Characters between two reports of progress."""
 
 
 class NoGeneTreesError(InputError):
@@ -84,13 +88,17 @@ def _read_windows(file: TreeFile) -> None:
 
 def _scan_lines(file: TreeFile, limits: Limits, progress: Progress) -> None:
     text = file.text
-    position = block = steps = 0
+    position = block = next_check = 0
     gaps: dict[int, str] = {}
     while position < len(text):
-        steps += 1
-        if steps % 2048 == 0:
+        if position >= next_check:
+            next_check = position + _CHECK_EVERY
             limits.check_trees(len(file) + len(file.prose) + len(gaps))
             progress(position / len(text))
+        if plain := _PLAIN_LINES.match(text, position):
+            file.add_lines(plain.start(1), plain[1], block)
+            position = plain.end()
+            continue
         found = _TREE.match(text, position)
         if found and (not found[1] or _is_named_tree(found)):
             start, end = found.span(3)

@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from ncmviz.errors import InputError
 from ncmviz.formats.syntax.newick import NewickError
@@ -65,6 +66,16 @@ class TreeFile:
         self.names.append(name)
         self.marks.append(marks)
         self.blocks.append(block)
+
+    def add_lines(self, start: int, lines: str, block: int) -> None:
+        """Add the unnamed trees of some lines that each end in a semicolon."""
+        sizes = [len(line) + 1 for line in lines.split("\n")[:-1]]
+        bounds = list(accumulate(sizes, initial=start))
+        self.starts.fromlist(bounds[:-1])
+        self.ends.fromlist([bound - len(";\n") for bound in bounds[1:]])
+        self.names += [""] * len(sizes)
+        self.marks += [""] * len(sizes)
+        self.blocks.fromlist([block] * len(sizes))
 
     def newick(self, tree: int) -> str:
         return self.text[self.starts[tree] : self.ends[tree]]
