@@ -2,6 +2,7 @@ import gzip
 import io
 import tarfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -224,3 +225,25 @@ def test_input_past_a_limit_is_refused(content, message):
     with pytest.raises(InputError, match=message):
         files.add_stream("upload", io.BytesIO(content))
         gene_trees_of(take_inventory(files), ReadOptions())
+
+
+@pytest.mark.parametrize("kind", ["best.tre", "b*"])
+def test_a_kind_may_be_a_name_or_a_pattern(kind):
+    uploads = {"run/best.tre": b"((A,B),C);", "run/start.tre": b"((A,C),B);"}
+    genes = gene_trees_of(scan_uploads(uploads), ReadOptions(kind=kind))
+    assert genes.topologies == ((("A", "B"), "C"),)
+    assert "run/start.tre" in genes.summary()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_workspace_is_not_taken_for_loose_trees(version):
+    path = Path(__file__).parents[1] / "data" / f"workspace_v{version}.json"
+    with pytest.raises(InputError, match="is a workspace"):
+        read_gene_trees(path)
+    with pytest.raises(InputError, match="is JSON"):
+        read_gene_trees(path.read_text().replace('"format"', '"other"'))
+
+
+def test_the_flag_for_a_map_leads_to_its_keyword():
+    with pytest.raises(InputError, match="taxon_map="):
+        read_gene_trees("((A,B),C);", map="auto")

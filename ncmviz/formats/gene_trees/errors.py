@@ -32,7 +32,7 @@ class OptionNeededError(ChoiceNeededError):
         self.option, self.answers = option, answers or ANSWERS.get(option, {})
         flag = "--" + option.replace("_", "-")
         ways = [f"{meaning} ({flag} {value})" for value, meaning in self.answers.items()]
-        advice = f"Choose: {'; or '.join(ways)}. In Python the option is {option}=."
+        advice = f"Choose: {'; or '.join(ways)}. In Python, give read_gene_trees {option}=."
         super().__init__(question, advice if ways else "", report)
 
 

@@ -88,6 +88,11 @@ def choose_kind(
         kind = _SPECIES_TREES if is_species_tree(file) else _known_kind(file)
         kinds.setdefault(kind, []).append(file)
     kinds |= _split_by_suffix(kinds.pop(_OTHER, []))
+    if wanted and wanted not in kinds:  # it may be a file's name, or a pattern of the user's own
+        matching = {file for file in files if fnmatchcase(PurePosixPath(file.name).name, wanted)}
+        rest = {kind: [f for f in group if f not in matching] for kind, group in kinds.items()}
+        rest[wanted] = [file for file in files if file in matching]
+        kinds = {kind: group for kind, group in rest.items() if group}
 
     def rank(kind: str) -> tuple[bool, int, int, int]:
         known = kind if kind in _KINDS else _OTHER

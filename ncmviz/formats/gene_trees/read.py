@@ -61,7 +61,7 @@ def read_gene_trees(
                 By default 1e-5, if such edges are the least length of a tree program.
             locus_per: "tree" or "file", to override what the files suggest.
             burn_in: The fraction of a sample to drop. By default 0.25 of a posterior sample.
-            kind: The kind of file to use among several, such as "*.ufboot".
+            kind: The kind of file to use among several, such as "*.ufboot", or a file's name.
             column: The column to use, in a table with several columns of trees.
             numbers: Whether the numbers before the trees are "counts" of loci or "names".
 
@@ -78,6 +78,8 @@ def read_gene_trees(
     """
     if isinstance(source, GeneTrees) and taxon_map is None and not options:
         return source
+    if "map" in options:
+        raise InputError("What the command line calls --map is taxon_map= in Python.")
     require_known(options, (f.name for f in fields(ReadOptions)), role="among the reading options")
     chosen = ReadOptions(taxon_map=_map_or_its_text(taxon_map), **options)
     if isinstance(source, GeneTrees):

@@ -11,8 +11,8 @@ from ncmviz.phylo.read_report import ReadReport
 from ncmviz.text import counted, listed
 
 _REMEDY = (
-    "Choose an outgroup (--outgroup; outgroup= in Python), or declare them rooted "
-    "(--rooted; rooted=True)."
+    "Choose an outgroup (--outgroup), or declare them rooted (--rooted). In Python, give "
+    "read_gene_trees outgroup= or rooted=True."
 )
 
 

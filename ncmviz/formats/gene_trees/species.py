@@ -127,6 +127,9 @@ def applied_rule(rule: str, labels: Collection[str], report: ReadReport) -> str 
     chosen = report.proposed_rule if rule.strip() == AUTO else rule
     groups = grouped(sorted(labels), chosen) if chosen else {}
     changed = [(name, s) for s, names in groups.items() for name in names if name != s]
+    if not changed and rule.strip() == AUTO:
+        report.had_no_effect("Guessing the species", "the tips' names follow no pattern")
+        return None
     if not changed:
         report.had_no_effect("The rule for species", "it fits no tip's name")
         return None
@@ -144,12 +147,14 @@ def _is_map(text: str, labels: set[str]) -> bool:
 
 def _map_needed(report: ReadReport, how_many: str) -> MapNeededError:
     question = f"{how_many} occurs in two loci, so the tips seem to name genes and not species."
-    advice = "Give a taxon map, or a rule such as --map '{species}_*' (taxon_map= in Python)."
+    advice = (
+        "Give a taxon map, or a rule such as --map '{species}_*' (taxon_map= in read_gene_trees)."
+    )
     if rule := report.proposed_rule:
         species = sorted(grouped(report.tips, rule))
         advice = (
             f"The rule {rule} gives {len(species)} species ({listed(species)}): accept it with "
-            "--map auto (taxon_map='auto' in Python), or give another rule or a map."
+            "--map auto (taxon_map='auto' in read_gene_trees), or give another rule or a map."
         )
     if report.possible_maps:
         advice += f" {listed(report.possible_maps)} may be that map."

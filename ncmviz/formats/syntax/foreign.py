@@ -8,6 +8,11 @@ _SIGNATURES = {
         "is an alignment, and gene trees are needed. Estimate a tree for each locus first, with "
         "IQ-TREE or RAxML for example"
     ),
+    r'\s*+\{\s*+"format":\s*+"ncmviz workspace"': (
+        "is a workspace, and not a file of trees. Open it in the app, or give the files that it "
+        "was made from"
+    ),
+    r'[\s\[]*+\{\s*+"[^"\n]*+"\s*+:': "is JSON, which is not read. Give Newick or NEXUS",
     r"##fileformat=VCF": (
         "holds variants, and gene trees are needed. Estimate a tree for each window first"
     ),
