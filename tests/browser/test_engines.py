@@ -4,7 +4,7 @@ import io
 from xml.etree import ElementTree
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from ncmviz.coalescent.scores import log_likelihood
 from ncmviz.figures import theme
@@ -81,16 +81,21 @@ def export_pictures_and_text(page):
         page.click(".ncm-export summary")
         return page.download(f".ncm-export {selector}", text)[1]
 
-    def colours(png):
-        counts = Image.open(io.BytesIO(png)).convert("RGB").getcolors(1 << 24)
-        return {"#{:02x}{:02x}{:02x}".format(*colour) for count, colour in counts if count > 100}
+    def picture(selector, text):
+        return Image.open(io.BytesIO(export(selector, text))).convert("RGB")
 
-    open_view(page, "Compare", "tau")
+    def colours(image):
+        return {"#{:02x}{:02x}{:02x}".format(*colour) for _, colour in image.getcolors(1 << 24)}
+
+    open_view(page, "Compare", "compare")
     page.until(lambda: page.run("() => !!document.querySelector('.ncm-plot')?.bokeh"), "a plot")
     drawing = ElementTree.fromstring(export(".ncm-offer button", "SVG"))
     assert sorted(text.text for text in drawing.findall(".//{*}text")) == ["A", "B", "C", "D"]
-    assert theme.RETICULATION in colours(export(".ncm-offer button", "PNG"))
-    assert theme.NCM in colours(export("button", "The whole view"))
+    assert theme.RETICULATION in colours(picture(".ncm-offer button", "PNG"))
+    slide = picture("button", "The whole view")
+    assert {theme.HIGHLIGHT, theme.RETICULATION} <= colours(slide), "the plot and the thumbnails"
+    left, _, right, bottom = ImageOps.invert(slide.crop((0, 0, 1920, 1030))).getbbox()
+    assert abs(left + right - 1920) < 100 and bottom > 900, "the view fills the slide"
     assert parse_network(export("button", "Without γ").decode()) == parse_network(EDITED)
 
 

@@ -5,6 +5,8 @@ import { plotSvg } from "./pictures.js";
 
 const [WIDTH, HEIGHT, MARGIN, FOOT] = [1920, 1080, 48, 44];
 const VARIABLES = ["--ncm-zoom", "--ncm-plot-growth"];
+// In an image, WebKit paints nothing that waits to be scrolled into view or follows the scrolling.
+const STILL = "* { content-visibility: visible !important; } thead { position: static !important; }";
 
 const serialized = (node) => new XMLSerializer().serializeToString(node);
 const svgAddress = (text) => `data:image/svg+xml,${encodeURIComponent(text)}`;
@@ -44,11 +46,12 @@ async function pictureOf(app, panel) {
   frame.style.cssText = `width: ${app.offsetWidth}px; padding: 0 24px 0 0; background: white`;
   frame.style.setProperty("--ncm-height", `${panel.closest(".ncm-right").offsetHeight}px`);
   for (const name of VARIABLES) frame.style.setProperty(name, getComputedStyle(app).getPropertyValue(name));
-  const content = serialized(make("div", {}, make("style", {}, styleText()), frame));
+  // A viewBox would be the plain way to fill the image, but WebKit ignores one here.
+  const page = make("div", {}, make("style", {}, styleText() + STILL), frame);
+  page.style.cssText = `transform: scale(${innerWidth / width}, ${innerHeight / height}); transform-origin: 0 0`;
   const image = make("img", {
-    src: svgAddress(`<svg xmlns="http://www.w3.org/2000/svg" width="${innerWidth}" height="${innerHeight}"
-      viewBox="0 0 ${width} ${height}" preserveAspectRatio="none">
-      <foreignObject width="${app.offsetWidth}" height="${height}">${content}</foreignObject></svg>`),
+    src: svgAddress(`<svg xmlns="http://www.w3.org/2000/svg" width="${innerWidth}" height="${innerHeight}">
+      <foreignObject width="100%" height="100%">${serialized(page)}</foreignObject></svg>`),
   });
   await image.decode();
   return { image, width, height };
