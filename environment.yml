@@ -16,7 +16,7 @@ dependencies:
   - lazy-loader>=0.4
   - markdown-it-py>=3
   - markupsafe>=3
-  - numba>=0.61
+  - numba>=0.61,<0.69
   - numpy>=2.0
   - pandas>=2.2
   - platformdirs>=4

@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
@@ -231,21 +233,32 @@ def test_a_hostile_name_stays_text(editor, name):
     expect(editor.page.locator('img[src="x"]')).to_have_count(0)
 
 
-def test_a_finger_drags_and_taps(editor):
-    editor.load(TREE)
-    touchscreen = editor.page.context.new_cdp_session(editor.page)
+def test_a_finger_drags_taps_and_scrolls_on_a_tablet(browser, address):
+    with closing(App(browser, address, width=768, height=700, has_touch=True)) as app:
+        editor, page = EditorDriver(app.settle()), app.page
+        editor.load(TREE)
+        editor.stroke(editor.edge("Edge to C"), editor.edge("Edge to B"))
+        editor.expect_network("((A,(B)#H1),((#H1,C),D));")
+        editor.stroke(editor.edge("Edge to D"))
+        expect(editor.button("Rename")).to_be_visible()
 
-    def stroke(*points):
-        for number, (x, y) in enumerate(points):
-            kind = "touchMove" if number else "touchStart"
-            event = {"type": kind, "touchPoints": [{"x": x, "y": y}]}
-            touchscreen.send("Input.dispatchTouchEvent", event)
-        touchscreen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        # Upwards, which anywhere else would scroll the page.
+        top = editor.root.bounding_box()["y"]
+        editor.stroke(editor.species("D"), editor.edge("Edge above the root"))
+        editor.expect_network("(((A,(B)#H1),(#H1,C)),D);")
+        assert editor.root.bounding_box()["y"] == top
 
-    stroke(editor.edge("Edge to C"), editor.edge("Edge above the root"), editor.edge("Edge to B"))
-    editor.expect_network("((A,(B)#H1),((#H1,C),D));")
-    stroke(editor.edge("Edge to D"))
-    expect(editor.button("Rename")).to_be_visible()
+        slider = page.locator(".ncm-tau-track input").first.bounding_box()
+        y = slider["y"] + slider["height"] / 2
+        editor.stroke(*((slider["x"] + share * slider["width"], y) for share in (0.97, 0.6)))
+        assert 0.1 < float(app.settle().page.input_value(".ncm-tau > input")) < 10
+
+        canvas = editor.canvas.bounding_box()
+        editor.stroke((canvas["x"] + 5, canvas["y"] + 100), (canvas["x"] + 5, canvas["y"] - 40))
+        page.wait_for_function(
+            "top => document.querySelector('.ncm-editor').getBoundingClientRect().y < top", arg=top
+        )
+        assert app.settle().faults == []
 
 
 def test_its_height_is_bounded_and_does_not_jump(editor):

@@ -1,5 +1,6 @@
 """Work the network editor as a user does, with real mouse and key events."""
 
+import numpy as np
 from playwright.sync_api import expect
 
 from ncmviz.formats.networks import parse_network
@@ -56,6 +57,19 @@ class EditorDriver:
     def drag(self, start, end):
         self.carry(start, end)
         self.page.mouse.up()
+
+    def stroke(self, start, end=None):
+        """Touch the screen with a finger, and slide it if there is an end."""
+        touchscreen = self.page.context.new_cdp_session(self.page)
+
+        def touch(kind, *points):
+            touches = [{"x": x, "y": y} for x, y in points]
+            touchscreen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+
+        touch("touchStart", start)
+        for point in np.linspace(start, end, 7)[1:].tolist() if end else ():
+            touch("touchMove", point)
+        touch("touchEnd")
 
     def press(self, *keys):
         for key in keys:
