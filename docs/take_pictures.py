@@ -15,8 +15,9 @@ def take(app, name, selector=".ncm-app"):
     app.page.evaluate("document.activeElement.blur()")
     app.settle().page.wait_for_timeout(500)
     picture = Image.open(BytesIO(app.page.locator(selector).screenshot())).convert("RGB")
-    # A palette makes the file a third of the size.
-    picture.quantize(method=Image.Quantize.FASTOCTREE).save(FOLDER / f"{name}.png", optimize=True)
+    # A palette halves the file. This method keeps the pale backgrounds apart from white.
+    small = picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1)
+    small.save(FOLDER / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
