@@ -15,6 +15,7 @@ from ncmviz.analysis.records import (
     Rival,
     TripletAsymmetry,
 )
+from ncmviz.analysis.rivals import INDISTINGUISHABLE
 from ncmviz.analysis.triplet_fit import TripletFit
 from ncmviz.analysis.wording import answer, evidence_lines, flow_sentence
 from ncmviz.arrays import Floats
@@ -66,7 +67,7 @@ class Inference(Tabular):
 
     def verdict(self) -> str:
         """Whether there is gene flow, in a few sentences."""
-        return answer(self.by_reticulations, self.p_value_of_more, self.loci_differ)
+        return answer(self.by_reticulations, self.p_value_of_more, self.loci_differ, self.blocks)
 
     def notes(self) -> list[str]:
         """What a reader should know before trusting the numbers, a sentence each."""
@@ -74,6 +75,11 @@ class Inference(Tabular):
         if self.indistinguishable:
             others = counted(len(self.indistinguishable), "other network")
             notes.append(f"The data cannot tell this network from {others}.")
+            if any(rival.behind > INDISTINGUISHABLE for rival in self.indistinguishable):
+                notes.append(
+                    "Any that is far behind in log-likelihood fits as well only once the loci may "
+                    "fall into two classes of branch lengths."
+                )
         if self.passed_over:
             notes.append(
                 f"{counted(self.passed_over, 'likelier network')} did not account for the "

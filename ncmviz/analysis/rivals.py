@@ -12,7 +12,7 @@ from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
 from ncmviz.studies.gene_flow.contenders import Contenders
 
-_INDISTINGUISHABLE = 2.0
+INDISTINGUISHABLE = 2.0
 """In log-likelihood."""
 _MAX_RIVALS, _MAX_LOOK_ALIKES = 8, 3
 
@@ -37,12 +37,12 @@ def as_good(
     favour the wrong one by far.
     """
     others = [other for other in ranked if other != network]
-    floor = contenders.height(network) - _INDISTINGUISHABLE
+    floor = contenders.height(network) - INDISTINGUISHABLE
     close = [other for other in others if contenders.height(other) > floor][:_MAX_RIVALS]
     if loci_differ and network.reticulations:
         trees = displayed_trees(network)
         alike = (n for n in others if n not in close and displayed_trees(n) == trees)
-        floor = contenders.two_class_height(network, progress) - _INDISTINGUISHABLE
+        floor = contenders.two_class_height(network, progress) - INDISTINGUISHABLE
         close += [
             other
             for other in islice(alike, _MAX_LOOK_ALIKES)

@@ -1,11 +1,17 @@
 """An inference in words."""
 
+import math
 from collections.abc import Sequence
 
 from ncmviz.analysis.arrows import arrow_text
 from ncmviz.analysis.records import Evidence, GeneFlow
 from ncmviz.studies.gene_flow.steps import LEVEL
 from ncmviz.text import chance, counted, number, percent
+
+_LEAST_BLOCKS = math.ceil(-math.log2(LEVEL))
+"""With fewer, even signs that all agree are likelier than the level."""
+_NEAR_MISS = 0.1
+"""Readers expect a level of 0.05, so a p-value below this needs the true level beside it."""
 
 
 def p_text(p_value: float) -> str:
@@ -16,14 +22,22 @@ def p_text(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {chance(p_value, digits=2)}"
 
 
-def answer(table: Sequence[Evidence], p_value_of_more: float, loci_differ: bool) -> str:
+def answer(
+    table: Sequence[Evidence], p_value_of_more: float, loci_differ: bool, blocks: int
+) -> str:
     count, sentences = next(row.reticulations for row in table if row.chosen), []
     if count:
         p_values = " and ".join(p_text(row.p_value) for row in table[: count + 1] if row.p_value)
         sentences.append(f"There is gene flow: {counted(count, 'reticulation')} ({p_values}).")
     more, has_more = "more" if count else "gene flow", p_value_of_more <= LEVEL
+    if not has_more and blocks < _LEAST_BLOCKS:
+        return (
+            f"There are too few loci to test for gene flow: the test needs {_LEAST_BLOCKS} "
+            f"independent ones at the least, and has {blocks}."
+        )
+    level = f", above the test's level of {LEVEL}" * (LEVEL < p_value_of_more < _NEAR_MISS)
     sentences.append(
-        f"There is {'no ' * (not has_more)}evidence of {more} ({p_text(p_value_of_more)})."
+        f"There is {'no ' * (not has_more)}evidence of {more} ({p_text(p_value_of_more)}{level})."
     )
     if has_more:
         # Gene flow that the network lacks can pass for loci that differ, so those go unmentioned.

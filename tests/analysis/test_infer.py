@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 from multiprocessing import get_context
 
@@ -10,6 +11,7 @@ from scipy.optimize import minimize
 import ncmviz
 from benchmarks.infer import simulated
 from ncmviz.analysis.arrows import arrows
+from ncmviz.analysis.records import Rival
 from ncmviz.analysis.supports import clade_supports, gene_flows
 from ncmviz.cli.main import main
 from ncmviz.coalescent.fitting.likelihood import NetworkLikelihood
@@ -257,8 +259,14 @@ def test_the_command_prints_words_or_json(tmp_path, capsys):
 @pytest.mark.slow
 def test_data_that_say_next_to_nothing_give_a_tree(text):
     found = ncmviz.infer(text, bootstrap=3)
-    assert found.gene_flow == [] and "no evidence of gene flow" in str(found)
+    assert found.gene_flow == [] and "too few loci to test" in str(found)
     json.dumps(found.to_dict(), allow_nan=False)
+    many = replace(found, blocks=6, p_value_of_more=0.048)
+    assert "no evidence of gene flow (p = 0.048, above the test's level of 0.025)" in str(many)
+    assert "(p = 0.2)." in replace(many, p_value_of_more=0.2).verdict()
+    for behind in (1.0, 26.0):
+        rivals = [Rival(found.network, behind, None, "")]
+        assert ("two classes" in str(replace(found, indistinguishable=rivals))) == (behind > 2)
 
 
 @pytest.mark.parametrize(
