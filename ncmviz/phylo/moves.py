@@ -331,7 +331,8 @@ class _Edit:
         return middle
 
     def finish(self) -> Network:
-        return Network.from_draft(self.draft, dissolve_parallel=True)
+        # The rules have refused all that a check would, and it would slow a search by a third.
+        return Network.from_draft(self.draft, dissolve_parallel=True, check=False)
 
 
 def _check_edges(network: Network, *edges: Edge) -> None:

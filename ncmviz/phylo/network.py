@@ -42,16 +42,19 @@ class Network:
     """Inheritance probabilities: both edges into a reticulation have one, or neither has."""
 
     @classmethod
-    def from_draft(cls, draft: Draft, *, dissolve_parallel: bool = False) -> Network:
-        """Check, tidy (in place) and freeze a draft."""
-        return cls.numbered(draft, dissolve_parallel=dissolve_parallel)[0]
+    def from_draft(
+        cls, draft: Draft, *, dissolve_parallel: bool = False, check: bool = True
+    ) -> Network:
+        """Check, tidy (in place) and freeze a draft. Only a legal move needs no check."""
+        return cls.numbered(draft, dissolve_parallel=dissolve_parallel, check=check)[0]
 
     @classmethod
     def numbered(
-        cls, draft: Draft, *, dissolve_parallel: bool = False
+        cls, draft: Draft, *, dissolve_parallel: bool = False, check: bool = True
     ) -> tuple[Network, dict[Hashable, int]]:
         """`from_draft`, with the number that each of the draft's nodes was given."""
-        _check(draft)
+        if check:
+            _check(draft)
         draft.tidy(dissolve_parallel=dissolve_parallel)
         above, below = draft.adjacency()
         root = next(node for node, links in above.items() if not links)

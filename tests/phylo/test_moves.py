@@ -175,6 +175,7 @@ def test_every_move_keeps_the_species_and_a_full_set_of_lengths_and_gammas():
         for move in moves.legal_moves(network, max_reticulations=4):
             moved = move()
             assert moved.species == network.species
+            assert Network.from_draft(moved.draft()) == moved
             assert moved.lengths.keys() == set(moved.edges)
             assert len(moved.gammas) == 2 * len(moved.reticulations)
             for node in moved.reticulations:
