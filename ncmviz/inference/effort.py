@@ -2,24 +2,17 @@
 
 import math
 import random
-import statistics
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from ncmviz.coalescent.criteria import CRITERIA, CriterionName, check_criterion
-from ncmviz.coalescent.engine.packing import pack_genes
-from ncmviz.coalescent.scores import total_scores
 from ncmviz.errors import InputError, check_count
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
-from ncmviz.inference.local.scorer import is_expensive, sample_sizes
 from ncmviz.inference.local.walks import random_network
+from ncmviz.inference.prices import mean_price
 from ncmviz.inference.sizes import can_list, has_table, species_in_a_block
-from ncmviz.inference.subsamples import subset
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.names import split_names
-from ncmviz.phylo.network import Network
 from ncmviz.phylo.resolutions import tree_count
 from ncmviz.tabular import Columns, Tabular, one_row
 
@@ -38,8 +31,7 @@ _SECONDS_PER_SHAPE, _SECONDS_PER_ENTRY, _SECONDS_TO_STORE = 1.3e-6, 1.2e-8, 1.5e
 _SECONDS_PER_PRODUCT = 2e-10
 _SECONDS_PER_CANDIDATE = 5e-9
 _BASE_BYTES, _BYTES_PER_TREE = 4 * 10**8, 3000
-_SECONDS_TO_BUILD = 3e-4
-_TRIAL_TOPOLOGIES, _TRIAL_NETWORKS, _TRIAL_SECONDS = 12, 12, 0.1
+_TRIAL_NETWORKS = 12
 
 
 @dataclass(frozen=True)
@@ -177,62 +169,10 @@ def approximate_count(species: int, reticulations: int) -> float:
     return total
 
 
-def check_local(
-    genes: GeneTrees,
-    species: Sequence[str],
-    reticulations: int,
-    criterion: CriterionName,
-    restarts: int,
-) -> None:
-    """Refuse a local search that is too large."""
-    if len(species) > MAX_LOCAL_SPECIES or reticulations > MAX_LOCAL_RETICULATIONS:
-        raise InputError(
-            f"A search takes at most {MAX_LOCAL_SPECIES} species and {MAX_LOCAL_RETICULATIONS} "
-            f"reticulations, not {len(species)} and {reticulations}. Keep fewer species, or ask "
-            "for fewer reticulations."
-        )
-    pack_genes(genes)  # This refuses gene trees with too many leaves.
-    if criterion == "ml":  # It passes over any network that is too slow to fit.
-        return
-    # Each restart tries about four neighbourhoods, and samples spare most of a network's cost.
-    tried = (2 * len(species) + 3 * reticulations) ** 2 * (3 + reticulations + 4 * restarts)
-    share = 1 / (1 + 2 * len(sample_sizes(genes)))
-    expensive = partial(is_expensive, genes=genes, criterion=criterion)
-    trial = seconds_a_network(genes, species, reticulations, criterion, avoid=expensive)
-    each = _SECONDS_TO_BUILD + share * trial
-    if tried * each > MAX_SECONDS:
-        raise InputError(
-            f"A search is limited to an hour, and this one would take about "
-            f"{tried * each / 3600:.2g} hours. Use fewer reticulations, individuals or restarts"
-            + (", or the quicker MDC criterion." if criterion == "ncm" else ".")
-        )
-
-
 def seconds_a_network(
-    genes: GeneTrees,
-    species: Sequence[str],
-    reticulations: int,
-    criterion: CriterionName,
-    *,
-    avoid: Callable[[Network], bool] | None = None,
+    genes: GeneTrees, species: Sequence[str], reticulations: int, criterion: CriterionName
 ) -> float:
     """The time to score one network, from a short trial on random ones."""
-    rng, packed = random.Random(0), pack_genes(genes)
-    few = _TRIAL_TOPOLOGIES if packed.most_leaves < 10 else 2
-    singly = packed.singly[:: math.ceil(len(packed.singly) / few) or 1]
-    seconds = 0.0
-    for chosen, everything in ((packed.together, packed.together), (singly, packed.singly)):
-        if not len(chosen):
-            continue
-        trial, times = subset(genes, chosen), list[float]()
-        # The kernels load on first use, which must not be timed.
-        total_scores([random_network(rng, species, 0)], trial, "mdc")
-        while len(times) < _TRIAL_NETWORKS and sum(times) < _TRIAL_SECONDS:
-            network, started = (
-                random_network(rng, species, reticulations, avoid),
-                time.thread_time(),
-            )
-            total_scores([network], trial, criterion)
-            times.append(time.thread_time() - started)
-        seconds += statistics.mean(times) * len(everything) / len(chosen)
-    return seconds
+    rng = random.Random(0)
+    networks = (random_network(rng, species, reticulations) for _ in range(_TRIAL_NETWORKS))
+    return mean_price(networks, genes, criterion)

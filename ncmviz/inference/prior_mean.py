@@ -12,6 +12,8 @@ from ncmviz.progress import Progress, part
 
 POOLED = 10
 """How many leaders of each search get a mean of their own."""
+USUAL_SEARCHES = 3
+"""Under the first means, and then under the best."""
 
 _FIRST_MEANS = (1.0, 4.0)
 

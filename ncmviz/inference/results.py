@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from ncmviz.coalescent.criteria import MDC, ML, NCM, CriterionName, criterion_named
+from ncmviz.coalescent.criteria import MDC, ML, NCM, CriterionName, as_loss, criterion_named
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE
 from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.scores import mdc_costs, total_scores
@@ -18,6 +18,7 @@ from ncmviz.progress import Progress
 from ncmviz.tabular import Columns, Tabular
 
 _INTERIM_SECONDS, _FINAL_SECONDS = 0.5, 20.0
+_FEW_CLIMBS = 3
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,10 @@ class SearchResult(Tabular):
     """How many more it chose to fit, and passed over as too slow."""
     subsample: str = ""
     """What the fitted likelihoods were computed on, if not on all of the data."""
+    climbs: int = 0
+    """How many climbs, each from a start of its own, a local search by NCM or MDC finished."""
+    climbs_agreeing: int = 0
+    """How many of them ended at the best score. The fewer, the likelier a better network is."""
 
     @property
     def network(self) -> Network:
@@ -122,6 +127,8 @@ class SearchResult(Tabular):
             if self.exhaustive
             else f"Not proved: {work}, and another may be better.",
         ]
+        if self.climbs > 1:
+            sentences.append(climbs_sentence(self.climbs_agreeing, self.climbs))
         if self.prior_mean_fitted:
             sentences.append(
                 "The mean was fitted to the leaders, and the ranking is for that mean."
@@ -145,6 +152,17 @@ class SearchResult(Tabular):
         if any(math.isnan(row.log_likelihood) for row in self.best):
             lines.append("A dash marks an NCM score that is too slow with so many individuals.")
         return "\n".join(lines)
+
+
+def climbs_sentence(agreeing: int, climbs: int) -> str:
+    """
+    >>> climbs_sentence(7, 20)
+    '7 of 20 climbs ended at the best score.'
+    """
+    if agreeing == climbs:
+        return f"All {climbs:,} climbs ended at the best score."
+    only = "Only " * (agreeing < _FEW_CLIMBS)
+    return f"{only}{agreeing:,} of {climbs:,} climbs ended at the best score."
 
 
 OnInterimResult = Callable[[SearchResult], None]
@@ -194,8 +212,13 @@ class Reporter:
         candidates: int,
         exhaustive: bool,
         heights: Mapping[Network, float] | None = None,
+        losses: Mapping[Network, float] | None = None,
     ) -> SearchResult:
+        """`heights` are fitted log-likelihoods. Exact `losses` spare scoring networks again."""
         networks = list(dict.fromkeys([*best, *by_reticulations]))
+        if losses:
+            known = self._likelihoods if self.criterion == "ncm" else self._costs
+            known.update((n, as_loss(losses[n], self.criterion)) for n in networks)
         self._find_likelihoods([n for n in networks if n not in self._likelihoods])
         new = [network for network in networks if network not in self._costs]
         costs = mdc_costs(new, self._genes, progress=self._still_working)

@@ -1,7 +1,7 @@
 """Find the best networks for some gene trees."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ncmviz.coalescent.criteria import ALL_CRITERIA, CriterionName
@@ -9,13 +9,14 @@ from ncmviz.coalescent.prior import Prior, PriorMean
 from ncmviz.errors import InputError, check_count, check_seed
 from ncmviz.formats.gene_trees.read import GenesLike, read_gene_trees
 from ncmviz.formats.networks import NetworkLike, read_network
-from ncmviz.inference.effort import check_local, check_search, search_effort
+from ncmviz.inference.effort import check_search, search_effort
 from ncmviz.inference.exhaustive.search import exhaustive_search
-from ncmviz.inference.likelihood.search import DEFAULT_RESTARTS, LikelihoodSearch
+from ncmviz.inference.likelihood.search import LikelihoodSearch
 from ncmviz.inference.local.climb import LocalSearch
+from ncmviz.inference.local.plan import check_local, plan_search
 from ncmviz.inference.local.restrictions import Restrictions, resolved
 from ncmviz.inference.local.scorer import Scorer
-from ncmviz.inference.prior_mean import POOLED, search_with_fitted_mean
+from ncmviz.inference.prior_mean import POOLED, USUAL_SEARCHES, search_with_fitted_mean
 from ncmviz.inference.results import OnInterimResult, Reporter, SearchResult
 from ncmviz.inference.start_tree import good_tree
 from ncmviz.phylo.names import split_names
@@ -43,6 +44,7 @@ def search(
     threads: int | None = None,
     progress: Progress = silent,
     report: OnInterimResult | None = None,
+    forecast: Callable[[float], None] | None = None,
 ) -> SearchResult:
     """The best binary networks with at most so many reticulations.
 
@@ -62,11 +64,12 @@ def search(
         start: A network to climb from. This and the next two make the search local.
         backbone: A tree that every network must display.
         hybrids: The only species that may descend from a reticulation.
-        restarts: How many further climbs a local search makes.
+        restarts: How many further climbs a local search makes; by default, more if quick.
         seed: The same seed gives the same result.
         threads: By default, one for each available core. It never changes the result.
         progress: Called with the fraction done. It cancels the search by raising.
         report: Called with the best so far.
+        forecast: Called before the work starts, with the seconds that it may take on one core.
 
     Returns:
         The `best` networks, the winning `network` and its `score`, and a `verdict()`.
@@ -78,9 +81,9 @@ def search(
     genes = read_gene_trees(genes)
     names = check_search(genes, species, reticulations, criterion, ALL_CRITERIA)
     prior = Prior(tau, 1.0 if prior_mean == "fit" else prior_mean)
-    restarts = _default_restarts(names, criterion) if restarts is None else restarts
     check_count(top, "The number of networks to list", least=1, most=MAX_TOP)
-    check_count(restarts, "The number of restarts", least=0, most=10_000)
+    if restarts is not None:
+        check_count(restarts, "The number of restarts", least=0, most=10_000)
     check_seed(seed)
     if threads is not None:
         check_count(threads, "The number of threads", least=1, most=MAX_THREADS)
@@ -92,6 +95,7 @@ def search(
         )
         if exhaustive := exhaustive or effort.affordable:
             effort.check()
+            seconds = effort.seconds
 
     restrictions = Restrictions(
         backbone=None if backbone is None else read_network(backbone),
@@ -102,7 +106,12 @@ def search(
     if first is not None:
         restrictions.check_start(first, names, reticulations)
     if not exhaustive:
-        check_local(genes, names, reticulations, criterion, restarts)
+        check_local(genes, names, reticulations)
+        tree = resolved(restrictions.backbone or good_tree(genes, species=names))
+        plan = plan_search(genes, tree, reticulations, criterion, restarts, has_start=bool(first))
+        seconds = plan.seconds
+    if forecast:
+        forecast(seconds * (USUAL_SEARCHES if prior_mean == "fit" else 1))
     listed = max(top, POOLED) if prior_mean == "fit" else top
 
     def search_under(prior: Prior, progress: Progress) -> SearchResult:
@@ -111,15 +120,14 @@ def search(
             return exhaustive_search(
                 genes, reticulations, reporter, species=names, top=listed, threads=threads
             )
-        tree = resolved(restrictions.backbone or good_tree(genes, species=names))
         limits = {"reticulations": reticulations, "top": listed, "seed": int(seed)}
         if criterion == "ml":
             fitting = LikelihoodSearch(
                 genes, reporter, restrictions, species=names, threads=threads, **limits
             )
-            return fitting.run(first, tree, restarts)
-        scorer = Scorer(genes, criterion, prior, seed=seed, threads=threads)
-        return LocalSearch(scorer, reporter, restrictions, **limits).run(first, tree, restarts)
+            return fitting.run(first, tree, plan.restarts)
+        scorer = Scorer(genes, criterion, prior, plan.sample_sizes, seed=seed, threads=threads)
+        return LocalSearch(scorer, reporter, restrictions, **limits).run(first, tree, plan.restarts)
 
     if prior_mean != "fit":
         return search_under(prior, progress)
@@ -145,10 +153,3 @@ def _check_method(
             "Only a search by NCM can fit the prior's mean, since no other criterion has a prior. "
             "Give a number, or leave it out."
         )
-
-
-def _default_restarts(species: Sequence[str], criterion: CriterionName) -> int:
-    """Fewer for more species, which have more neighbours and take longer to score."""
-    if criterion == "ml":
-        return DEFAULT_RESTARTS
-    return min(20, max(4, round(4300 / len(species) ** 3)))

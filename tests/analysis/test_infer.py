@@ -216,7 +216,7 @@ def test_many_individuals_keep_their_loci():
 @pytest.mark.slow
 @pytest.mark.parametrize("individuals", [1, 2])
 def test_data_too_large_to_fit_are_cut_to_whole_loci(individuals, monkeypatch):
-    monkeypatch.setattr("ncmviz.inference.likelihood.search._MAX_CLIMBING_TOPOLOGIES", 10)
+    monkeypatch.setattr("ncmviz.inference.likelihood.search.MAX_CLIMBING_TOPOLOGIES", 10)
     monkeypatch.setattr(LikelihoodSearch, "_larger_fitters", lambda _: iter(()))
     monkeypatch.setattr("ncmviz.studies.gene_flow.contenders._MAX_TREES", 300)
     truth = ncmviz.random_dated_network(6 - 2 * (individuals - 1), 1, gamma=0.4, seed=0)

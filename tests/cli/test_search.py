@@ -9,6 +9,7 @@ from ncmviz.cli.commands import search as command
 from ncmviz.cli.main import main
 from ncmviz.coalescent.scores import log_likelihood, mdc_cost
 from ncmviz.inference import results
+from ncmviz.inference.local import plan
 
 GENES = str(Path(__file__).parents[2] / "benchmarks" / "workloads" / "search1" / "genes.nwk")
 
@@ -32,7 +33,18 @@ def test_local_options_reach_the_search(capsys):
     assert "(A)#H1" in row or "(D)#H1" in row
 
 
-def test_a_reticulation_that_only_buys_length_is_pointed_out(capsys):
+def test_a_local_search_counts_its_climbs_and_tells_of_a_long_wait(capsys, monkeypatch):
+    words = ["search", GENES, "--reticulations", "1", "--local", "--restarts", "3", "--json"]
+    assert main(words) == 0
+    printed = capsys.readouterr()
+    found = json.loads(printed.out)
+    assert 1 <= found["climbs_agreeing"] <= found["climbs"] == 4 and "take" not in printed.err
+    monkeypatch.setattr(plan, "SECONDS_TO_BUILD", 2.0)
+    assert main(words) == 0
+    assert "minutes on one core" in capsys.readouterr().err
+
+
+def test_an_idle_reticulation_is_pointed_out(capsys):
     assert main(["search", "(((A,B),C),D);", "--reticulations", "1"]) == 0
     assert "no displayed tree" in capsys.readouterr().err
 

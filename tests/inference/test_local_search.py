@@ -1,20 +1,28 @@
 import random
+import time
 from collections import Counter
+from functools import partial
+from itertools import count
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from ncmviz.coalescent.engine import contraction
 from ncmviz.coalescent.simulation.simulate import simulate
+from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.formats.networks import parse_network, read_network
+from ncmviz.inference import prices
 from ncmviz.inference.exhaustive.candidates import candidates
-from ncmviz.inference.local import scorer
+from ncmviz.inference.local import climb, plan, scorer
 from ncmviz.inference.search import search
 from ncmviz.inference.start_tree import good_tree
 from ncmviz.phylo.displayed import displayed_trees
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.moves import neighbours
 from ncmviz.phylo.network import Network
+from ncmviz.progress import Cancelled
 from tests.support.generated import random_tree
 from tests.support.search_data import direct_losses, drawn_genes, messy_genes
 
@@ -30,6 +38,7 @@ def test_local_search_finds_the_proved_optimum(seed):
     assert found.score == pytest.approx(search(genes, **options).score, rel=1e-9)
     assert not found.exhaustive
     assert "Not proved" in found.verdict()
+    assert 1 <= found.climbs_agreeing <= found.climbs == 7
     assert len({scored.network for scored in found.best}) == 10
     assert [len(scored.network.reticulations) for scored in found.by_reticulations] == [0, 1, 2]
 
@@ -45,6 +54,7 @@ def test_a_seed_fixes_the_result():
 @pytest.mark.slow
 def test_eight_species_are_searched_locally_and_nothing_is_scored_twice(monkeypatch):
     genes, pairs = read_gene_trees(EIGHT_SPECIES / "genes.nwk"), Counter()
+    monkeypatch.setattr(plan, "_SECONDS_WORTH_SAMPLING", 0)
     scores_by_topology = scorer.scores_by_topology
 
     def counted(networks, some, *criterion, **options):
@@ -59,6 +69,64 @@ def test_eight_species_are_searched_locally_and_nothing_is_scored_twice(monkeypa
     # Samples of the gene trees were enough to dismiss most neighbours.
     assert 2 * found.candidates < len({network for network, _ in pairs})
     assert search(genes, reticulations=2, criterion="mdc", restarts=1, threads=2) == found
+    networks = [scored.network for scored in found.best]
+    assert len(networks) == 10
+    assert [s.mdc_cost for s in found.best] == list(direct_losses(networks, genes, "mdc"))
+
+
+@pytest.mark.slow
+def test_the_climbs_that_agree_are_those_that_end_at_the_best_score(monkeypatch):
+    monkeypatch.setattr(climb, "nudges", lambda restarts: 0)
+    genes, ends, ascend = drawn_genes(2, "ABCDEF", 2, loci=12), [], climb.LocalSearch._ascend
+
+    def noted(*arguments):
+        ends.append(ascend(*arguments))
+        return ends[-1]
+
+    monkeypatch.setattr(climb.LocalSearch, "_ascend", noted)
+    found = search(genes, reticulations=2, exhaustive=False, restarts=9)
+    # The first two ascents are of trees and of one reticulation.
+    agreeing = np.isclose(direct_losses(ends[2:12], genes, "ncm"), -found.score, rtol=1e-9).sum()
+    assert (found.climbs_agreeing, found.climbs) == (agreeing, 10) and 0 < agreeing < 10
+    assert f"{agreeing} of 10 climbs ended at the best score" in found.verdict()
+    assert "climbs" not in search(genes, reticulations=0).verdict()
+
+
+def forecast_of(genes, **options):
+    def stop(seconds):
+        raise Cancelled(seconds)
+
+    with pytest.raises(Cancelled) as stopped:
+        search(genes, forecast=stop, **options)
+    return stopped.value.args[0]
+
+
+@pytest.mark.parametrize("criterion", ["ncm", "mdc", "ml"])
+@pytest.mark.slow
+def test_a_forecast_grows_with_the_work_and_ignores_clocks_and_cores(criterion, monkeypatch):
+    genes = read_gene_trees(EIGHT_SPECIES / "genes.nwk")
+    forecast = partial(forecast_of, genes, criterion=criterion, exhaustive=False)
+    sizes = (1, 2), (2, 2), (2, 20), (4, 20)
+    seconds = [forecast(reticulations=k, restarts=restarts) for k, restarts in sizes]
+    assert seconds == sorted(set(seconds))
+    for clock in ("thread_time", "process_time"):
+        monkeypatch.setattr(time, clock, count(step=1000).__next__)
+    assert forecast(reticulations=2, restarts=2, threads=3, seed=5) == seconds[1]
+    with pytest.raises(InputError, match=r"limited to an hour.*about [\d.]+ hours"):
+        forecast(reticulations=4, restarts=10_000)
+
+
+def test_a_trial_that_is_cut_short_prices_the_whole_score(monkeypatch):
+    genes = read_gene_trees(EIGHT_SPECIES / "genes.nwk")
+    networks = [read_network(EIGHT_SPECIES / "network.nwk")]
+    assert prices.mean_price(networks, genes, "ncm") > prices.mean_price(networks, genes, "mdc")
+    # In little room, even this score comes in many parts.
+    monkeypatch.setattr(contraction, "STEPS_PER_SLICE", 1000)
+    monkeypatch.setattr(contraction, "_ROOM", 1 << 11)
+    whole = prices.mean_price(networks, genes, "ncm")
+    monkeypatch.setattr(prices, "_TRIAL_STEPS", whole / prices._SECONDS_PER_STEP / 2)
+    cut = prices.mean_price(networks, genes, "ncm")
+    assert cut != whole and 0.6 * whole < cut < 2 * whole
 
 
 def test_a_reticulation_above_many_lineages_is_found_when_mdc_gains_by_it():

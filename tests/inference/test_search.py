@@ -172,7 +172,7 @@ def test_which_sizes_are_ranked_unasked(species, reticulations, quick):
         ({"reticulations": 5}, "at most 12 species and 4"),
         ({"reticulations": 5, "exhaustive": True}, "limited to an hour"),
         ({"species": list("ABCDEFGHIJKLM")}, "at most 12 species"),
-        ({"species": list("ABCDEFGHIJKL"), "restarts": 10_000}, "hours"),
+        ({"species": list("ABCDEFGHIJKL"), "reticulations": 4, "restarts": 10_000}, "hours"),
         ({"criterion": "mpl"}, "'ncm', 'mdc' or 'ml'"),
         ({"tau": 0}, "τ"),
         ({"tau": np.nan}, "τ"),

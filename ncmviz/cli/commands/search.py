@@ -44,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--restarts",
         metavar="N",
         type=int,
-        help="default: 20, falling to 4 from 10 species; 2 by ML",
+        help="further climbs (default: 4 to 60, more if they are quick; 2 by ML)",
     )
     add("--seed", metavar="S", type=int, default=0, help="default: 0")
     add_gene_options(parser)
@@ -77,6 +77,7 @@ def run(arguments: Namespace) -> None:
                 threads=arguments.threads,
                 progress=progress,
                 report=latest.append,
+                forecast=_announce,
             )
     except KeyboardInterrupt:
         ending = "; this is the best so far." if latest else " before any network was scored."
@@ -85,6 +86,17 @@ def run(arguments: Namespace) -> None:
             _show(latest[0], as_json=arguments.json)
         raise
     _show(result, as_json=arguments.json)
+
+
+def _announce(seconds: float) -> None:
+    from ncmviz.inference.prices import LONG_SECONDS, rough_time
+
+    if seconds >= LONG_SECONDS:
+        print(
+            f"This search will take {rough_time(seconds)} on one core. Ctrl-C stops it, and "
+            "shows the best so far.",
+            file=sys.stderr,
+        )
 
 
 def _show(result: "SearchResult", *, as_json: bool) -> None:
@@ -106,6 +118,8 @@ def _show(result: "SearchResult", *, as_json: bool) -> None:
                 "too_slow": result.too_slow,
                 "subsample": result.subsample or None,
             }
+        elif not result.exhaustive:
+            summary |= {"climbs": result.climbs, "climbs_agreeing": result.climbs_agreeing}
         print(json.dumps(summary))
     else:
         print(result)
@@ -113,7 +127,7 @@ def _show(result: "SearchResult", *, as_json: bool) -> None:
         meaning = (
             "Only several individuals a species can tell such gene flow from branch length."
             if result.criterion == "ml"
-            else "It buys branch length, and is no evidence of gene flow."
+            else "It cannot be told from a longer branch here, and is no evidence of gene flow."
         )
         print(
             f"A reticulation of the best network adds no displayed tree. {meaning}", file=sys.stderr

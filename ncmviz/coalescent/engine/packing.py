@@ -67,14 +67,6 @@ class PackedGenes:
         column_of = {tree: i for i, tree in enumerate(all_gene_trees(self.individuals))}
         return np.array([column_of.get(tree, -1) for tree in self.examples], np.int64)
 
-    @property
-    def together(self) -> Keys:
-        return self.patterns[:0]
-
-    @property
-    def singly(self) -> Keys:
-        return np.arange(len(self.patterns))
-
 
 _packed: WeakKeyDictionary[GeneTrees, PackedGenes] = WeakKeyDictionary()
 

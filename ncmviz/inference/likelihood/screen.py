@@ -96,7 +96,7 @@ def table_leaders(
 
 
 def _with_few_idle(networks: Iterable[Network], most: int) -> Iterator[Network]:
-    """Reticulations that only buy length come in many forms, which would crowd out the rest."""
+    """Idle reticulations come in many forms, which would crowd out the rest."""
     idle = 0
     for network in networks:
         is_idle = bool(idle_reticulations(network))

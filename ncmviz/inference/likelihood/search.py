@@ -23,8 +23,8 @@ from ncmviz.phylo.network import Network
 from ncmviz.ties import near_least
 
 DEFAULT_RESTARTS = 2
+MAX_CLIMBING_TOPOLOGIES = 2000
 
-_MAX_CLIMBING_TOPOLOGIES = 2000
 _MAX_SUBTREES, _MAX_DRAWS = 30_000, 64
 _CLIMBING_ARCS, _FINAL_ARCS = 1e8, 1e9
 _LEAST_THREADED_INDIVIDUALS = 8
@@ -32,6 +32,11 @@ _MAX_FINISHED = 10
 _LEAST_FINALISTS, _MAX_FINALISTS = 3, 6
 _GAIN = 1e-6
 """A smaller relative gain is no reason to go on climbing."""
+
+
+def restarts_at(level: int, reticulations: int, restarts: int) -> int:
+    """Levels below the last only lead up to it, and so get one restart at most."""
+    return restarts if level == reticulations else min(restarts, level, 1)
 
 
 class LikelihoodSearch:
@@ -90,7 +95,7 @@ class LikelihoodSearch:
             self._fit(seed for seed in seeds if len(seed.reticulations) == level)
             if not self.climber.fitted:
                 raise InputError(f"The first network is too slow to fit. {TOO_MUCH_WORK}")
-            self._climb(level, restarts if level == levels[-1] else min(restarts, level, 1))
+            self._climb(level, restarts_at(level, levels[-1], restarts))
         if self.climber.genes is not self._genes:
             self._decide_on_more_data()
         fitter = self.decider
@@ -157,9 +162,9 @@ class LikelihoodSearch:
             )
             if single.topologies:
                 genes, limits = single, ["one individual of each species at a time"]
-        if len(genes.topologies) > _MAX_CLIMBING_TOPOLOGIES:
-            genes = thinned(genes, _MAX_CLIMBING_TOPOLOGIES)
-            limits.append(f"a sample of {_MAX_CLIMBING_TOPOLOGIES:,} gene trees")
+        if len(genes.topologies) > MAX_CLIMBING_TOPOLOGIES:
+            genes = thinned(genes, MAX_CLIMBING_TOPOLOGIES)
+            limits.append(f"a sample of {MAX_CLIMBING_TOPOLOGIES:,} gene trees")
         return self._fitter(genes, " and ".join(limits), _CLIMBING_ARCS)
 
     def _larger_fitters(self) -> Iterator[Fitter]:

@@ -1,7 +1,7 @@
 """Hill climbing with restarts, for problems with too many candidates to score them all."""
 
 import random
-from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,12 +9,18 @@ from ncmviz.inference.local.restrictions import Restrictions
 from ncmviz.inference.local.scorer import Scorer
 from ncmviz.inference.local.walks import random_step
 from ncmviz.inference.results import Reporter, SearchResult
-from ncmviz.phylo.moves import delete_reticulation, legal_moves
+from ncmviz.phylo.moves import legal_moves
 from ncmviz.phylo.network import Network
 from ncmviz.ties import leading, near_least, tie_margin
 
-_MOVES_PER_BATCH = 32
-_STEPS_AWAY = 12
+_FIRST_BATCH, _LARGEST_BATCH = 8, 64
+_RESTART_STEPS, _NUDGE_STEPS = 5, 3
+_RUNNERS_UP = 10
+
+
+def nudges(restarts: int) -> int:
+    """How many times the leading climbs are pushed off their optima, to go on from there."""
+    return restarts // 2
 
 
 class LocalSearch:
@@ -35,72 +41,71 @@ class LocalSearch:
         self._rng = random.Random(seed)
         self._known = scorer.known
         self._local_optima: dict[tuple[Network, int], Network] = {}
-        """Where the climb from a network, under a limit on reticulations, has ended."""
-        self._explored: set[Network] = set()
-        """The networks whose every neighbour has been tried."""
+        """Where the ascent from a network, under a limit on reticulations, has ended."""
+        self._ends: list[Network] = []
+        """The best of each climb. None starts from another's end, so agreement is evidence."""
         self._done = 0.0
 
     def run(self, start: Network | None, tree: Network, restarts: int) -> SearchResult:
-        """Climb from the start, then from the tree one reticulation at a time, then restart."""
-        climbs = self._limit + 1 + restarts
+        """Climb from the start, from the tree a reticulation at a time, and from near the tree."""
+        share = 1 / (self._limit + 2 + restarts + nudges(restarts))
+        self._scorer.score([start or tree], self._tick)
         if start is not None:
-            self._climb(start, self._limit)
+            self._ends.append(self._ascend(start, self._limit))
         if start is None or restarts:
+            network = tree
             for limit in range(self._limit + 1):
-                self._done = limit / climbs
-                tree = self._climb(tree, limit)
-        for restart in range(restarts):
-            self._done = (self._limit + 1 + restart) / climbs
-            self._explore_runner_up()
-            self._climb(self._perturbed(hard=restart % 2 == 1), self._limit)
+                network = self._ascend(network, limit)
+                self._done += share
+            self._ends.append(network)
+        for _ in range(restarts):
+            self._ends.append(self._ascend(self._walk(tree, _RESTART_STEPS), self._limit))
+            self._done += share
+        for _ in range(nudges(restarts)):
+            leaders = sorted(dict.fromkeys(self._ends), key=self._known.__getitem__)
+            end = leaders[min(int(self._rng.expovariate(0.4)), len(leaders) - 1)]
+            self._go_on(end, self._walk(end, _NUDGE_STEPS))
+            self._done += share
+        end = min(self._ends, key=self._known.__getitem__)
+        self._scorer.finish_runners_up(end, _RUNNERS_UP, self._tick)
+        # A sample may have misjudged the best network, which no climb has then reached.
+        self._go_on(end, min([end, *self._known], key=self._known.__getitem__))
         return self._result()
 
-    def _climb(self, network: Network, limit: int) -> Network:
-        self._scorer.score([network], None, self._tick)
-        path = []
+    def _go_on(self, end: Network, network: Network) -> None:
+        """Continue a climb that has ended from a network nearby, and keep the better end."""
+        ends = end, network, self._ascend(network, self._limit)
+        self._ends[self._ends.index(end)] = min(ends, key=lambda n: self._known.get(n, np.inf))
+
+    def _ascend(self, network: Network, limit: int) -> Network:
+        path = set[Network]()
         while (network, limit) not in self._local_optima:
-            path.append(network)
-            target = self._known[network] - tie_margin(self._known[network])
-            leaders = self._batch_leaders(network, limit)
-            better = next((other for other in leaders if self._known[other] < target), None)
-            if better is None:
-                self._local_optima[network, limit] = network
-            else:
+            path.add(network)
+            if better := self._better_neighbour(network, limit, path):
                 network = better
+            else:
+                self._scorer.score([network], self._tick)
+                self._local_optima[network, limit] = network
         optimum = self._local_optima[network, limit]
         self._local_optima.update(((step, limit), optimum) for step in path)
         return optimum
 
-    def _batch_leaders(self, network: Network, limit: int) -> Iterator[Network]:
-        """Score the neighbours in random batches, and give the best of each."""
-        moves = legal_moves(network, max_reticulations=limit)
+    def _better_neighbour(self, network: Network, limit: int, path: set[Network]) -> Network | None:
+        """The best of the first random batch of neighbours that holds a gain."""
+        moves, size = legal_moves(network, max_reticulations=limit), _FIRST_BATCH
         self._rng.shuffle(moves)
-        for first in range(0, len(moves), _MOVES_PER_BATCH):
+        while moves:
             self._tick(0.0)
-            moved = dict.fromkeys(move() for move in moves[first : first + _MOVES_PER_BATCH])
-            allowed = [n for n in moved if n in self._known or self._restrictions.allow(n)]
-            self._scorer.score(allowed, network, self._tick)
-            scored = (other for other in allowed if other in self._known)
-            yield min(scored, key=self._known.__getitem__, default=network)
-        if limit == self._limit:
-            self._explored.add(network)
+            moved = dict.fromkeys(move() for move in moves[:size])
+            # Samples could lead round in a circle, so the path is never retraced.
+            ahead = (other for other in moved if other not in path)
+            allowed = [n for n in ahead if n in self._known or self._restrictions.allow(n)]
+            if gain := self._scorer.best_gain(allowed, network, self._tick):
+                return gain[0]
+            moves, size = moves[size:], min(size + size // 4, _LARGEST_BATCH)
+        return None
 
-    def _explore_runner_up(self) -> None:
-        """Try all round the best network not yet explored, to cross plateaus and shallow dips."""
-        unexplored = (network for network in self._known if network not in self._explored)
-        if network := min(unexplored, key=self._known.__getitem__, default=None):
-            leaders = list(self._batch_leaders(network, self._limit))
-            self._climb(min([network, *leaders], key=self._known.__getitem__), self._limit)
-
-    def _perturbed(self, *, hard: bool) -> Network:
-        """One of the better optima, moved far at random or robbed of a reticulation."""
-        rng = self._rng
-        optima = sorted(dict.fromkeys(self._local_optima.values()), key=self._known.__getitem__)
-        network = optima[min(int(rng.expovariate(0.7)), len(optima) - 1)]
-        if not hard:
-            edges = [(p, node) for node in network.reticulations for p in network.parents[node]]
-            poorer = [delete_reticulation(network, edge) for edge in edges]
-            network = rng.choice(list(filter(self._restrictions.allow, poorer)) or [network])
+    def _walk(self, network: Network, steps: int) -> Network:
         was_expensive = self._scorer.is_expensive(network)
 
         def accept(other: Network) -> bool:
@@ -108,9 +113,9 @@ class LocalSearch:
                 was_expensive or not self._scorer.is_expensive(other)
             )
 
-        for _ in range(_STEPS_AWAY if hard else 1):
+        for _ in range(steps):
             self._tick(0.0)
-            network = random_step(rng, network, self._limit, accept)
+            network = random_step(self._rng, network, self._limit, accept)
         return network
 
     def _tick(self, _: float) -> None:
@@ -123,10 +128,14 @@ class LocalSearch:
         losses = np.array([self._known[network] for network in networks])
         levels = np.array([len(network.reticulations) for network in networks])
         by_level = (np.flatnonzero(levels == level) for level in np.unique(levels))
-        return self._reporter.result(
+        result = self._reporter.result(
             [networks[index] for index in leading(losses, self._top)],
             [networks[members[losses[members].argmin()]] for members in by_level],
             ties=len(near_least(losses)),
             candidates=len(networks),
             exhaustive=False,
+            losses=self._known,
         )
+        bar = float(losses.min() + tie_margin(losses.min()))
+        agreeing = sum(self._known[end] <= bar for end in self._ends)
+        return replace(result, climbs=len(self._ends), climbs_agreeing=agreeing)

@@ -18,22 +18,22 @@ def random_step(
     return next((other for other in moved if other != network and accept(other)), network)
 
 
-def random_network(
-    rng: random.Random,
-    species: Sequence[str],
-    reticulations: int,
-    avoid: Callable[[Network], bool] | None = None,
-) -> Network:
+def random_network(rng: random.Random, species: Sequence[str], reticulations: int) -> Network:
     forest: list[Tree] = list(species)
     while len(forest) > 1:
         rng.shuffle(forest)
         forest.append(join([forest.pop(), forest.pop()]))
-    network = Network.from_tree(forest[0])
+    return with_reticulations(rng, Network.from_tree(forest[0]), reticulations, lambda _: True)
+
+
+def with_reticulations(
+    rng: random.Random, network: Network, count: int, accept: Callable[[Network], bool]
+) -> Network:
+    """A network with acceptable reticulations added at random, until it has `count` if it can."""
 
     def has_more(other: Network) -> bool:
-        is_more = len(other.reticulations) > len(network.reticulations)
-        return is_more and not (avoid and avoid(other))
+        return len(other.reticulations) > len(network.reticulations) and accept(other)
 
-    for _ in range(reticulations):
-        network = random_step(rng, network, reticulations, has_more)
+    for _ in range(len(network.reticulations), count):
+        network = random_step(rng, network, count, has_more)
     return network
