@@ -33,6 +33,10 @@ class Scored(Tabular):
     fitted_log_likelihood: float = math.nan
     """The greatest under the common mechanism. Only a search by ML finds it."""
 
+    def __eq__(self, other: object) -> bool:
+        # From Python 3.13, a dataclass's own test finds that a missing score differs from itself.
+        return isinstance(other, Scored) and vars(self) == vars(other)
+
     def score(self, criterion: CriterionName) -> float:
         scores = {
             "ncm": self.log_likelihood,
