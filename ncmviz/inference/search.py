@@ -13,9 +13,9 @@ from ncmviz.inference.effort import check_search, search_effort
 from ncmviz.inference.exhaustive.search import exhaustive_search
 from ncmviz.inference.likelihood.search import LikelihoodSearch
 from ncmviz.inference.local.climb import LocalSearch
-from ncmviz.inference.local.plan import check_local, plan_search
 from ncmviz.inference.local.restrictions import Restrictions, resolved
 from ncmviz.inference.local.scorer import Scorer
+from ncmviz.inference.planning import check_local, plan_search
 from ncmviz.inference.prior_mean import POOLED, USUAL_SEARCHES, search_with_fitted_mean
 from ncmviz.inference.results import OnInterimResult, Reporter, SearchResult
 from ncmviz.inference.start_tree import good_tree

@@ -8,8 +8,7 @@ import pytest
 from ncmviz.cli.commands import search as command
 from ncmviz.cli.main import main
 from ncmviz.coalescent.scores import log_likelihood, mdc_cost
-from ncmviz.inference import results
-from ncmviz.inference.local import plan
+from ncmviz.inference import planning, results
 
 GENES = str(Path(__file__).parents[2] / "benchmarks" / "workloads" / "search1" / "genes.nwk")
 
@@ -39,7 +38,7 @@ def test_a_local_search_counts_its_climbs_and_tells_of_a_long_wait(capsys, monke
     printed = capsys.readouterr()
     found = json.loads(printed.out)
     assert 1 <= found["climbs_agreeing"] <= found["climbs"] == 4 and "take" not in printed.err
-    monkeypatch.setattr(plan, "SECONDS_TO_BUILD", 2.0)
+    monkeypatch.setattr(planning, "SECONDS_TO_BUILD", 2.0)
     assert main(words) == 0
     assert "minutes on one core" in capsys.readouterr().err
 

@@ -13,9 +13,9 @@ from ncmviz.coalescent.simulation.simulate import simulate
 from ncmviz.errors import InputError
 from ncmviz.formats.gene_trees.read import read_gene_trees
 from ncmviz.formats.networks import parse_network, read_network
-from ncmviz.inference import prices
+from ncmviz.inference import planning, prices
 from ncmviz.inference.exhaustive.candidates import candidates
-from ncmviz.inference.local import climb, plan, scorer
+from ncmviz.inference.local import climb, scorer
 from ncmviz.inference.search import search
 from ncmviz.inference.start_tree import good_tree
 from ncmviz.phylo.displayed import displayed_trees
@@ -54,7 +54,7 @@ def test_a_seed_fixes_the_result():
 @pytest.mark.slow
 def test_eight_species_are_searched_locally_and_nothing_is_scored_twice(monkeypatch):
     genes, pairs = read_gene_trees(EIGHT_SPECIES / "genes.nwk"), Counter()
-    monkeypatch.setattr(plan, "_SECONDS_WORTH_SAMPLING", 0)
+    monkeypatch.setattr(planning, "_SECONDS_WORTH_SAMPLING", 0)
     scores_by_topology = scorer.scores_by_topology
 
     def counted(networks, some, *criterion, **options):
