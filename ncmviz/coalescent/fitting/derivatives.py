@@ -25,6 +25,7 @@ _TALLY = np.dtype(
         ("pending_row", "i8"),  # ...to this row of `cross`.
     ]
 )
+_NEAR_FLOOR = 2e-3
 _TINY = 1e-150
 """Added to a probability, so that its square cannot underflow."""
 
@@ -63,16 +64,23 @@ def _vector_rows(rows: int, columns: int) -> Floats:
 
 
 @kernel
-def take_steps(evaluation: Evaluation, ascent: Ascent, steps: int) -> bool:
-    """Climb by at most so many steps, and return whether the ascent goes on."""
-    trial, gradient, curvature = ascent.trial, ascent.trial_gradient, ascent.trial_curvature
+def take_steps(evaluation: Evaluation, ascent: Ascent, floors: Floats, steps: int) -> bool:
+    """Climb by at most so many steps, and return whether the ascent goes on.
+
+    Where the height goes as log x, Newton overshoots to the floor and then only doubles x, which
+    takes 40 steps. So x shrinks by stages, and leaps when it is seen to double.
+    """
+    point, trial, lower = ascent.point, ascent.trial, ascent.lower
+    gradient, curvature = ascent.trial_gradient, ascent.trial_curvature
     for _ in range(steps):
+        for at in range(len(point)):
+            x = min(point[at], trial[at])
+            lower[at] = max(floors[at], x / 10 if x > _NEAR_FLOOR else 0)
         if not advance(ascent, value_gradient_hessian(evaluation, trial, gradient, curvature)):
             return False
-        for at in range(len(trial)):
-            # Newton only doubles x where the height goes as log x: 40 steps from an endless edge.
-            x = ascent.point[at]
-            if x < 1e-3 and abs(trial[at] - 2 * x) < x / 100:
+        for at in range(len(point)):
+            x = point[at]
+            if x < _NEAR_FLOOR and abs(trial[at] - 2 * x) < x / 100:
                 trial[at] = 100 * x
     return True
 

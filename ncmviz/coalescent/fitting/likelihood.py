@@ -105,8 +105,8 @@ class NetworkLikelihood:
         lower, upper = (bound.copy() for bound in self._bounds)
         if held is not None:
             lower[held] = upper[held] = point[held]
-        evaluation, ascent = self._evaluation(weights), begin(point, lower, upper, tolerance)
-        while take_steps(evaluation, ascent, 1 + _TERMS_PER_SLICE // (1 + self.terms)):
+        evaluation, ascent = self._evaluation(weights), begin(point, lower.copy(), upper, tolerance)
+        while take_steps(evaluation, ascent, lower, 1 + _TERMS_PER_SLICE // (1 + self.terms)):
             progress(0)
         return Peak(self._total(ascent.status[HEIGHT], weights), point)
 
