@@ -20,7 +20,6 @@ def _scores() -> None:
     ncmviz.log_likelihood("((A,B),(C,D));", "(A,B); (A,C); (A,D); (B,C);")
     ncmviz.fit(network, "((A,B),C); (A,B);")
     NetworkLikelihood(network, ncmviz.read_gene_trees("(A,B);")).probabilities(np.ones(1))
-    ncmviz.expected_gene_trees(network)
     ncmviz.common_log_likelihood(network, "((A,B),C);")
     graph = HistoryGraph.of_tree(network, ("A", "B"), {"A": "A", "B": "B"})
     factors = graph.factors(ncm_factors(2, 1.0))

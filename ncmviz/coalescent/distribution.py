@@ -8,9 +8,8 @@ import numpy as np
 
 from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import NCM, PROBABILITY
-from ncmviz.coalescent.engine.batches import score_all_trees
+from ncmviz.coalescent.engine.hypergraph import score_all_trees
 from ncmviz.coalescent.engine.join_rules import MAX_COMPLETE, MAX_LEAVES, all_gene_trees
-from ncmviz.coalescent.engine.plan import network_arrays
 from ncmviz.coalescent.factors import parameter_factors, parameters
 from ncmviz.coalescent.prior import Prior
 from ncmviz.errors import InputError, check_count, shown
@@ -106,8 +105,8 @@ def all_scores(
     network: Network, species_of: Mapping[str, str], table: Floats, algebra: int = PROBABILITY
 ) -> Floats:
     """The score of each of `all_gene_trees` on the individuals, under a table of factors."""
-    parents, leaf_of = network_arrays([network], [species_of[name] for name in sorted(species_of)])
-    return score_all_trees(parents, leaf_of, table, algebra)[0]
+    species = [species_of[name] for name in sorted(species_of)]
+    return score_all_trees(network, species, table, algebra)
 
 
 def listable_sample(network: Network, individuals: Individuals) -> dict[str, str]:

@@ -13,7 +13,6 @@ from ncmviz.coalescent.engine.join_rules import (
     MAX_LEAVES,
     JoinRules,
     blank_rules,
-    complete_rules,
     fill_tree_rules,
 )
 from ncmviz.coalescent.engine.limits import STEPS_PER_SLICE, Meter
@@ -27,31 +26,6 @@ from ncmviz.progress import Progress, part, silent
 # Contraction gains by what gene trees share. Large ones share little, and it then loses by not
 # keeping the separate parts of a network apart.
 _LEAST_CONTRACTED_TREES, _MOST_CONTRACTED_LEAVES = 4, 24
-
-
-def score_all_trees(
-    parents: Nodes, leaf_of: Nodes, table: Floats, algebra: int, *, progress: Progress = silent
-) -> Floats:
-    """scores[network, tree] for all the trees of `all_gene_trees`, on at most 7 individuals.
-
-    Networks come as `network_arrays` gives them, with `leaf_of[network, individual]`.
-    """
-    individuals = leaf_of.shape[1]
-    rules, keys = complete_rules(individuals)
-    steps = plan_sweeps(parents)
-    sampled = np.zeros(parents.shape[:2], np.int64)
-    np.add.at(sampled, (np.arange(len(parents))[:, None], leaf_of), keys)
-    scores = np.empty((len(parents), int(np.prod(np.arange(1, 2 * individuals - 2, 2)))))
-    done, arcs = 0, FULL
-    with growing_buffers(progress) as buffers:
-        while done < len(parents):
-            if arcs == FULL:
-                work = next(buffers)
-            done, arcs = _slice_of_networks(
-                done, steps, sampled, rules, table, algebra, work, scores
-            )
-            progress(done / len(parents))
-    return scores
 
 
 def score_patterns(
@@ -114,35 +88,6 @@ def sample_leaves(
     for node in range(len(individuals)):
         if individuals[node] >= 0:
             sampled[leaf_of[individuals[node]]] += node_keys[node]
-
-
-@lean_kernel
-def _slice_of_networks(
-    done: int,
-    steps: Records,
-    sampled: Keys,
-    rules: JoinRules,
-    table: Floats,
-    algebra: int,
-    work: SweepBuffers,
-    scores: Floats,
-) -> tuple[int, int]:
-    forget(work.memo)
-    factors, spent = table.reshape(table.size), 0
-    while done < len(steps) and spent < STEPS_PER_SLICE:
-        width = plan_width(steps[done])
-        eager = bool(np.bool_(False))  # a literal would compile a second copy of the sweep
-        arcs, first, stop = sweep(steps[done], width, sampled[done], rules, eager, table, work)
-        if arcs == FULL:
-            return done, FULL
-        evaluate(work.arcs[:arcs], factors, algebra, work.values[:stop])
-        for state in range(first, stop):
-            tree = -1
-            for column in range(width):
-                tree += work.states[state * width + column]
-            scores[done, tree] = work.values[state]
-        done, spent = done + 1, spent + arcs
-    return done, spent
 
 
 @lean_kernel

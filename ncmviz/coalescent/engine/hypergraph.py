@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -60,41 +61,17 @@ class HistoryGraph:
         sampled = np.empty(parents.shape[1], np.int64)
         sample_leaves(packed.individuals, node_keys, leaf_of[0], sampled)
         node_keys = node_keys[: len(packed.parents)]
-        return cls._swept(parents, sampled, rules, node_keys, len(individuals), progress)
+        with _sweeping(parents, sampled, rules, node_keys, len(individuals), progress) as graph:
+            return graph._copy()
 
     @classmethod
     def of_all_trees(cls, network: Network, species: Sequence[str]) -> HistoryGraph:
         """The trees of `all_gene_trees`, given the species of each of the sorted individuals."""
-        parents, leaf_of = network_arrays([network], species)
-        rules, keys = complete_rules(len(species))
-        sampled = np.zeros(parents.shape[1], np.int64)
-        np.add.at(sampled, leaf_of[0], keys)
-        return cls._swept(parents, sampled, rules, keys, len(species), silent)
+        with _sweeping_all_trees(network, species) as graph:
+            return graph._copy()
 
-    @classmethod
-    def _swept(
-        cls,
-        parents: Nodes,
-        sampled: Keys,
-        rules: JoinRules,
-        node_keys: Keys,
-        lineages: int,
-        progress: Progress,
-    ) -> HistoryGraph:
-        steps = plan_sweeps(parents)[0]
-        width = plan_width(steps)
-        shape = (STAGES * parents.shape[1], lineages + 1, lineages + 1)
-        with growing_buffers(progress) as buffers:
-            for work in buffers:
-                forget(work.memo)
-                arcs, first, stop = sweep(
-                    steps, width, sampled, rules, False, np.empty(shape), work
-                )
-                if arcs != FULL:
-                    break
-            states = work.states[: stop * width].reshape(stop, width).copy()
-            finals = first + np.argsort(states[first:].sum(axis=1))
-            return cls(work.arcs[:arcs].copy(), states, steps, finals, node_keys, shape)
+    def _copy(self) -> HistoryGraph:
+        return replace(self, arcs=self.arcs.copy(), states=self.states.copy())
 
     def factors(self, table: Floats) -> Floats:
         """A factor table, flattened as the arcs index it."""
@@ -126,6 +103,48 @@ class HistoryGraph:
         exact = np.empty(len(self.states), object)
         evaluate.py_func(self.arcs, None, COUNT, exact)  # type: ignore[attr-defined]
         return int(exact[self.finals].sum())
+
+
+def score_all_trees(
+    network: Network, species: Sequence[str], table: Floats, algebra: int
+) -> Floats:
+    """The values of the final states of `HistoryGraph.of_all_trees`, without keeping the graph."""
+    with _sweeping_all_trees(network, species) as graph:
+        return graph.values(graph.factors(table), algebra)[graph.finals]
+
+
+def _sweeping_all_trees(
+    network: Network, species: Sequence[str]
+) -> AbstractContextManager[HistoryGraph]:
+    parents, leaf_of = network_arrays([network], species)
+    rules, keys = complete_rules(len(species))
+    sampled = np.zeros(parents.shape[1], np.int64)
+    np.add.at(sampled, leaf_of[0], keys)
+    return _sweeping(parents, sampled, rules, keys, len(species), silent)
+
+
+@contextmanager
+def _sweeping(
+    parents: Nodes,
+    sampled: Keys,
+    rules: JoinRules,
+    node_keys: Keys,
+    lineages: int,
+    progress: Progress,
+) -> Iterator[HistoryGraph]:
+    """A graph that still lies in the sweep's buffers."""
+    steps = plan_sweeps(parents)[0]
+    width = plan_width(steps)
+    shape = (STAGES * parents.shape[1], lineages + 1, lineages + 1)
+    with growing_buffers(progress) as buffers:
+        for work in buffers:
+            forget(work.memo)
+            arcs, first, stop = sweep(steps, width, sampled, rules, False, np.empty(shape), work)
+            if arcs != FULL:
+                break
+        states = work.states[: stop * width].reshape(stop, width)
+        finals = first + np.argsort(states[first:].sum(axis=1))
+        yield HistoryGraph(work.arcs[:arcs], states, steps, finals, node_keys, shape)
 
 
 @lean_kernel

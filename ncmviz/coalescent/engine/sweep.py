@@ -1,6 +1,6 @@
-"""The one recursion: carry every possible set of lineages from the leaves to the root.
+"""The sweep: carry every possible set of lineages from the leaves to the root.
 
-The sweep records its work as arcs. An arc makes a target state from a left and a right one at
+It records its work as arcs. An arc makes a target state from a left and a right one at
 the price of a share (w/d) and an entry of a factor table; state 0 is the neutral one. Each
 history is one way to make a final state, so every score is the arcs read in some algebra.
 """
