@@ -266,4 +266,8 @@ def test_its_height_is_bounded_and_does_not_jump(editor):
     height = editor.root.bounding_box()["height"]
     editor.click(FROM_A)
     expect(editor.button("Move head")).to_be_visible()
-    assert editor.root.bounding_box()["height"] == height <= 400
+    assert editor.root.bounding_box()["height"] == height
+    # The editor fills its column, so the bounds are on its drawing and on what lies below it.
+    assert editor.canvas.bounding_box()["height"] <= 290
+    tau = editor.page.locator(".ncm-tau").bounding_box()
+    assert tau["y"] + tau["height"] <= editor.page.viewport_size["height"]
