@@ -1,6 +1,7 @@
 """One journey through the app, in the engines of Firefox and Safari."""
 
 import io
+from contextlib import suppress
 from xml.etree import ElementTree
 
 import pytest
@@ -40,11 +41,19 @@ def test_a_student_edits_explores_exports_and_shares(page, address):
 
 
 def expect_work(page, newick, tau):
-    assert parse_network(page.value(".ncm-newick textarea")) == parse_network(newick)
-    assert float(page.value(".ncm-tau > input").replace("∞", "inf")) == tau
-    shown = page.text(".ncm-score.ncm-ncm .ncm-score-value").replace("−", "-").replace(",", "")
-    score = log_likelihood(parse_network(newick), example_data("I").genes, tau=tau)
-    assert float(shown) == pytest.approx(score, abs=0.05)
+    def shown():
+        score = page.text(".ncm-score.ncm-ncm .ncm-score-value").replace("−", "-").replace(",", "")
+        with suppress(ValueError):  # no score yet
+            return parse_network(page.value(".ncm-newick textarea")), shown_tau(page), float(score)
+
+    network = parse_network(newick)
+    score = log_likelihood(network, example_data("I").genes, tau=tau)
+    expected = network, tau, pytest.approx(score, abs=0.05)
+    page.until(lambda: shown() == expected, expected)
+
+
+def shown_tau(page):
+    return float(page.value(".ncm-tau > input").replace("∞", "inf"))
 
 
 def open_view(page, tab, view):
@@ -63,8 +72,8 @@ def edit_by_dragging(page):
 def move_tau(page):
     slider = ".ncm-tau-track input"
     page.drag(page.point(slider, across=0.97), page.point(slider, across=0.6))
-    tau = float(page.value(".ncm-tau > input"))
-    assert 0.1 < tau < 10
+    page.until(lambda: 0.1 < shown_tau(page) < 10, "τ to move")
+    tau = shown_tau(page)
     expect_work(page, EDITED, tau)
     return tau
 

@@ -174,7 +174,8 @@ class Page:
         try:
             return wait.until(lambda _: condition())
         except exceptions.TimeoutException:
-            raise AssertionError(f"Waited in vain for {what}. Faults: {self.faults}") from None
+            screen = self.run("() => `${location.href}\\n${document.body.innerText}`")
+            raise AssertionError(f"Waited in vain for {what}. {self.faults}\n{screen}") from None
 
     def settle(self):
         self.until(lambda: self.run("() => !!document.querySelector('.ncm-app')?.settled"), "app")
@@ -221,7 +222,7 @@ class Page:
 
     @contextmanager
     def _loading(self):
-        assert self.faults == []
+        assert not (faults := self.faults), faults
         yield
         self.driver.execute_script(_NOTE_FAULTS)
         self.settle()
