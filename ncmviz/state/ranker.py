@@ -66,7 +66,11 @@ class Ranker:
 
             criteria = (criterion,) if criterion else CRITERIA
             ranking = find_best(
-                scene, criteria, progress, lambda found: self.searching.post(note, found)
+                scene,
+                criteria,
+                progress,
+                lambda found: self.searching.post(note, found),
+                lambda label: self.searching.post(setattr, self.searching, "label", label),
             )
             return ranking, ranking.records(scene.reticulations) if ranking else []
 

@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from ncmviz.errors import InputError
 from ncmviz.formats.workspace.searches import SearchRecord
 from ncmviz.inference.effort import search_effort, seconds_a_network
 from ncmviz.inference.landscape import Landscape, landscape
+from ncmviz.inference.prices import LONG_SECONDS, rough_time
 from ncmviz.inference.results import Scored, SearchResult
 from ncmviz.inference.score_table import ScoreTable
 from ncmviz.inference.search import search
@@ -73,6 +74,15 @@ class CandidateRanking:
         """The last rank that `table` can vouch for."""
         saved = (len(proof.networks) for proof in self.proofs if proof.criterion == criterion)
         return next(saved, len(self.table) + 1)
+
+    def climbed_to_best(self, record: SearchRecord) -> bool:
+        """Whether a local search's climbs bear on this ranking: the same prior and best score."""
+        name, table = cast(CriterionName, record.criterion), self.table
+        return (
+            record.climbs > 1
+            and setting_for(name, prior_of(record)) == setting_for(name, self.prior)
+            and any(table.candidates[at] == record.networks[0] for at in table.optima(name))
+        )
 
     def top(self, criterion: CriterionName, count: int) -> list[Scored]:
         count = min(count, self.known_ranks(criterion))
@@ -181,8 +191,16 @@ def find_best(
     criteria: Sequence[CriterionName],
     progress: Progress,
     found: Callable[[SearchRecord], None],
+    announce: Callable[[str], None],
 ) -> CandidateRanking | None:
-    """Rank every candidate if that is affordable, and else report what local search finds."""
+    """Rank every candidate if that is affordable, and else report what local search finds.
+
+    `announce` is given the words for each local search's progress bar.
+    """
+
+    def forecast(criterion: CriterionName, seconds: float) -> None:
+        wait = f" by {criterion.upper()}, for {rough_time(seconds)}"
+        announce("Searching" + wait * (seconds >= LONG_SECONDS))
 
     def report(result: SearchResult) -> None:
         if (record := _record(scene, result)).networks:
@@ -193,7 +211,8 @@ def find_best(
     if effort.affordable and "ml" not in criteria:
         return _complete(_landscape(scene, progress, report), instant=False)
     for stage, criterion in enumerate(criteria):
-        record = search_locally(scene, criterion, nth_part(progress, stage, len(criteria)), report)
+        share = nth_part(progress, stage, len(criteria))
+        record = search_locally(scene, criterion, share, report, partial(forecast, criterion))
         if record.networks:
             found(record)
     return None
@@ -204,6 +223,7 @@ def search_locally(
     criterion: CriterionName,
     progress: Progress,
     report: Callable[[SearchResult], None] | None = None,
+    forecast: Callable[[float], None] | None = None,
 ) -> SearchRecord:
     result = search(
         scene.genes,
@@ -215,6 +235,7 @@ def search_locally(
         exhaustive=False,
         progress=progress,
         report=report,
+        forecast=forecast,
     )
     return _record(scene, result)
 
@@ -240,9 +261,12 @@ def _record(scene: Scene, result: SearchResult) -> SearchRecord:
     # A search by MDC can reach networks on which NCM is too costly to plot.
     best = tuple(s.network for s in result.best if is_ml or not math.isnan(s.log_likelihood))
     tried = result.fitted if is_ml else result.candidates
-    return SearchRecord(
+    record = SearchRecord(
         result.criterion, scene.reticulations, scene.tau, best, tried, False, scene.prior_mean
     )
+    if best[:1] != (result.network,):
+        return record
+    return replace(record, climbs=result.climbs, climbs_agreeing=result.climbs_agreeing)
 
 
 def _complete(table: Landscape, *, instant: bool) -> CandidateRanking:

@@ -117,7 +117,7 @@ async def test_what_was_not_searched_is_not_called_best(monkeypatch):
     await screen.change(view="compare", view_options={"compare.more": True})
     assert "%" in screen.text("leaders")
     monkeypatch.setattr(
-        ranking, "find_best", lambda scene, criteria, progress, _: endless(progress)
+        ranking, "find_best", lambda scene, criteria, progress, *_: endless(progress)
     )
     click(screen.explorer, "search")
     await until(lambda: "%" not in screen.text("leaders"))

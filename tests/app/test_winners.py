@@ -6,7 +6,9 @@ import ncmviz
 from ncmviz.app.panels.compare.claims import claims
 from ncmviz.coalescent.fitting import fit as fitting
 from ncmviz.formats.workspace.file import parse_workspace, workspace_bytes
-from ncmviz.state import fits
+from ncmviz.inference import effort
+from ncmviz.inference.results import climbs_sentence
+from ncmviz.state import fits, ranking
 from ncmviz.state.fits import Fitted
 from ncmviz.state.scene import DataSet
 from ncmviz.text import amount
@@ -91,6 +93,25 @@ async def test_a_search_by_ml_is_saved_and_never_proved(monkeypatch):
     assert (record.criterion, record.proved, record.candidates) == ("ml", False, expected.fitted)
     again = await Screen().open(await screen.stored())
     assert f"Not proved: a search fitted {expected.fitted} networks" in again.text("winners")
+
+
+@pytest.mark.slow
+@on_loop
+async def test_a_local_search_says_how_long_it_takes_and_how_many_climbs_agreed(monkeypatch):
+    monkeypatch.setattr(ranking, "_UNASKED", 0)
+    monkeypatch.setattr(ranking, "LONG_SECONDS", 0)
+    monkeypatch.setattr(effort, "PROOF_SECONDS", 0)
+    screen, labels = await Screen().open(), []
+    screen.state.ranker.searching.observe(lambda change: labels.append(change.new), "label")
+    await screen.click("search", "ncm")
+    assert labels[-1].startswith("Searching by NCM, for about")
+    expected = ncmviz.search(screen.state.scene.genes, reticulations=1, exhaustive=False)
+    words = climbs_sentence(expected.climbs_agreeing, expected.climbs)
+    assert words in screen.text("winners")
+    again = await Screen().open(await screen.stored())
+    assert words in again.text("winners")
+    # They climbed under another prior.
+    assert words not in (await again.change(tau=1.0)).text("winners").partition("MDC minimise")[0]
 
 
 @on_loop

@@ -28,6 +28,9 @@ class SearchRecord:
     proved: bool
     """Whether those were all the candidates."""
     prior_mean: float = 1.0
+    climbs: int = 0
+    climbs_agreeing: int = 0
+    """How many of a local search's `climbs` ended at the score of the first network."""
 
     @property
     def species(self) -> tuple[str, ...]:
@@ -35,6 +38,7 @@ class SearchRecord:
 
 
 def search_to_json(record: SearchRecord) -> dict[str, Any]:
+    climbs = {"climbs": record.climbs, "climbs_agreeing": record.climbs_agreeing}
     return {
         "criterion": record.criterion,
         "reticulations": int(record.reticulations),
@@ -43,13 +47,15 @@ def search_to_json(record: SearchRecord) -> dict[str, Any]:
         "candidates": int(record.candidates),
         "proved": record.proved,
         "networks": list(map(str, record.networks)),
-    }
+    } | (climbs if record.climbs else {})
 
 
 def search_from_json(field: Field) -> SearchRecord:
     field.allow_only(
-        "criterion", "reticulations", "tau", "prior_mean", "candidates", "proved", "networks"
-    )
+        "criterion", "reticulations", "tau", "prior_mean", "candidates", "proved", "networks",
+        "climbs", "climbs_agreeing",
+    )  # fmt: skip
+    climbs = field["climbs"].otherwise(0).whole(least=0, most=2**31)
     limit = field["reticulations"].whole(least=0, most=MAX_RETICULATIONS)
     networks = tuple(n.parsed(parse_network) for n in field["networks"].items(most=_MAX_NETWORKS))
     is_within = all(len(network.reticulations) <= limit for network in networks)
@@ -63,4 +69,6 @@ def search_from_json(field: Field) -> SearchRecord:
         field["candidates"].whole(least=1, most=2**63),
         field["proved"].flag() and field["criterion"].value != "ml",
         prior_mean_from_json(field["prior_mean"].otherwise(1)),
+        climbs,
+        field["climbs_agreeing"].otherwise(0).whole(least=0, most=climbs),
     )

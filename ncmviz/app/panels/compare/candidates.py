@@ -126,7 +126,7 @@ class CandidatesPanel(LeadersPanel):
         self._figure.show_front(with_support)
         corner = scene.option("compare.plot") == "leaders"
         self._figure.frame(standings.picture, [scores[scene.network], *self._marked], corner=corner)
-        self.sentence.show(self.lag(ranking) or _sentence(standings, ml, corner=corner))
+        self.sentence.show(self.lag(ranking) or _sentence(standings, ml, self.state, corner=corner))
 
     def _show_controls(self, scene: Scene) -> None:
         name, ranking = scene.option("compare.rank_by"), self.state.ranking
@@ -177,13 +177,13 @@ class CandidatesPanel(LeadersPanel):
             self.state.edit(nearest[0].network)
 
 
-def _sentence(standings: _Standings, ml: MlRanking, *, corner: bool) -> Content:
+def _sentence(standings: _Standings, ml: MlRanking, state: State, *, corner: bool) -> Content:
     ranking, picture, name = standings.ranking, standings.picture, standings.listing[0]
     if name == "ml":
         if ml.is_pending or not ml.ranks:
             return "Fitting…" if ml.is_pending else "No network has been fitted on these data."
         first = "Row 1 fits the gene trees best by ", CRITERION_NAMES["ml"], ". "
-        return first, coverage(name, ranking, ml)
+        return first, coverage(name, ranking, ml, state)
     if ranking.kind == "few" and ranking.candidates == 1:
         slow = "Each network takes a while to score on these data. "
         return slow, tag("b", "Find best"), " starts a search."
@@ -197,7 +197,7 @@ def _sentence(standings: _Standings, ml: MlRanking, *, corner: bool) -> Content:
         (NCM, " and ", MDC),
         " agree on a best network" if agree else " choose different networks",
         f" ({', '.join(ties)}). " if ties else ". ",
-        coverage(name, ranking, ml),
+        coverage(name, ranking, ml, state),
         " Only its leaders were saved." * (ranking.kind == "saved"),
         " Shading stands for all but the leaders." * bool(picture.density and not corner),
     )

@@ -9,6 +9,7 @@ from ncmviz.app.widgets.controls import button, select
 from ncmviz.coalescent.criteria import CriterionName, criterion_named
 from ncmviz.figures.glossary import term
 from ncmviz.formats.networks import parse_network
+from ncmviz.inference.results import climbs_sentence
 from ncmviz.markup import Markup, tag
 from ncmviz.state.ml_ranking import MlRanking
 from ncmviz.state.ranking import CandidateRanking
@@ -72,7 +73,7 @@ class LeadersPanel(Panel):
             self.refresh_safely(self.state.scene)
 
 
-def coverage(name: CriterionName, ranking: CandidateRanking, ml: MlRanking) -> str:
+def coverage(name: CriterionName, ranking: CandidateRanking, ml: MlRanking, state: State) -> str:
     """How many networks a criterion's winner has beaten, and whether those are all."""
     count = ranking.candidates
     if name == "ml":
@@ -80,6 +81,11 @@ def coverage(name: CriterionName, ranking: CandidateRanking, ml: MlRanking) -> s
         return f"Not proved: {'a search' if ml.searched else 'no search yet;'} fitted {fitted}."
     if ranking.proved:
         return f"Exhaustive search: all {count:,} networks scored."
+    for record in state.ranker.searches.about(state.scene):
+        if record.criterion == name and ranking.climbed_to_best(record):
+            climbs = climbs_sentence(record.climbs_agreeing, record.climbs)
+            scored = counted(record.candidates, "network")
+            return f"Not proved: a search by {name.upper()} scored {scored}. {climbs}"
     if ranking.kind == "neighbours":
         return f"Not proved: only {count:,} nearby networks scored."
     return f"Not proved: only {counted(count, 'network')} scored."

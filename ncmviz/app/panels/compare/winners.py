@@ -131,10 +131,11 @@ class WinnersPanel(LeadersPanel):
             claim = " ".join(claims(fitted)) if fitted else ""
             ties = f" This is one of {winner.ties:,} that tie." if winner.ties > 1 else ""
             marks = _truth_mark(winner, self.state.scene.truth), _shortfall_mark(shortfall)
+            covered = coverage(name, ranking, ml, self.state)
             body = (
                 picture_button(picture, "load", winner.network, hint=hint, classes=""),
                 tag("div", tag("p", claim, class_="ncm-claim", title=_SHARE), marks),
-                tag("div", note(coverage(name, ranking, ml), ties), search, class_="ncm-coverage"),
+                tag("div", note(covered, ties), search, class_="ncm-coverage"),
             )
         return tag("section", head, body, class_=f"ncm-winner ncm-winner-{name}")
 
