@@ -129,11 +129,6 @@ def _how_sure(subject: Subject, offer: Offer) -> Iterator[Content]:
             for rival in result.indistinguishable
         )
         yield table(["Networks that fit as well", "Δ log L", "Support"], rows, "lrr")
-        yield remark(
-            "Δ log L and the supports assume that all loci share their branch lengths. A network "
-            "that is far behind is listed because it displays the same trees as the result, and "
-            "fits as well once the loci have two classes of lengths."
-        )
     yield remark(" ".join(result.notes()))
 
 

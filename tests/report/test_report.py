@@ -67,7 +67,9 @@ def test_alternatives_rivals_and_a_criterion_that_differs_are_shown():
     page = report_page(Subject(changed))
     for expected in ("B → C (25%)", "B → C −1.5 25%", "MDC differs. Found by a local search."):
         assert expected in words(page)
-    assert "two classes of lengths" in page
+    far = ResultTable("", Rival, [Rival(turned, 26.0, 0.0, "B → C")])
+    assert "two classes of branch lengths" not in page
+    assert "two classes of branch" in report_page(Subject(replace(changed, indistinguishable=far)))
     assert f'aria-label="{turned.topology()}"' in page
     assert "NCM would be too slow" in words(page) and "Tidwell" not in page
 
