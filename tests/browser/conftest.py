@@ -6,6 +6,9 @@ import pytest
 from tests.browser.drivers.app import App, chromium, served
 from tests.browser.drivers.engines import ENGINES, launched
 
+# JupyterLab starts a debugger, whose advice on stderr would count as a fault of the kernel.
+os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"
+
 
 def require(*programs):
     if missing := [name for name in programs if not shutil.which(name)]:

@@ -58,7 +58,10 @@ _NOT_READY = (
 _NOTE_FAULTS = """
     window.faults = [];
     console.error = (...parts) => window.faults.push(`console: ${parts.join(' ')}`);
-    addEventListener('error', ({ message }) => window.faults.push(`page: ${message}`));
+    addEventListener('error', ({ message }) => {
+        // This one says only that a resize is put off to the next frame.
+        if (!message.startsWith('ResizeObserver loop')) window.faults.push(`page: ${message}`);
+    });
     addEventListener('unhandledrejection', ({ reason }) => window.faults.push(`page: ${reason}`));
 """
 
