@@ -184,8 +184,11 @@ class LandscapeFigure:
         board, shown = picture.board, picture.corner if corner else slice(None)
         self._shade(None if corner else picture.density)
         costs, likelihoods = board.mdc_costs[shown], board.log_likelihoods[shown]
+        marked = np.array([scored.mdc_cost for scored in own])
+        low, high = _extent(np.append(costs, marked))
         self._sources["frame"].data = {
-            "x": _extent(np.append(costs, [scored.mdc_cost for scored in own])),
+            # A pin's name stands to its right.
+            "x": _extent(np.r_[low, high, marked + 0.15 * (high - low)]),
             "y": _extent(np.append(likelihoods, [scored.log_likelihood for scored in own])),
         }
 
