@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 
-import numpy as np
-
 from ncmviz.coalescent.histories.listing import Histories
 from ncmviz.errors import InputError
 from ncmviz.figures.drawings.network import draw_network
@@ -35,7 +33,7 @@ def gene_tree_drawings(scene: Scene) -> Markup:
         caption = tag("b", counted(loci, "locus", "loci")), tag("code", newick(tree)[:-1])
         return drawing(Network.from_tree(tree), caption)
 
-    order = np.argsort(-genes.weights.round(9), kind="stable")
+    order = genes.commonest_first()
     cards = tag("span", map(card, order[:_MOST_TREES]), class_="ncm-lesson-drawings")
     if len(order) > _MOST_TREES:
         cards += tag("small", f"The {_MOST_TREES} commonest of {len(order):,} gene trees")

@@ -135,6 +135,10 @@ class GeneTrees(Tabular):
         """The total weight, which is the number of loci unless the trees carry weights."""
         return round(float(self.weights.sum()), 9)
 
+    def commonest_first(self) -> list[int]:
+        """The indices of the topologies, by falling weight. Rounding error breaks no tie."""
+        return np.argsort(-self.weights.round(9), stable=True).tolist()
+
     @cached_property
     def missing(self) -> dict[str, float]:
         """For each species that some trees lack, the number of loci that lack it."""

@@ -214,7 +214,7 @@ def _shortfall_mark(shortfall: float | None) -> Markup | None:
 
 
 def _commonest(genes: GeneTrees) -> Markup:
-    order = (-genes.weights.round(9)).argsort(kind="stable")
+    order = genes.commonest_first()
     leaves = len(genes.individuals)
     shown = order[: _TREES_SHOWN * (leaves <= _MOST_LEAVES_SHOWN)]
     width = 58 + 5 * min(max(map(len, genes.individuals)), 10)

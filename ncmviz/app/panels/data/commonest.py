@@ -18,7 +18,7 @@ def commonest(genes: GeneTrees) -> Markup:
             draw_tree(genes.topologies[tree], width=120),
             tag("figcaption", percent(genes.weights[tree] / genes.weights.sum())),
         )
-        for tree in (-genes.weights.round(9)).argsort(kind="stable")[:_TREES]
+        for tree in genes.commonest_first()[:_TREES]
     )
     heading = tag("h3", "The commonest gene trees, and their shares of the loci")
     return tag("div", heading, tag("div", figures), class_="ncm-tree-row")

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.histories.controls import ArrowKeys, StyledFigure
 from ncmviz.app.panels.histories.terms import KEPT, draw_sum, history_at
@@ -163,7 +161,7 @@ class HistoriesPanel(Panel):
     def _trees(self) -> tuple[list[int], int]:
         """The topologies, most frequent first, and the place of the open one."""
         scene = self.state.scene
-        order = np.argsort(-scene.genes.weights.round(9), stable=True).tolist()
+        order = scene.genes.commonest_first()
         return order, order.index(scene.genes.topologies.index(scene.open_gene_tree))
 
     def _open_tree(self, place: int) -> None:
