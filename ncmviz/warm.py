@@ -42,6 +42,10 @@ def _search() -> None:
     scores.density()
 
 
+def _studies() -> None:
+    ncmviz.ordering("((A,B),C);").headline()
+
+
 def warm_search() -> None:
     """Compile or load just the kernels that a search runs."""
     _scores()
@@ -50,7 +54,7 @@ def warm_search() -> None:
 
 def warm() -> None:
     compileall.compile_dir(Path(__file__).parent, quiet=1)
-    for exercise in (_scores, _simulation, _heterotachy, _search):
+    for exercise in (_scores, _simulation, _heterotachy, _search, _studies):
         print(f"Compiling the kernels for {exercise.__name__.lstrip('_')}", flush=True)
         exercise()
 

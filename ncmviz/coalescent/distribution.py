@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Mapping
+from itertools import compress
 from numbers import Real
-
-import numpy as np
 
 from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import NCM, PROBABILITY
@@ -125,5 +124,6 @@ def _frequencies(probabilities: Floats, species_of: dict[str, str], loci: float)
     if not (isinstance(loci, Real) and 0 < loci < math.inf):
         raise InputError(f"The number of loci must be finite and above 0, not {shown(loci)}.")
     trees, weights = all_gene_trees(tuple(species_of)), loci * probabilities
-    possible = np.flatnonzero(weights > 0)
-    return GeneTrees(tuple(trees[i] for i in possible), weights[possible], species_of)
+    if not (is_possible := weights > 0).all():
+        trees = tuple(compress(trees, is_possible))
+    return GeneTrees(trees, weights[is_possible], species_of)

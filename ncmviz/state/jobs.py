@@ -19,9 +19,16 @@ from ncmviz.progress import Cancelled, Progress
 Result = TypeVar("Result")
 
 _SECONDS_BETWEEN_REPORTS = 0.2
+_REPAINT_SECONDS = 0.1
 # Threads are reused, because each keeps scoring buffers and a heap of its own.
 _threads = ThreadPoolExecutor(max_workers=64)
 _log = logging.getLogger(__name__)
+
+
+def wait_for_repaint(progress: Progress) -> None:
+    """From inside `work`, before a slow part that would take the processor from the page."""
+    time.sleep(_REPAINT_SECONDS)
+    progress(0)
 
 
 class Activity(traitlets.HasTraits):

@@ -11,7 +11,6 @@ from ncmviz.progress import Progress
 from ncmviz.state.jobs import Activity, Job
 from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import DataSet, Scene
-from ncmviz.state.scores import ScoreCache
 from ncmviz.state.searches import SearchLog, prior_of, problem_of
 
 if TYPE_CHECKING:
@@ -115,7 +114,7 @@ class Ranker:
             from ncmviz.state.ranking import rank, rank_again
 
             if complete is None:
-                ranking = rank(scene, records, ScoreCache(self._cache), progress)
+                ranking = rank(scene, records, self._cache, progress)
             else:
                 ranking = rank_again(
                     scene, complete, progress, lambda early: self.following.post(present, early)

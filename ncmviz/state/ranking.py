@@ -21,13 +21,16 @@ from ncmviz.errors import InputError
 from ncmviz.formats.workspace.searches import SearchRecord
 from ncmviz.inference.effort import search_effort, seconds_a_network
 from ncmviz.inference.landscape import Landscape, landscape
-from ncmviz.inference.prices import LONG_SECONDS, rough_time
+from ncmviz.inference.prices import LONG_SECONDS, SECONDS_TO_BUILD, rough_time
 from ncmviz.inference.results import Scored, SearchResult
 from ncmviz.inference.score_table import ScoreTable
 from ncmviz.inference.search import search
+from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.moves import legal_moves, neighbours
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, nth_part, part
+from ncmviz.state.jobs import wait_for_repaint
+from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import Renames, Scene, name_after, with_renames
 from ncmviz.state.scores import ScoreCache, setting_for
 from ncmviz.state.searches import prior_of
@@ -142,12 +145,12 @@ class CandidateRanking:
 
 
 def rank(
-    scene: Scene, records: Sequence[SearchRecord], scores: ScoreCache, progress: Progress
+    scene: Scene, records: Sequence[SearchRecord], cache: ResultCache, progress: Progress
 ) -> CandidateRanking:
     """The best ranking that needs no asking, given what searches of this problem have found."""
     # The score card goes first: on slow data, a second sweep would double its time and memory.
     with suppress(InputError):
-        scores.both(scene.network, scene.genes, scene.prior, part(progress, 0, 0))
+        ScoreCache(cache).both(scene.network, scene.genes, scene.prior, part(progress, 0, 0))
     species = scene.network.species
     effort = search_effort(scene.genes, reticulations=scene.reticulations, species=species)
     if effort.is_quick(_UNASKED):
@@ -162,7 +165,7 @@ def rank(
     found = [network for record in records for network in record.networks]
     if len(proofs) == len(CRITERIA):
         return CandidateRanking(_scored(scene, found, progress), "saved", proofs=proofs)
-    return _nearby(scene, found, scores, progress)
+    return _nearby(scene, found, cache, progress)
 
 
 def rank_again(
@@ -291,23 +294,34 @@ def _landscape(
 
 
 def _nearby(
-    scene: Scene, found: Iterable[Network], scores: ScoreCache, progress: Progress
+    scene: Scene, found: Iterable[Network], cache: ResultCache, progress: Progress
 ) -> CandidateRanking:
     network, genes, limit = scene.network, scene.genes, scene.reticulations
     known = [network, *found, *(pin.network for pin in scene.comparable_pins)]
-    each = seconds_a_network(genes, network.species, len(network.reticulations), "ncm")
-    if (each + 3e-4) * len(legal_moves(network, max_reticulations=limit)) <= _UNASKED_NEIGHBOURS:
-        progress(0)
-        nearby = known + neighbours(network, max_reticulations=limit)
-        return CandidateRanking(_scored(scene, nearby, progress), "neighbours")
+    around = partial(_quick_neighbours, network, genes, limit, progress)
+    if nearby := cache.fetch(("neighbours", network, genes, limit), around):
+        return CandidateRanking(_scored(scene, known + nearby, progress), "neighbours")
     # Each is slow, so they are shared with the score card and with the next such ranking.
-    few = _distinct(known)
+    few, scores = _distinct(known), ScoreCache(cache)
     both = [
         scores.both(one, genes, scene.prior, nth_part(progress, done, len(few)))
         for done, one in enumerate(few)
     ]
     likelihoods, costs = np.array([(s.log_likelihood, s.mdc_cost) for s in both]).T.copy()
     return CandidateRanking(_table(scene, few, likelihoods, costs), "few")
+
+
+def _quick_neighbours(
+    network: Network, genes: GeneTrees, limit: int, progress: Progress
+) -> list[Network]:
+    """The network and those one move away, or none if they would take too long to score."""
+    each = seconds_a_network(genes, network.species, len(network.reticulations), "ncm")
+    moves = len(legal_moves(network, max_reticulations=limit))
+    if (each + SECONDS_TO_BUILD) * moves > _UNASKED_NEIGHBOURS:
+        return []
+    if SECONDS_TO_BUILD * moves > _INSTANT:
+        wait_for_repaint(progress)
+    return [network, *neighbours(network, max_reticulations=limit)]
 
 
 def _scored(scene: Scene, networks: Iterable[Network], progress: Progress) -> ScoreTable:

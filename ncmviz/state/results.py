@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 _BUDGET_BYTES = 36_000_000
 _SECONDS_BETWEEN_LOOKS = 0.05
-_SAMPLE = 16
+_SAMPLE, _DEEP_SAMPLE = 16, 4
 _DEEPEST = 8
 _BYTES_A_NODE = 560
 """Of a network, with all that it may come to cache."""
@@ -103,11 +103,12 @@ def approximate_bytes(root: object) -> int:
             if isinstance(value.base, np.ndarray):
                 return size(value.base, depth)
             return 0 if isinstance(value, np.memmap) else value.nbytes
+        sample = _SAMPLE if depth < _DEEPEST / 2 else _DEEP_SAMPLE
         if isinstance(value, dict):
-            parts = [*islice(value, _SAMPLE), *islice(value.values(), _SAMPLE)]
-            scale = max(len(value) / _SAMPLE, 1)
+            parts = [*islice(value, sample), *islice(value.values(), sample)]
+            scale = max(len(value) / sample, 1)
         elif isinstance(value, list | tuple | set | frozenset):
-            parts, scale = list(islice(value, _SAMPLE)), max(len(value) / _SAMPLE, 1)
+            parts, scale = list(islice(value, sample)), max(len(value) / sample, 1)
         else:
             parts, scale = list(getattr(value, "__dict__", {}).values()), 1
         inside = sum(size(part, depth + 1) for part in parts) if depth < _DEEPEST else 0

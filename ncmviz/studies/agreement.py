@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from ncmviz.inference.exhaustive.search import Optima
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.resolutions import tree_count
 from ncmviz.phylo.trees import newick
-from ncmviz.progress import Progress, part, silent
+from ncmviz.progress import Progress, nth_part, part, silent
 from ncmviz.studies.limits.data_sets import both_optima, optima_columns
 from ncmviz.tabular import Columns, Tabular
 from ncmviz.text import counted
@@ -128,46 +129,73 @@ def agreement(
     >>> found.disjoint, found.sets
     (12, 455)
     """
+    sizes, prior = [(gene_trees, most_sets)], Prior(tau, prior_mean)
+    return agreement_by_size(species, reticulations, prior, sizes, repeats, seed, progress)[0]
+
+
+def agreement_by_size(
+    species: int,
+    reticulations: int,
+    prior: Prior,
+    sizes: Sequence[tuple[int, int]],
+    repeats: bool,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> list[Agreement]:
+    """`agreement` for several pairs of `gene_trees` and `most_sets`, from one table of scores."""
     _check_size(species, reticulations)
-    trees = tree_count(species)
-    most = MAX_GENE_TREES if repeats else min(trees, MAX_GENE_TREES)
-    check_count(gene_trees, "The number of gene trees in a set", least=1, most=most)
-    check_count(most_sets, "The number of sets", least=1, most=MAX_SETS)
     check_seed(seed)
-    prior = Prior(tau, prior_mean)
-    rng, names = random_numbers(seed), tuple("ABCDEFG"[:species])
-    # A set with repeats is a set without, from a longer row: subtract 0, 1, 2, … from it.
-    shift = np.arange(gene_trees) * repeats
-    row = trees + int(shift[-1])
-    exhaustive = math.comb(row, gene_trees) <= most_sets
-    total = min(math.comb(row, gene_trees), most_sets)
-    space = candidates(names, reticulations, progress=part(progress, 0, 0))
-    networks = len(space)
-    if total * gene_trees * networks > _MAX_SUMS:
-        raise InputError(
-            f"{total:,} sets against {networks:,} networks are too many. Set most_sets to "
-            f"{_MAX_SUMS // (gene_trees * networks):,} or fewer."
-        )
-    tables = [_table(space, criterion, prior, part(progress, 0, 0)) for criterion in CRITERIA]
-    listed = combinations(range(row), gene_trees)
-    size = max(_SUMS_PER_SLICE // max(networks * gene_trees, row), 1)
-    identical, disjoint = 0, []
-    for start in range(0, total, size):
-        progress(start / total)
-        count = min(size, total - start)
-        if exhaustive:
-            sets = np.array(list(islice(listed, count)))
-        else:
-            sets = np.sort(rng.random((count, row)).argpartition(gene_trees - 1)[:, :gene_trees])
-        sets -= shift
-        ncm, mdc = (is_best(table[sets].sum(axis=1)) for table in tables)
-        identical += int(np.count_nonzero((ncm == mdc).all(axis=1)))
-        disjoint.append(sets[~(ncm & mdc).any(axis=1)])
-    apart = np.concatenate(disjoint)
-    overlapping = total - identical - len(apart)
-    return Agreement(
-        names, gene_trees, reticulations, tau, exhaustive, identical, overlapping, apart, prior_mean
-    )
+    names, idle = tuple("ABCDEFG"[:species]), part(progress, 0, 0)
+    space = candidates(names, reticulations, progress=idle)
+    samples = [_Sets(tree_count(species), *size, repeats, len(space)) for size in sizes]
+    tables = _tables(space, prior, idle)
+
+    def compare(sample: _Sets, stage: Progress) -> Agreement:
+        identical, disjoint = 0, []
+        for sets in sample.slices(seed, stage):
+            ncm, mdc = (is_best(table[sets.T].sum(axis=0)) for table in tables)
+            identical += int(np.count_nonzero((ncm == mdc).all(axis=1)))
+            disjoint.append(sets[~(ncm & mdc).any(axis=1)])
+        apart = np.concatenate(disjoint)
+        counts = identical, sample.total - identical - len(apart), apart
+        design = names, sample.size, reticulations, prior.tau, sample.exhaustive
+        return Agreement(*design, *counts, prior.mean)
+
+    return [compare(each, nth_part(progress, i, len(samples))) for i, each in enumerate(samples)]
+
+
+class _Sets:
+    """Every set of `size` among some trees or, if those are too many, a uniform sample."""
+
+    def __init__(self, trees: int, size: int, most_sets: int, repeats: bool, networks: int) -> None:
+        largest = MAX_GENE_TREES if repeats else min(trees, MAX_GENE_TREES)
+        check_count(size, "The number of gene trees in a set", least=1, most=largest)
+        check_count(most_sets, "The number of sets", least=1, most=MAX_SETS)
+        # A set with repeats is a set without, from a longer row: subtract 0, 1, 2, … from it.
+        self._shift = np.arange(size) * repeats
+        self._row = trees + int(self._shift[-1])
+        self._at_once = max(_SUMS_PER_SLICE // max(networks * size, self._row), 1)
+        possible = math.comb(self._row, size)
+        self.size, self.total = size, min(possible, most_sets)
+        self.exhaustive = possible <= most_sets
+        if self.total * size * networks > _MAX_SUMS:
+            raise InputError(
+                f"{self.total:,} sets against {networks:,} networks are too many. Set most_sets to "
+                f"{_MAX_SUMS // (size * networks):,} or fewer."
+            )
+
+    def slices(self, seed: int, progress: Progress) -> Iterator[Ints]:
+        """[set, gene tree]"""
+        rng, size = random_numbers(seed), self.size
+        listed = chain.from_iterable(combinations(range(self._row), size))
+        for start in range(0, self.total, self._at_once):
+            progress(start / self.total)
+            count = min(self._at_once, self.total - start)
+            if self.exhaustive:
+                sets = np.fromiter(listed, np.int64, count * size).reshape(count, size)
+            else:
+                sets = np.sort(rng.random((count, self._row)).argpartition(size - 1)[:, :size])
+            yield sets - self._shift
 
 
 def can_compare(species: int, reticulations: int) -> bool:
@@ -184,10 +212,9 @@ def _check_size(species: int, reticulations: int) -> None:
         )
 
 
-def _table(space: Candidates, criterion: CriterionName, prior: Prior, progress: Progress) -> Floats:
-    """losses[gene tree, candidate]."""
+def _tables(space: Candidates, prior: Prior, progress: Progress) -> list[Floats]:
+    """Each criterion's losses[gene tree, candidate]."""
     genes = GeneTrees.from_frequencies(dict.fromkeys(all_gene_trees(space.species), 1.0))
-    blocks = BatchScorer(genes, space, None).blocks(
-        np.eye(len(genes.topologies)), criterion, prior, np.asarray, progress=progress
-    )
-    return np.hstack([np.array(rows) for _, rows in blocks])
+    scorer, each_alone = BatchScorer(genes, space, None), np.eye(len(genes.topologies))
+    streams = (scorer.blocks(each_alone, c, prior, np.asarray, progress=progress) for c in CRITERIA)
+    return [np.hstack([np.array(rows) for _, rows in blocks]) for blocks in streams]

@@ -12,6 +12,7 @@ from ncmviz.coalescent.distribution import Individuals, ncm_expected_gene_trees
 from ncmviz.coalescent.engine.hypergraph import HistoryGraph
 from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.scores import extra_lineages
+from ncmviz.compiled import kernel
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import Tree, newick
@@ -43,16 +44,9 @@ class Ordering(Tabular):
     def inversions(self) -> Ints:
         """How many inverted pairs each tree is in."""
         order = np.argsort(self.surprisals)
-        costs, levels = np.unique(self.costs[order], return_inverse=True)
-        rising = self.surprisals[order]
-        # cheaper[i, level]: how many of the i likeliest trees are below that level of cost.
-        cheaper = np.zeros((len(order) + 1, len(costs) + 1), np.int32)
-        np.cumsum(levels[:, None] < np.arange(len(costs) + 1), axis=0, out=cheaper[1:])
-        likelier = np.searchsorted(rising, rising - tie_margin(rising))
-        not_rarer = np.searchsorted(rising, rising + tie_margin(rising))
+        rising, levels = self.surprisals[order], self.costs[order].astype(np.int64)
         counts = np.empty(len(order), np.int64)
-        counts[order] = likelier - cheaper[likelier, levels + 1]
-        counts[order] += cheaper[-1, levels] - cheaper[not_rarer, levels]
+        counts[order] = _count_inversions(levels - levels.min(), rising, tie_margin(rising))
         return counts
 
     @property
@@ -96,6 +90,24 @@ class Ordering(Tabular):
             "ncm_probability": np.exp(-self.surprisals),
             "inversions": self.inversions,
         }
+
+
+@kernel
+def _count_inversions(costs: Ints, rising: Floats, margins: Floats) -> Ints:
+    """For each tree, from the likeliest on: the likelier that cost more, and the rarer less."""
+    counts = np.zeros(len(costs), np.int64)
+    likelier, rarer = np.zeros(costs.max() + 1, np.int64), np.bincount(costs)
+    low = high = 0
+    for tree, cost in enumerate(costs):
+        while rising[low] < rising[tree] - margins[tree]:
+            likelier[costs[low]] += 1
+            low += 1
+        while high < len(costs) and rising[high] < rising[tree] + margins[tree]:
+            rarer[costs[high]] -= 1
+            high += 1
+        for other in range(len(rarer)):
+            counts[tree] += likelier[other] * (other > cost) + rarer[other] * (other < cost)
+    return counts
 
 
 def ordering(
@@ -169,8 +181,7 @@ def ordering_curve(
 
     def share(tau: float) -> float:
         progress(float(np.searchsorted(taus, tau)) / len(taus))
-        factors = graph.factors(NCM.factors(len(species), Prior(tau, prior_mean)))
-        chances = graph.values(factors, PROBABILITY)[graph.finals]
+        chances = graph.scores(NCM.factors(len(species), Prior(tau, prior_mean)), PROBABILITY)
         return replace(first, surprisals=-np.log(chances)).inverted_pairs / max(pairs, 1)
 
     shares = np.array([share(tau) for tau in taus])

@@ -13,14 +13,15 @@ function successor(el, { action, value }, place) {
     ?? el.closest(".ncm-panel, .ncm-app");
 }
 
-// Replaces only what differs, since laying out unchanged drawings again is slow.
+// Replaces only what differs, since drawings and fields are slow to lay out again.
 function mend(old, fresh) {
   const parts = [...fresh.childNodes];
   if (old.childNodes.length !== parts.length) return old.replaceChildren(...parts);
   [...old.childNodes].forEach((node, index) => {
     const part = parts[index];
     if (node.isEqualNode(part)) return;
-    if (node.cloneNode(false).isEqualNode(part.cloneNode(false))) mend(node, part);
+    const isAlike = node.cloneNode(false).isEqualNode(part.cloneNode(false));
+    if (isAlike && !node.matches?.(FIELD)) mend(node, part);
     else node.replaceWith(part);
   });
 }
@@ -30,9 +31,7 @@ function render({ model, el }) {
     const focused = document.activeElement;
     const place = [...el.querySelectorAll(FOCUSABLE)].indexOf(focused);
     const fresh = Object.assign(document.createElement("div"), { innerHTML: model.get("html") });
-    // A field may hold what the user typed, which the new HTML is meant to replace.
-    if (el.querySelector(`${FIELD}, details`)) el.replaceChildren(...fresh.childNodes);
-    else mend(el, fresh);
+    mend(el, fresh);
     if (place < 0 || el.contains(document.activeElement)) return;
     const next = successor(el, focused.dataset, place);
     if (!next.matches(FOCUSABLE)) next.tabIndex = -1;
@@ -44,6 +43,8 @@ function render({ model, el }) {
     model.send({ action: target.dataset.action, value: String(value ?? ""), offered: !typed });
   }
 
+  // Once used, a field differs from any new HTML, which is meant to replace what the user typed.
+  el.addEventListener("input", ({ target }) => { target.dataset.used = ""; });
   el.addEventListener("click", (event) => {
     const target = event.target.closest("[data-action]");
     if (!target || target.matches(FIELD)) return;

@@ -84,6 +84,10 @@ class HistoryGraph:
         evaluate(self.arcs, factors, algebra, values)
         return values
 
+    def scores(self, table: Floats, algebra: int) -> Floats:
+        """The value of each gene tree under a factor table."""
+        return self.values(self.factors(table), algebra)[self.finals]
+
     def gradient(self, factors: Floats, values: Floats, weights: Floats) -> Floats:
         """The derivative of Σ weight × P(gene tree) by each factor, shaped as a table.
 
@@ -110,7 +114,7 @@ def score_all_trees(
 ) -> Floats:
     """The values of the final states of `HistoryGraph.of_all_trees`, without keeping the graph."""
     with _sweeping_all_trees(network, species) as graph:
-        return graph.values(graph.factors(table), algebra)[graph.finals]
+        return graph.scores(table, algebra)
 
 
 def _sweeping_all_trees(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -73,14 +73,27 @@ _packed: WeakKeyDictionary[GeneTrees, PackedGenes] = WeakKeyDictionary()
 
 def pack_genes(genes: GeneTrees) -> PackedGenes:
     if genes not in _packed:
-        _packed[genes] = _pack(genes)
+        names = genes.individuals
+        species = tuple(genes.species_of[name] for name in names)
+        is_long = len(names) <= MAX_COMPLETE and len(genes.topologies) == tree_count(len(names))
+        if is_long and genes.topologies is all_gene_trees(names):
+            _packed[genes] = _pack_all(names, species)
+        else:
+            _packed[genes] = _pack(genes.topologies, names, species)
     return _packed[genes]
 
 
-def _pack(genes: GeneTrees) -> PackedGenes:
-    species = [genes.species_of[name] for name in genes.individuals]
+@lru_cache(maxsize=4)
+def _pack_all(individuals: tuple[str, ...], species: tuple[str, ...]) -> PackedGenes:
+    """Every edit gives new expected frequencies, of the same trees."""
+    return _pack(all_gene_trees(individuals), individuals, species)
+
+
+def _pack(
+    topologies: tuple[Tree, ...], individuals: tuple[str, ...], species: tuple[str, ...]
+) -> PackedGenes:
     _, places, tips = np.unique(species, return_index=True, return_inverse=True)
-    known: dict[Tree, int] = dict(zip(genes.individuals, tips.tolist(), strict=True))
+    known: dict[Tree, int] = dict(zip(individuals, tips.tolist(), strict=True))
     numbers: dict[tuple[int, ...], int] = {}
     children, leaves, is_binary = [(0, 0)] * len(places), [1] * len(places), [True] * len(places)
 
@@ -96,7 +109,7 @@ def _pack(genes: GeneTrees) -> PackedGenes:
                 is_binary.append(len(parts) == 2 and is_binary[parts[0]] and is_binary[parts[1]])
         return found
 
-    roots = np.array(list(map(number, genes.topologies)), np.int32)
+    roots = np.array(list(map(number, topologies)), np.int32)
     known.clear()  # The recursion is a cycle of references, which would keep these for a while.
     numbers.clear()
     _check_leaves(max(leaves, default=1))
@@ -107,8 +120,8 @@ def _pack(genes: GeneTrees) -> PackedGenes:
         np.array(children, np.int32).reshape(-1, 2),
         keys[keys < len(children)].astype(np.int32),
     )
-    examples = tuple(map(genes.topologies.__getitem__, firsts.tolist()))
-    return PackedGenes(patterns, examples, binary, genes.individuals, max(leaves, default=1))
+    examples = tuple(map(topologies.__getitem__, firsts.tolist()))
+    return PackedGenes(patterns, examples, binary, individuals, max(leaves, default=1))
 
 
 def pack_trees(trees: Sequence[Tree], individuals: Sequence[str]) -> PackedTrees:

@@ -40,6 +40,9 @@ class _WinnerFigure:
             y_axis_type="log" if y.log else "linear",
         )
         plot.axis.formatter = BasicTickFormatter()  # 0.1, not 10⁻¹
+        # Species' names are never TeX.
+        self._titles = PlainText(text=""), PlainText(text="")
+        plot.xaxis.axis_label, plot.yaxis.axis_label = self._titles
         for criterion, (hatch, alpha) in _FILLS.items():
             colour, _, dash = LOOKS[criterion]
             self._add_zone(colour, dash, fill_alpha=alpha, hatch_pattern=hatch, **hatching)
@@ -53,9 +56,7 @@ class _WinnerFigure:
         )  # fmt: skip
 
     def _show_criteria(self, winners: WinnerMap) -> None:
-        for axis, label in zip(self.figure.axis, (winners.x.label, winners.y.label), strict=True):
-            if getattr(axis.axis_label, "text", None) != label:
-                axis.axis_label = PlainText(text=label)  # Species' names are never TeX.
+        self._titles[0].text, self._titles[1].text = winners.x.label, winners.y.label
         for zone, criterion in enumerate(_FILLS):
             lead = winners.lead(criterion)
             note = "" if (lead < 0).any() else ": nowhere" if lead.any() else ": always a tie"

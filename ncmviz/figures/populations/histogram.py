@@ -72,7 +72,7 @@ def draw_histogram(
         bar: Content = [
             svg_tag(
                 "rect", x=left, y=-thickness / 2, width=reach, height=thickness, rx=2,
-                fill=colour, opacity=0.7 if row.tree else 0.35, data_key=f"bar {key}",
+                fill=colour, fill_opacity=0.7 if row.tree else 0.35, data_key=f"bar {key}",
             ),
             svg_tag(
                 "rect", x=left + mark - 1.25, y=-thickness / 2 - 4, width=2.5,

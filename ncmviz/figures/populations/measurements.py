@@ -13,7 +13,7 @@ from ncmviz.text import amount, brief, tau_text
 _SIZE = 12.5
 _MOST_LENGTHS = 8
 """With more, nobody could tell which tube a number belongs to. Hovering still shows each."""
-_SHIFTS = (np.linspace(-1.3, 1.3, 27)[:, None], np.linspace(-24, 24, 13))
+_SHIFTS = (np.linspace(-1.3, 1.3, 27), np.linspace(-24, 24, 13))
 """Where a number may go: across, in the distance that clears its tube, and down, in pixels."""
 
 
@@ -58,13 +58,13 @@ class _InkMap:
         anchor = complex(self._points(tube, tube.start + time, 0.5))
         half = text_width(text, _SIZE) / 2
         reach = (tube.bottom[1] - tube.bottom[0]) / 2 + half
-        shifts = (_SHIFTS[0] * reach + _SHIFTS[1] * 1j).ravel()
-        xs = anchor.real + shifts.real
+        across, down, ink = _SHIFTS[0] * reach, _SHIFTS[1], self._ink - anchor
+        xs = anchor.real + across
         is_inside = (xs > LEFT + half) & (xs < self.populations.width - half)
-        shifts = shifts[is_inside & (side * shifts.real >= abs(side) * half)]
-        apart = (anchor + shifts)[:, None] - self._ink
-        is_covered = (abs(apart.real) < half + PADDING / 2) & (abs(apart.imag) < _SIZE)
-        if not len(free := shifts[~is_covered.any(axis=1)]):
+        across = across[is_inside & (side * across >= abs(side) * half), None]
+        in_column = abs(across - ink.real) < half + PADDING / 2
+        in_row = abs(down - ink.imag[:, None]) < _SIZE
+        if not len(free := (across + 1j * down)[~(in_column @ in_row)]):
             return None
         place = anchor + free[np.hypot(free.real / 2, free.imag).argmin()]
         return self.write(text, place, fill=colour, data_key=key)

@@ -16,6 +16,8 @@ FILL, _WALL = "#eff2f6", "#a9b3c0"
 _ARROW_FILL, _ARROW_WALL = "#e2f3eb", "#58aa8f"
 _HEAD = np.array([-0.1, 0.6 - 0.36j, 0.44, 0.6 + 0.36j])
 _BADGE_HEIGHT, _BADGE_FONT = 16, 11
+_UNSEEN = 1e-6
+"""In pixels or radians."""
 _ALONG = np.array([0.5, 0.7, 0.3, 0.9, 0.1])
 """How far along its tube a badge may go, best first."""
 
@@ -26,7 +28,13 @@ def edge_key(network: Network, edge: Edge) -> str:
 
 
 def line(*pieces: Points) -> str:
-    return path_data((point.real, point.imag) for point in np.concatenate(pieces).tolist())
+    """Without the points at which it runs straight on, which the browser would draw one by one."""
+    points = np.concatenate(pieces)
+    points = points[np.r_[True, abs(np.diff(points)) > _UNSEEN]]
+    steps = np.diff(points)
+    is_corner = np.ones(len(points), bool)
+    is_corner[1:-1] = abs(np.angle(steps[1:] / steps[:-1])) > _UNSEEN
+    return path_data((point.real, point.imag) for point in points[is_corner].tolist())
 
 
 def tube_shapes(tubes: Tubes, fills: Mapping[Edge, str], titles: Mapping[Edge, str]) -> Markup:
@@ -41,7 +49,7 @@ def tube_shapes(tubes: Tubes, fills: Mapping[Edge, str], titles: Mapping[Edge, s
         )  # fmt: skip
         if head:
             rails = svg_tag("path", d=sides, fill="none", stroke=_ARROW_WALL, stroke_width=1.2)
-            tip = svg_tag("path", d=head, fill=_ARROW_WALL, opacity=0.5, pointer_events="none")
+            tip = svg_tag("path", d=head, fill=_ARROW_WALL, fill_opacity=0.5, pointer_events="none")
             bridges += [shape, rails, tip]
         else:
             walls.append(sides)

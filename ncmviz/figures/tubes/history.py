@@ -99,8 +99,8 @@ def _lineages(
     for lineage, pieces in strands.curves.items():
         path, start = line(*pieces), pieces[0][0]
         # A pale edging shows which of two lineages passes over the other.
-        curves.append(svg_tag("path", d=path, stroke="#fff", stroke_width=pen + 2, opacity=0.7))
-        curves.append(svg_tag("path", d=path, stroke=colour(lineage), class_="ncm-lineage"))
+        edging = svg_tag("path", d=path, stroke="#fff", stroke_width=pen + 2, stroke_opacity=0.7)
+        curves += [edging, svg_tag("path", d=path, stroke=colour(lineage), class_="ncm-lineage")]
         title = svg_tag("title", lineage if isinstance(lineage, str) else newick(lineage))
         dots.append(
             svg_tag(

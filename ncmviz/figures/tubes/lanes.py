@@ -9,7 +9,7 @@ starts is kept.
 
 import random
 from collections.abc import Callable, Mapping, Sequence
-from itertools import combinations, product
+from itertools import accumulate, combinations, permutations, product
 
 from ncmviz.coalescent.histories.history import Passage
 from ncmviz.figures.tubes.geometry import SAMPLE, Junction
@@ -90,7 +90,7 @@ def _reorder(
     bundles = {lineage: untangled(lineage) for lineage in leaving}
     costs = {
         (a, b): cost(bundles[a], bundles[b]) + later * (departures.get(a, 0) > departures.get(b, 0))
-        for a, b in product(leaving, repeat=2)
+        for a, b in permutations(leaving, 2)
     }
     order = _sifted(leaving, lambda a, b: costs[a, b] - costs[b, a])
     lanes[edge] = Passage(tuple(x for lineage in order for x in bundles[lineage]), tuple(order))
@@ -99,12 +99,13 @@ def _reorder(
 def _sifted(lineages: Sequence[Tree], regret: Callable[[Tree, Tree], float]) -> list[Tree]:
     """Move each lineage to its best place, given the regret of having one before another."""
     order = list(lineages)
-    for lineage in (*lineages, *lineages):
-        was = order.index(lineage)
-        order.remove(lineage)
-        totals = [0.0]
-        for other in order:
-            totals.append(totals[-1] + regret(other, lineage))
-        places = range(len(totals))
-        order.insert(min(places, key=lambda at: (round(totals[at], 6), abs(at - was))), lineage)
+    for _ in range(2):
+        for lineage in lineages:
+            was = order.index(lineage)
+            order.remove(lineage)
+            totals = accumulate((regret(other, lineage) for other in order), initial=0.0)
+            ranked = ((round(total, 6), abs(at - was), at) for at, total in enumerate(totals))
+            order.insert(min(ranked)[-1], lineage)
+        if order == list(lineages):
+            break
     return order

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from numbers import Integral
 from typing import Any, overload
 
@@ -156,7 +156,14 @@ def network_from_arrays(parents: Nodes, leaves: Nodes, species: Sequence[str]) -
         for parent in above:
             if parent >= 0:
                 draft.add(parent, child)
-    return Network.from_draft(draft)
+    return Network.from_draft(draft, check=False)
+
+
+@lru_cache(maxsize=128)
+def _network(level: Shapes, index: int, species: tuple[str, ...]) -> Network:
+    """Much the same networks lead from one τ to the next."""
+    parents, leaves = level.arrays(np.array([index]))
+    return network_from_arrays(parents[0], leaves[0], species)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -190,8 +197,9 @@ class Candidates(Sequence[Network], Tabular):
     def __getitem__(self, index: int | slice) -> Network | list[Network]:
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
-        parents, leaves = self.arrays(np.array([range(len(self))[index]]))
-        return network_from_arrays(parents[0], leaves[0], self.species)
+        place = range(len(self))[index]
+        level = int(self.reticulations(place))
+        return _network(self.levels[level], place - int(self.starts[level]), self.species)
 
     def headline(self) -> str:
         return f"{len(self):,} networks on {len(self.species)} species"

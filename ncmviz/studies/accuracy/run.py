@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import closing
 from functools import partial
+from itertools import pairwise
 from queue import Empty, SimpleQueue
 
 from ncmviz.coalescent.criteria import CRITERIA
@@ -31,7 +32,7 @@ from ncmviz.studies.limits.infinite_data import infinite_data
 
 _SECONDS_PER_JOB = 0.3
 _SECONDS_PER_FITTED_SEARCH = 0.5
-_MAX_PER_JOB = 10
+_FIRST_JOB, _MAX_PER_JOB = 3, 10
 
 OnInterimAccuracy = Callable[[Accuracy], None]
 """Called with an experiment's results so far, whenever more of its replicates finish."""
@@ -119,8 +120,9 @@ def run_experiments(
         size = _MAX_PER_JOB
         if _has_table(experiment) or _one_by_one(experiment):
             size = min(math.ceil(_SECONDS_PER_JOB / seconds[panel]), size)
-        numbers = range(experiment.replicates)
-        jobs += [(panel, numbers[start : start + size]) for start in numbers[::size]]
+        # A short first job gives something to show at once.
+        starts = [0, *range(min(_FIRST_JOB, size), experiment.replicates, size)]
+        jobs += [(panel, range(*span)) for span in pairwise([*starts, experiment.replicates])]
     results = [Accuracy(e, {}, limit) for e, limit in zip(experiments, limits, strict=True)]
     done = 0.0
 

@@ -8,7 +8,9 @@ from numbers import Real
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ncmviz.arrays import Floats
 from ncmviz.coalescent.criteria import check_criterion
 from ncmviz.coalescent.distribution import Individuals, expected_gene_trees
 from ncmviz.coalescent.prior import Prior
@@ -73,12 +75,15 @@ class DirectionMap(Tabular):
 
     def lead(self, t: float, y: float, criterion: str = "ncm") -> float:
         """The truth's lead a locus, as in `at`, but quick for many t at one y."""
+        return float(self._leads([t], y, criterion)[0])
+
+    def _leads(self, lengths: ArrayLike, y: float, criterion: str) -> Floats:
         check_criterion(criterion)
         if y not in self._at_shortest:
             self._at_shortest[y] = self.at(self.winners.x.values[0], y)
         # Every gene tree is possible at a finite t, so the same trees come in the same order.
         gaps = self._at_shortest[y][criterion].gaps
-        return round(float(gaps @ self.grid.family.probabilities(t, y)), 12)
+        return (self.grid.family.probabilities(lengths, y) * gaps).sum(axis=1).round(12)
 
     @cached_property
     def _at_shortest(self) -> dict[float, dict[str, Preference]]:
@@ -96,7 +101,7 @@ class DirectionMap(Tabular):
             progress(t / LONGEST_EDGE)
             return self.lead(t, y, criterion)
 
-        signs = np.sign([lead(t) for t in lengths])
+        signs = np.sign(self._leads(lengths, y, criterion))
         changes = np.flatnonzero(signs[:-1] * signs[1:] < 0)
         return [brentq(lead, lengths[i], lengths[i + 1], xtol=1e-7) for i in changes]
 

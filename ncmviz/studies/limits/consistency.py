@@ -132,7 +132,7 @@ def consistency(
     family = TruthFamily(partial(_stretched, tree, edges))
     grid = TruthGrid(x, y, family, family.over(x.values, y.values, progress))
     lengths = np.geomspace(SHORTEST / 20, LONGEST, _DIAGONAL_POINTS)
-    along = np.array([[family.probabilities(length, length) for length in lengths]])
+    along = family.probabilities(lengths, lengths)[None]
     diagonal = TruthGrid(replace(x, values=lengths), replace(y, values=np.ones(1)), family, along)
     rivals = (rival for rival in _all_trees(tree.species) if rival != tree)
     return Consistency((tree, *rivals), edges, prior.tau, grid, diagonal, prior.mean)

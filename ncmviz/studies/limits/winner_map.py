@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ncmviz.arrays import Floats
-from ncmviz.coalescent.criteria import MDC, NCM, PROBABILITY, Criterion
-from ncmviz.coalescent.distribution import Individuals, all_scores, listable_sample
+from ncmviz.coalescent.criteria import MDC, NCM, PROBABILITY
+from ncmviz.coalescent.distribution import Individuals, listable_sample
 from ncmviz.coalescent.engine.hypergraph import HistoryGraph
 from ncmviz.coalescent.factors import parameter_factors, parameters
 from ncmviz.coalescent.prior import DEFAULT_PRIOR, Prior
@@ -41,19 +41,22 @@ class TruthFamily:
         origin, right, up = (np.column_stack(parameters(each, sampled)) for each in corners)
         self._origin, self._by_x, self._by_y = origin, right - origin, up - origin
 
-    def probabilities(self, x: float, y: float) -> Floats:
-        """Of each of `all_gene_trees`."""
-        numbers = self._origin + x * self._by_x + y * self._by_y
-        table = parameter_factors(len(self.species_of), numbers[:, :2], numbers[:, 2])
-        return self._graph.values(table.ravel(), PROBABILITY)[self._graph.finals]
+    def probabilities(self, xs: ArrayLike, ys: ArrayLike) -> Floats:
+        """[point, tree], for `all_gene_trees`. One x or y may serve all the points."""
+        x, y = np.reshape(xs, (-1, 1, 1)), np.reshape(ys, (-1, 1, 1))
+        points = self._origin + x * self._by_x + y * self._by_y
+        nodes, graph = points.reshape(-1, 3), self._graph
+        tables = parameter_factors(len(self.species_of), nodes[:, :2], nodes[:, 2])
+        by_point = tables.reshape(len(points), -1)
+        return np.array([graph.values(table, PROBABILITY)[graph.finals] for table in by_point])
 
     def over(self, xs: Floats, ys: Floats, progress: Progress = silent) -> Floats:
         """[y, x, tree]"""
         rows: list[Floats] = []
-        for y, x in product(ys.tolist(), xs.tolist()):
-            progress(len(rows) / (len(xs) * len(ys)))
-            rows.append(self.probabilities(x, y))
-        return np.reshape(rows, (len(ys), len(xs), -1))
+        for y in ys:
+            progress(len(rows) / len(ys))
+            rows.append(self.probabilities(xs, y))
+        return np.array(rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,16 +101,18 @@ def winner_map(
     progress: Progress = silent,
 ) -> WinnerMap:
     """Score the true topology, which comes first, and its rivals. One prior may serve all rows."""
-    lineages = len(grid.family.species_of)
-
-    def of_each(criterion: Criterion, row: int = 0) -> Floats:
-        progress(row / len(priors))
-        table = criterion.factors(lineages, priors[row])
-        values = [all_scores(n, grid.family.species_of, table, criterion.algebra) for n in networks]
-        return criterion.sign * criterion.tree_scores(np.transpose(values))
-
-    costs = of_each(MDC)
-    by_tree = {"ncm": np.array([of_each(NCM, row) for row in range(len(priors))]), "mdc": costs}
+    sampled = list(grid.family.species_of.values())
+    laws = [NCM.factors(len(sampled), prior) for prior in priors]
+    logs, costs = [], []
+    for done, network in enumerate(networks):
+        progress(done / len(networks))
+        graph = HistoryGraph.of_all_trees(network, sampled)
+        logs.append([graph.scores(law, NCM.algebra) for law in laws])
+        costs.append(graph.scores(MDC.factors(len(sampled)), MDC.algebra))
+    by_tree: dict[str, Floats] = {
+        criterion.key: criterion.sign * criterion.tree_scores(np.moveaxis(np.array(values), 0, -1))
+        for criterion, values in ((NCM, logs), (MDC, costs))
+    }
     shape = (len(grid.y.values), len(grid.x.values), len(networks))
 
     def expected(each: Floats) -> Floats:

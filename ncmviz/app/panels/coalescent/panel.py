@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -25,6 +24,7 @@ from ncmviz.figures.populations.lineages import trace_lineages
 from ncmviz.markup import Markup, tag
 from ncmviz.phylo.defaults import with_defaults
 from ncmviz.progress import Progress
+from ncmviz.state.jobs import wait_for_repaint
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
 
@@ -32,8 +32,6 @@ MAX_WATCHED = 20
 """Individuals."""
 
 _MANY_LOCI = 1000
-_HEAD_START_SECONDS = 0.1
-"""For the drawing of a large sample's locus, before the slow search for its likely trees."""
 _MECHANISM = "coalescent.mechanism"
 _SWITCH = {"common": "Same lengths at every locus", "prior": "New lengths at each locus"}
 
@@ -89,8 +87,7 @@ class CoalescentPanel(Panel):
             run = _LociSoFar(key, model, Tally({}, {}), model.genealogy(seed))
             if is_large:
                 self.report(run)
-                time.sleep(_HEAD_START_SECONDS)
-                progress(0)
+                wait_for_repaint(progress)
             return replace(run, tally=Tally(model.likely_trees(MAX_ROWS, progress), {}))
 
         subject = None if is_large else "loci"

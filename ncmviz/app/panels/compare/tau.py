@@ -20,7 +20,9 @@ from ncmviz.formats.networks import parse_network
 from ncmviz.inference.effort import search_effort
 from ncmviz.inference.landscape import Landscape
 from ncmviz.markup import Content, Markup, html, joined, tag
+from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress, part
+from ncmviz.state.jobs import wait_for_repaint
 from ncmviz.state.ranking import CandidateRanking
 from ncmviz.state.scene import Scene
 from ncmviz.state.state import State
@@ -29,6 +31,8 @@ from ncmviz.text import tau_text
 
 _UNASKED_SECONDS = 0.5
 """A ranking of all candidates that takes longer is repeated at other τ only on request."""
+_FEW_CANDIDATES = 5000
+"""They are ranked at every τ about as soon as the curves on screen could be moved."""
 _SHORTLIST = {"ncm": 4, "mdc": 1}
 _NAMED_CROSSINGS = 4
 _SCALES = {"relative": "log L minus the best", "absolute": "log L"}
@@ -81,57 +85,68 @@ class TauPanel(Panel):
         checked = self._checked == _problem(scene)
         of_all = (_problem(scene), own, False, checked)
         is_covered = ranking.kind == "leaders" and self.slot.known(of_all)
+        is_slow = ranking.candidates > _FEW_CANDIDATES
+        drawn = self._drawn[0].curves if self._drawn and is_slow else None
         self.run(
             of_all if is_covered else (_problem(scene), own, listed, checked),
-            lambda progress: self._trace(scene, ranking, checked, progress),
+            lambda progress: self._trace(scene, ranking, checked, drawn, progress),
             self._show,
             label="Following τ",
             asked=asked,
-            subject=scene.genes if ranking.instant else None,
+            subject=scene.genes if ranking.instant and not is_slow else None,
         )
 
     def release(self) -> None:
         self._drawn = None
 
     def _trace(
-        self, scene: Scene, ranking: CandidateRanking, checked: bool, progress: Progress
+        self,
+        scene: Scene,
+        ranking: CandidateRanking,
+        checked: bool,
+        drawn: TauCurves | None,
+        progress: Progress,
     ) -> _Traced:
-        genes, table, stage = scene.genes, ranking.table, part(progress, 0, 0.9)
-        pins, mean = tuple(pin.network for pin in scene.comparable_pins), scene.prior_mean
-        if (
-            isinstance(table, Landscape)
-            and (checked or _is_quick(scene))
-            and table.prior_mean == mean
-        ):
-            given = pins if scene.is_candidate else (*pins, scene.network)
-            curves = self.state.results.fetch(
-                ("leading curves", _problem(scene), given),
-                lambda: leading_curves(table, genes, given, progress=stage),
-            )
-        else:
+        genes, table, mean = scene.genes, ranking.table, scene.prior_mean
+        pins = tuple(pin.network for pin in scene.comparable_pins)
+
+        def follow(networks: list[Network], stage: Progress) -> _Traced:
+            networks = [*networks, *pins, scene.network]
+            curves = tau_curves(genes, networks=networks, prior_mean=mean, progress=stage)
+            return _with_own(curves, scene, part(stage, 1, 1))
+
+        is_wanted = table.prior_mean == mean and (checked or _is_quick(scene))
+        if not (isinstance(table, Landscape) and is_wanted):
             best = [s.network for c in CRITERIA for s in ranking.top(c, _SHORTLIST[c])]
-            curves = tau_curves(
-                genes, networks=[*best, *pins, scene.network], prior_mean=mean, progress=stage
-            )
-        own = scores_over(
-            [scene.network], genes, curves.taus, part(progress, 0.9, 1), prior_mean=mean
-        )[0]
-        return _Traced(curves, own, *_keys(curves, scene))
+            return follow(best, progress)
+        given = pins if scene.is_candidate else (*pins, scene.network)
+
+        def rank_all() -> TauCurves:
+            # The curves on screen move at once, since their networks seldom change.
+            if drawn and drawn.genes is genes and _species(drawn) == scene.network.species:
+                shown = [network for tied in drawn.networks for network in tied]
+                self.report(follow(shown, part(progress, 0, 0)))
+                wait_for_repaint(progress)
+            return leading_curves(table, genes, given, progress=progress)
+
+        curves = self.state.results.fetch(("leading curves", _problem(scene), given), rank_all)
+        return _with_own(curves, scene, part(progress, 1, 1))
 
     def _show(self, traced: _Traced) -> None:
-        curves, ranking = traced.curves, self.state.ranking
-        if (traced, scale := self.state.scene.option("tau.scale")) != self._drawn:
+        curves, ranking, scene = traced.curves, self.state.ranking, self.state.scene
+        if (traced, scale := scene.option("tau.scale")) != self._drawn:
             self._drawn = traced, scale
             self._bands.html, self._others.html = traced.bands, traced.others
             self._figure.show(curves, relative=scale == "relative", own=traced.own)
-        self.sentence.html = html(_sentence(curves, self.state.scene.tau))
+        self.sentence.html = html(_sentence(curves, scene.tau))
         scope = "Only these networks were followed; another may win at some τ."
         if curves.candidates:
             scope = (
                 f"All {curves.candidates:,} candidates were ranked at {curves.probes} values of τ "
                 "and at each change."
             )
-        can_check = ranking and ranking.kind == "all" and not curves.candidates
+        is_due = self._checked == _problem(scene) or _is_quick(scene)
+        can_check = ranking and ranking.kind == "all" and not (curves.candidates or is_due)
         self._scope.show(
             note(scope, " Click the plot to set τ.", inline=True),
             button("Check all candidates", "check") if can_check else None,
@@ -148,6 +163,19 @@ class TauPanel(Panel):
 
 def _problem(scene: Scene) -> Hashable:
     return scene.genes, scene.network.species, scene.reticulations, scene.prior_mean
+
+
+def _species(curves: TauCurves) -> tuple[str, ...]:
+    return curves.networks[0][0].species
+
+
+def _with_own(curves: TauCurves, scene: Scene, progress: Progress) -> _Traced:
+    own = next((row for row, tied in enumerate(curves.networks) if scene.network in tied), None)
+    if own is not None:
+        return _Traced(curves, curves.log_likelihoods[own], *_keys(curves, scene))
+    mean = scene.prior_mean
+    scores = scores_over([scene.network], scene.genes, curves.taus, progress, prior_mean=mean)
+    return _Traced(curves, scores[0], *_keys(curves, scene))
 
 
 def _is_quick(scene: Scene) -> bool:

@@ -23,11 +23,11 @@ from ncmviz.markup import Content, Markup, html, tag
 from ncmviz.phylo.displayed import idle_reticulations
 from ncmviz.phylo.resolutions import tree_count
 from ncmviz.phylo.trees import Tree
-from ncmviz.progress import Progress, nth_part
+from ncmviz.progress import Progress
 from ncmviz.state.scene import DataSet, Pin, Scene
 from ncmviz.state.state import State
 from ncmviz.state.view_options import options_of
-from ncmviz.studies.agreement import Agreement, Counterexample, agreement, can_compare
+from ncmviz.studies.agreement import Agreement, Counterexample, agreement_by_size, can_compare
 from ncmviz.text import counted
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 20, 50)
@@ -62,19 +62,8 @@ class AgreementPanel(SettingsPanel):
         sets = _SUMS_PER_BAR / approximate_count(species, count)
 
         def compute(progress: Progress) -> list[Agreement]:
-            return [
-                agreement(
-                    species=species,
-                    gene_trees=size,
-                    reticulations=count,
-                    tau=scene.tau,
-                    prior_mean=scene.prior_mean,
-                    repeats=repeats,
-                    most_sets=int(min(max(sets / size, _FEWEST_SETS), _MAX_SETS)),
-                    progress=nth_part(progress, done, len(sizes)),
-                )
-                for done, size in enumerate(sizes)
-            ]
+            bars = [(size, int(min(max(sets / size, _FEWEST_SETS), _MAX_SETS))) for size in sizes]
+            return agreement_by_size(species, count, scene.prior, bars, repeats, progress=progress)
 
         problem = species, count, repeats, scene.prior
         self.run(problem, compute, lambda _: self._list(), label="Comparing", asked=asked)

@@ -171,9 +171,10 @@ def _sentence(result: Accuracy) -> Markup:
     shares = ((_NAMES[criterion], f" in {share:.0%}") for criterion, share in right.items())
     sets = counted(experiment.replicates, "data set")
     best = [STUDY_CRITERIA[name] for name, share in right.items() if share == max(right.values())]
-    verdict = f"{' and '.join(best)} {'find' if best[1:] else 'finds'} the truth most often."
+    verdict = f"{' and '.join(best)} {'find' if best[1:] else 'finds'} the truth most often"
+    verdict = verdict if len(best) < len(right) else "No criterion does better"
     text = html(
-        answer(verdict if len(best) < len(right) else "No criterion does better."),
+        answer(verdict + " so far" * (done < experiment.replicates) + "."),
         f" With {experiment.loci[-1]:,} loci: ", joined(", ", shares),
         f" of {sets}. " if done == experiment.replicates else f" of the first {done} of {sets}. ",
         _effect_of_fitting(result) if "ncm-fit" in right else "",
