@@ -4,7 +4,7 @@ import re
 import urllib.parse
 from array import array
 from collections.abc import Callable, Iterator
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import NamedTuple, NoReturn
 
 import numpy as np
@@ -62,8 +62,6 @@ class Brackets:
         self._pieces = _Pieces()
         self._runs = array("i")
         self._starts = array("q", [0])
-        self._clusters = array("i")
-        """How many each skeleton has."""
 
     def add(self, skeletons: list[str]) -> None:
         known = len(self._pieces)
@@ -71,11 +69,11 @@ class Brackets:
             self._runs.fromlist([*map(self._pieces.__getitem__, ",".join(skeletons).split(","))])
         except KeyError as fault:
             place = next(n for n, text in enumerate(skeletons) if fault.args[0] in text.split(","))
-            self._explain(len(self._clusters) + place)
+            self._explain(len(self._starts) - 1 + place)
         self.labels.update(self._pieces.labels[known:])
-        sizes = [text.count(",") + 1 for text in skeletons]
-        self._starts.fromlist([*accumulate(sizes, initial=self._starts.pop())])
-        self._clusters.fromlist([text.count(")") for text in skeletons])
+        commas = np.fromiter(map(str.count, skeletons, repeat(",")), np.int64)
+        ends = self._starts[-1] + (commas + 1).cumsum()
+        self._starts.frombytes(ends.tobytes())
 
     def tips(self, number: int) -> list[str]:
         return [self._pieces.labels[piece] for piece in self._run(number)]
@@ -91,7 +89,8 @@ class Brackets:
         marks_end = closes.cumsum()
         is_weak = np.array([mark.startswith("0") for mark in pieces.marks], dtype=bool)
         is_short = np.array([SHORT in mark for mark in pieces.marks], dtype=bool)
-        for numbers, filled in self._batches(len(bits.bit)):
+        counts = np.add.reduceat(closes.astype(np.int32)[runs], starts[:-1], dtype=np.int32)
+        for numbers, filled in _batches(counts, len(bits.bit)):
             bounds = starts[numbers.start : numbers.stop + 1]
             run, bounds = runs[bounds[0] : bounds[-1]], bounds - bounds[0]
             # A clade is the leaves seen at its ')' less those seen at its '('. Overflow cancels.
@@ -112,14 +111,15 @@ class Brackets:
     def _run(self, number: int) -> "array[int]":
         return self._runs[self._starts[number] : self._starts[number + 1]]
 
-    def _batches(self, names: int) -> Iterator[tuple[slice, Flags]]:
-        """As many skeletons at a time as fit a small array, and the cells that they fill."""
-        counts, start = np.asarray(self._clusters), 0
-        while start < len(counts):
-            widths = np.maximum.accumulate(counts[start : start + _BATCH_CLUSTERS // names + 1])
-            rows = max(1, int(np.sum(widths * np.arange(1, len(widths) + 1) <= _BATCH_CLUSTERS)))
-            numbers, start = slice(start, start + rows), start + rows
-            yield numbers, np.arange(widths[rows - 1]) < counts[numbers, None]
+
+def _batches(counts: NDArray[np.int32], names: int) -> Iterator[tuple[slice, Flags]]:
+    """As many skeletons at a time as fit a small array, and the cells that their clusters fill."""
+    start = 0
+    while start < len(counts):
+        widths = np.maximum.accumulate(counts[start : start + _BATCH_CLUSTERS // names + 1])
+        rows = max(1, int(np.sum(widths * np.arange(1, len(widths) + 1) <= _BATCH_CLUSTERS)))
+        numbers, start = slice(start, start + rows), start + rows
+        yield numbers, np.arange(widths[rows - 1]) < counts[numbers, None]
 
 
 def _matched(

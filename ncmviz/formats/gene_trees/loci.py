@@ -236,7 +236,7 @@ def _check_unambiguous(files: Sequence[TreeFile], options: ReadOptions, report: 
 def _marks(file: TreeFile, numbers: list[int]) -> NDArray[np.float64]:
     """For each tree: its weight, the length of its segment, and its mark of rootedness."""
     rows = np.tile((1.0, 1.0, 0.0), (len(numbers), 1))
-    for row, tree in enumerate(numbers):
+    for row, tree in enumerate(numbers if any(file.marks) else ()):
         if marks := file.marks[tree]:
             try:
                 rows[row] = _read_marks(marks)

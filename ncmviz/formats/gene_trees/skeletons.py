@@ -163,7 +163,7 @@ class Skeletons:
         self.texts += new
         self._leaves += ",".join(new).count(",") + 1
         self._limits.check_leaves(self._leaves)
-        large = [n for n, text in enumerate(new, first) if len(text) > MAX_NESTING]
+        large = (first + np.flatnonzero(np.fromiter(map(len, new), int) > MAX_NESTING)).tolist()
         if any(self.texts[number].count(",") >= MAX_INDIVIDUALS for number in large):
             raise too_many_names_error()
         self.brackets.add(new)
