@@ -18,6 +18,7 @@ import numba
 import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
@@ -51,7 +52,8 @@ class _KernelCache(NullCache):
         self._dispatcher = dispatcher
 
     def load_overload(self, signature: Any, context: Any) -> CompileResult | None:
-        context.refresh()
+        # Numba's own cache would load all of the compiler here, which takes half a second.
+        rtsys.initialize(context)
         for path in self._paths(signature, context.codegen()):
             try:
                 digest, _, code = path.read_bytes().partition(b"\n")

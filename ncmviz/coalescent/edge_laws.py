@@ -82,7 +82,7 @@ def _exponential(rates: Floats, time: float) -> Floats:
         total = _product(total, total, 1.0)
         # Each row sums to 1; left alone, its rounding error would double with every squaring.
         for row in range(size):
-            scale = 1 / total[row].sum()
+            scale = 1 / sum(total[row])
             for column in range(row + 1):
                 total[row, column] *= scale
     return total

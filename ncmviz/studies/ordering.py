@@ -44,9 +44,9 @@ class Ordering(Tabular):
     def inversions(self) -> Ints:
         """How many inverted pairs each tree is in."""
         order = np.argsort(self.surprisals)
-        rising, levels = self.surprisals[order], self.costs[order].astype(np.int64)
+        rising, costs = self.surprisals[order], self.costs[order].astype(np.int64)
         counts = np.empty(len(order), np.int64)
-        counts[order] = _count_inversions(levels - levels.min(), rising, tie_margin(rising))
+        counts[order] = _count_inversions(costs, np.bincount(costs), rising, tie_margin(rising))
         return counts
 
     @property
@@ -93,10 +93,10 @@ class Ordering(Tabular):
 
 
 @kernel
-def _count_inversions(costs: Ints, rising: Floats, margins: Floats) -> Ints:
+def _count_inversions(costs: Ints, sizes: Ints, rising: Floats, margins: Floats) -> Ints:
     """For each tree, from the likeliest on: the likelier that cost more, and the rarer less."""
     counts = np.zeros(len(costs), np.int64)
-    likelier, rarer = np.zeros(costs.max() + 1, np.int64), np.bincount(costs)
+    likelier, rarer = np.zeros(len(sizes), np.int64), sizes.copy()
     low = high = 0
     for tree, cost in enumerate(costs):
         while rising[low] < rising[tree] - margins[tree]:

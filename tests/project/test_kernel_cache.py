@@ -1,6 +1,8 @@
 """Compiled kernels are kept on disk, whoever owns the install and whatever befalls the files."""
 
 import os
+import subprocess
+import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -100,3 +102,11 @@ def test_a_kernel_follows_its_callees_and_their_constants_but_not_comments(folde
     source.write_text("# A remark.\n" + source.read_text())
     assert run(folder, 3) == (14, False)
     assert len(list(folder.rglob("*.kernel"))) == 2
+
+
+@pytest.mark.slow
+def test_every_cached_kernel_runs_without_the_compiler():
+    script = "import sys, ncmviz.warm as w; w.warm(); print('numba.np.linalg' in sys.modules)"
+    # The first run compiles whatever is outdated.
+    outputs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
+    assert outputs[-1].split()[-1] == "False"
