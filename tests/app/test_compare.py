@@ -1,10 +1,12 @@
 import asyncio
 import re
 import threading
+from itertools import chain
 
 import pytest
 
 import ncmviz
+from ncmviz.app.panels.compare import tau
 from ncmviz.coalescent import scores
 from ncmviz.phylo import moves
 from ncmviz.state import ranking
@@ -143,3 +145,36 @@ async def test_what_the_user_started_stays_in_sight_when_its_view_is_hidden():
     assert "Winners: Studying…" in screen.text("elsewhere")
     click(screen.part("elsewhere"), "cancel")
     assert panel.job.stopped and "Stopped" in screen.text("elsewhere")
+
+
+@pytest.mark.slow
+@on_loop
+async def test_the_curves_follow_the_mean_before_all_candidates_are_ranked(monkeypatch):
+    monkeypatch.setattr(tau, "_FEW_CANDIDATES", 0)
+    screen = await (await Screen().open()).change(view="tau")
+    panel, release = screen.explorer._views.panels["tau"], threading.Event()
+    before, ranked = panel.result.curves, tau.leading_curves
+
+    def held(*arguments, progress):
+        release.wait(PATIENCE_SECONDS)
+        return ranked(*arguments, progress=progress)
+
+    monkeypatch.setattr(tau, "leading_curves", held)
+    screen.state.update(prior_mean=3.0)
+    await until(lambda: "Only these networks were followed" in screen.text("tau-scope"))
+    early, offer = panel.result.curves, "Check all" in screen.text("tau-scope")
+    release.set()
+    assert (early.prior_mean, early.candidates, offer) == (3, 0, False)
+    assert set(chain(*early.networks)) == set(chain(*before.networks))
+    assert "All 243 candidates were ranked" in (await screen.settle()).text("tau-scope")
+
+
+@on_loop
+async def test_neighbours_are_rescored_but_not_rebuilt_as_tau_moves(monkeypatch):
+    monkeypatch.setattr(ranking, "_UNASKED", 0)
+    screen = await Screen(TREE).open()
+    monkeypatch.delattr(ranking, "neighbours")
+    table = (await screen.change(tau=0.5)).state.ranking.table
+    assert set(table.candidates) == {TREE, *moves.neighbours(TREE, max_reticulations=1)}
+    expected = scores.log_likelihoods(table.candidates, screen.state.scene.genes, tau=0.5)
+    assert table.log_likelihoods == pytest.approx(expected)

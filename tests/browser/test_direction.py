@@ -29,3 +29,13 @@ def test_the_map_opens_the_trees_that_tip_a_point(app):
     panel.locator('[data-action="load"]').click()
     app.settle()
     expect(app.page.locator(".ncm-preference")).to_contain_text("NCM prefers the other")
+
+
+def test_a_repaint_keeps_untouched_fields_and_replaces_what_was_typed(app):
+    panel = app.view("direction_map")
+    length, gamma = (panel.locator(f'[data-action="{name}"]') for name in "ty")
+    shown, untouched = length.input_value(), gamma.element_handle()
+    length.fill("")
+    app.type_tau(1)
+    expect(length).to_have_value(shown)
+    assert untouched.evaluate("field => field.isConnected")

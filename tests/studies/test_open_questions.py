@@ -7,6 +7,7 @@ import pytest
 
 from ncmviz.coalescent.distribution import expected_gene_trees
 from ncmviz.coalescent.engine.join_rules import all_gene_trees
+from ncmviz.coalescent.prior import Prior
 from ncmviz.coalescent.scores import log_likelihood, log_likelihoods, mdc_cost, mdc_costs
 from ncmviz.errors import InputError
 from ncmviz.examples.data_sets import figure_7
@@ -16,10 +17,22 @@ from ncmviz.inference.exhaustive.candidates import candidates
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.phylo.trees import newick
-from ncmviz.studies.agreement import agreement
+from ncmviz.studies.agreement import agreement, agreement_by_size
 from ncmviz.studies.limits.consistency import consistency
 from ncmviz.studies.limits.infinite_data import infinite_data
 from ncmviz.studies.ordering import ordering, ordering_curve
+
+
+def test_sizes_that_share_a_table_agree_as_each_does_alone():
+    sizes = [(2, 500), (5, 300), (3, 500)]
+    together = agreement_by_size(4, 1, Prior(0.5), sizes, repeats=True, seed=3)
+    for (size, most), found in zip(sizes, together, strict=True):
+        alone = agreement(
+            gene_trees=size, reticulations=1, tau=0.5, repeats=True, most_sets=most, seed=3
+        )
+        assert (found.identical, found.sets) == (alone.identical, alone.sets)
+        assert np.array_equal(found.disjoint_sets, alone.disjoint_sets)
+    assert [found.exhaustive for found in together] == [True, False, False]
 
 
 def test_figure_7_is_rediscovered():
