@@ -1,6 +1,7 @@
 """SVG text that shows itself in a notebook, and the few helpers that write it."""
 
 from collections.abc import Iterable
+from itertools import chain
 from unicodedata import east_asian_width
 
 from ncmviz.figures.theme import FONT
@@ -57,7 +58,8 @@ def centred_text(text: str, x: float, y: float, *, size: float, colour: str) -> 
 
 def path_data(points: Iterable[Point]) -> str:
     """The `d` attribute of a line through some points."""
-    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
+    numbers = tuple(chain.from_iterable(points))
+    return "M" + "L".join(["%.1f %.1f"] * (len(numbers) // 2)) % numbers
 
 
 def text_width(text: str, size: float) -> float:

@@ -178,5 +178,6 @@ class Job(traitlets.HasTraits):
 
     def _set_running(self, running: bool) -> None:
         change, self.running = running - self.running, running
-        self._activity.running += change
-        self._activity.awaited += 0 if self._in_background else change
+        with self._activity.hold_trait_notifications():
+            self._activity.running += change
+            self._activity.awaited += 0 if self._in_background else change

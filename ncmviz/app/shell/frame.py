@@ -43,9 +43,12 @@ class PageFrame(anywidget.AnyWidget):
     def __init__(self, activity: Activity, *, on_ready: Callable[[], None]) -> None:
         super().__init__(_dom_classes=("ncm-frame",))
         self._on_ready: Callable[[], None] | None = on_ready
-        activity.observe(lambda change: setattr(self, "busy", change.new > 0), "running")
-        activity.observe(lambda change: setattr(self, "repainting", change.new > 0), "awaited")
+        activity.observe(self._show_activity, ["running", "awaited"])
         self.on_msg(self._receive)
+
+    def _show_activity(self, change: Any) -> None:
+        with self.hold_sync():
+            self.busy, self.repainting = change.owner.running > 0, change.owner.awaited > 0
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         if message["kind"] == "ping":

@@ -16,6 +16,8 @@ from ncmviz.phylo.network import Edge, Network
 from ncmviz.phylo.trees import Tree, leaves, newick
 from ncmviz.tabular import Columns, Tabular
 
+_CERTAIN = Fraction(1)
+
 
 class Passage(NamedTuple):
     """The lineages at the two ends of an edge, back in time. Each is a subtree of the gene tree."""
@@ -38,7 +40,7 @@ class EdgeFactor(NamedTuple):
 
     @property
     def value(self) -> float | Fraction:
-        return self.p * Fraction(self.w, self.d)
+        return self.p if self.w == self.d else self.p * Fraction(self.w, self.d)
 
 
 class SplitFactor(NamedTuple):
@@ -92,15 +94,18 @@ class History(Tabular):
         """The exact probability under the default prior, and None under any other."""
         if not self.prior.is_default:
             return None
-        return Fraction(math.prod(factor.value for factor in self.factors))
+        above, below = zip(*(f.value.as_integer_ratio() for f in self.factors), strict=True)
+        return Fraction(math.prod(above), math.prod(below))
 
     def _edge_factor(self, edge: Edge) -> EdgeFactor:
         entering, leaving = self.passages[edge]
         u, v = len(entering), len(leaving)
+        if u < 2:
+            return EdgeFactor(edge, u, v, _CERTAIN, 1, 1, 0)
         orders = math.prod(math.comb(k, 2) for k in range(v + 1, u + 1))
         p: float | Fraction
-        if edge[0] < 0 or u < 2:
-            p = Fraction(1)
+        if edge[0] < 0:
+            p = _CERTAIN
         elif self.prior.is_default:
             # The edge ends at rate 1, in a race with coalescence at rate k choose 2.
             p = Fraction(orders, math.prod(math.comb(k, 2) + 1 for k in range(v, u + 1)))

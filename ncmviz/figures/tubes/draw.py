@@ -30,11 +30,11 @@ def edge_key(network: Network, edge: Edge) -> str:
 def line(*pieces: Points) -> str:
     """Without the points at which it runs straight on, which the browser would draw one by one."""
     points = np.concatenate(pieces)
-    points = points[np.r_[True, abs(np.diff(points)) > _UNSEEN]]
-    steps = np.diff(points)
+    points = points[np.append(True, abs(points[1:] - points[:-1]) > _UNSEEN)]
+    steps = points[1:] - points[:-1]
     is_corner = np.ones(len(points), bool)
     is_corner[1:-1] = abs(np.angle(steps[1:] / steps[:-1])) > _UNSEEN
-    return path_data((point.real, point.imag) for point in points[is_corner].tolist())
+    return path_data(points[is_corner].view(float).reshape(-1, 2).tolist())
 
 
 def tube_shapes(tubes: Tubes, fills: Mapping[Edge, str], titles: Mapping[Edge, str]) -> Markup:

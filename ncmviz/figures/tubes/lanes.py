@@ -20,8 +20,8 @@ Lanes = dict[Edge, Passage]
 """Passages whose lineages are in order from left to right."""
 
 _STARTS = 4
-_FREE, _MOVABLE, _LATER = 0.0, 0.3, 0.9
-"""What a crossing costs when it is yet to be made, can be pushed down, and can be pushed up."""
+_FREE, _MOVABLE, _LATER, _FIXED = 0, 3, 9, 10
+"""What a crossing costs when it is yet to be made, can be pushed down or up, and must stay."""
 
 
 def order_lanes(passages: Mapping[Edge, Passage], junctions: Sequence[Junction]) -> Lanes:
@@ -36,9 +36,9 @@ def order_lanes(passages: Mapping[Edge, Passage], junctions: Sequence[Junction])
         for edge in upwards:
             _reorder(lanes, junctions, edge, within=_MOVABLE, later=_FREE)
         for edge in reversed(upwards):
-            _reorder(lanes, junctions, edge, within=_MOVABLE, later=1)
+            _reorder(lanes, junctions, edge, within=_MOVABLE, later=_FIXED)
         for edge in upwards:
-            _reorder(lanes, junctions, edge, within=1, later=_LATER)
+            _reorder(lanes, junctions, edge, within=_FIXED, later=_LATER)
         tried.append((crossings(lanes, junctions), lanes))
         if tried[-1][0] == 0:
             break
@@ -61,7 +61,7 @@ def _departures(lanes: Lanes, junction: Junction) -> dict[Tree, int]:
 
 
 def _reorder(
-    lanes: Lanes, junctions: Sequence[Junction], edge: Edge, *, within: float, later: float
+    lanes: Lanes, junctions: Sequence[Junction], edge: Edge, *, within: int, later: int
 ) -> None:
     """`within` is the cost of crossing a lineage from the same tube, `later` of one at the top."""
     entering, leaving = lanes[edge]
@@ -76,10 +76,10 @@ def _reorder(
     }
     departures = _departures(lanes, junctions[parent]) if parent >= 0 else {}
 
-    def cost(left: Sequence[Tree], right: Sequence[Tree]) -> float:
+    def cost(left: Sequence[Tree], right: Sequence[Tree]) -> int:
         """Of putting some entering lineages to the left of others."""
         pairs = product(map(arrivals.get, left), map(arrivals.get, right))
-        return sum(within if a[0] == b[0] else 1 for a, b in pairs if a and b and a > b)
+        return sum(within if a[0] == b[0] else _FIXED for a, b in pairs if a and b and a > b)
 
     def untangled(lineage: Tree) -> list[Tree]:
         if lineage in entering:
@@ -92,19 +92,19 @@ def _reorder(
         (a, b): cost(bundles[a], bundles[b]) + later * (departures.get(a, 0) > departures.get(b, 0))
         for a, b in permutations(leaving, 2)
     }
-    order = _sifted(leaving, lambda a, b: costs[a, b] - costs[b, a])
+    order = _sifted(leaving, lambda a, b: costs[a, b] - costs[b, a]) if costs else leaving
     lanes[edge] = Passage(tuple(x for lineage in order for x in bundles[lineage]), tuple(order))
 
 
-def _sifted(lineages: Sequence[Tree], regret: Callable[[Tree, Tree], float]) -> list[Tree]:
+def _sifted(lineages: Sequence[Tree], regret: Callable[[Tree, Tree], int]) -> list[Tree]:
     """Move each lineage to its best place, given the regret of having one before another."""
     order = list(lineages)
     for _ in range(2):
         for lineage in lineages:
             was = order.index(lineage)
             order.remove(lineage)
-            totals = accumulate((regret(other, lineage) for other in order), initial=0.0)
-            ranked = ((round(total, 6), abs(at - was), at) for at, total in enumerate(totals))
+            totals = accumulate((regret(other, lineage) for other in order), initial=0)
+            ranked = ((total, abs(at - was), at) for at, total in enumerate(totals))
             order.insert(min(ranked)[-1], lineage)
         if order == list(lineages):
             break
