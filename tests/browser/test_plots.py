@@ -74,3 +74,24 @@ def test_the_key_follows_its_items_and_the_leaders_return_to_the_top_only_for_ot
     app.example("I")
     assert table.evaluate("table => table.scrollTop") == 0
     expect(labels.filter(has_text="True")).to_be_visible()
+
+
+def test_a_move_of_tau_refits_the_candidates_plot_in_one_paint(app):
+    plot = app.view("compare").locator(".ncm-plot")
+    app.plot_data(plot)
+    before = app.settle() and plot.evaluate(RANGES)
+    plot.evaluate("""element => {
+        const view = element.bokeh.views.roots[0];
+        element.askedWhilePainting = 0;
+        const paint = view._actual_paint, schedule = view.throttled_paint;
+        view._actual_paint = () => {
+            view.throttled_paint = () => { element.askedWhilePainting++; return schedule(); };
+            paint.call(view);
+            view.throttled_paint = schedule;
+        };
+    }""")
+    app.type_tau(0.05)
+    app.page.wait_for_function(
+        f"([plot, top]) => ({RANGES})(plot)[3] !== top", arg=[plot.element_handle(), before[3]]
+    )
+    assert plot.evaluate("element => element.askedWhilePainting") == 0

@@ -2,10 +2,20 @@
 
 /* global Bokeh */
 
-// Two habits of Bokeh make the browser work out styles anew, which costs more than painting a plot.
+// Some habits of Bokeh make the browser work out styles anew, which costs more than painting a plot.
 function spareStyleWork({ require }) {
   // It asks the style sheets for every colour and width that it paints with. Ours set none.
   require("core/visuals/visual").VisualProperties.prototype._get_css_value = () => "";
+
+  // It asks for the font's size for every axis and label. One answer serves a whole paint.
+  const plot = require("models/plots/plot_canvas").PlotView.prototype;
+  const { get: askFontSize } = Object.getOwnPropertyDescriptor(plot, "base_font_size");
+  Object.defineProperty(plot, "base_font_size", {
+    get() {
+      if (!this.knownFontSize) queueMicrotask(() => { this.knownFontSize = null; });
+      return (this.knownFontSize ??= askFontSize.call(this));
+    },
+  });
 
   // It rebuilds a legend whenever a source changes, or a point moves in or out of sight.
   const legend = require("models/annotations/legend").LegendView.prototype;
@@ -20,6 +30,31 @@ function spareStyleWork({ require }) {
   };
 }
 
+// Others make it paint a plot twice for one change.
+function spareRepaints({ require }) {
+  // It fits the ranges to new data while it paints, and their change asks for another paint.
+  const plot = require("models/plots/plot_canvas").PlotView.prototype;
+  const { repaint } = plot;
+  plot.repaint = function () {
+    this.schedule_paint = () => {};
+    try {
+      if (this._range_manager.invalidate_dataranges) this._range_manager.update_dataranges();
+    } finally {
+      delete this.schedule_paint;
+    }
+    repaint.call(this);
+  };
+
+  // A legend above the plot asks for one when its width changes, though only its height matters.
+  const legend = require("models/annotations/legend").LegendView.prototype;
+  const { request_layout: requestLayout } = legend;
+  legend.request_layout = function (force) {
+    const before = this.heightLaidOut;
+    this.heightLaidOut = this.panel?.is_horizontal ? this.el.offsetHeight : NaN;
+    if (force || this.heightLaidOut !== before) requestLayout.call(this, force);
+  };
+}
+
 function loadLibrary(model) {
   globalThis.ncmvizBokeh ??= new Promise((resolve) => {
     const receive = (message, buffers) => {
@@ -30,6 +65,7 @@ function loadLibrary(model) {
       document.head.append(script);
       globalThis.Bokeh.set_log_level("warn");
       spareStyleWork(globalThis.Bokeh);
+      spareRepaints(globalThis.Bokeh);
       resolve(globalThis.Bokeh);
     };
     model.on("msg:custom", receive);
