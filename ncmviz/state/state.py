@@ -15,7 +15,7 @@ from ncmviz.phylo.trees import leaves, relabel
 from ncmviz.progress import Progress
 from ncmviz.state.fits import LeaderFits
 from ncmviz.state.jobs import Activity, Job
-from ncmviz.state.memory import trim_when_idle
+from ncmviz.state.memory import tidy_when_idle
 from ncmviz.state.ranker import Ranker
 from ncmviz.state.results import ResultCache
 from ncmviz.state.scene import MAX_RETICULATIONS, NO_DATA, DataSet, Pin, Scene, with_renames
@@ -59,7 +59,7 @@ class State:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.activity = Activity()
-        trim_when_idle(self.activity)
+        tidy_when_idle(self.activity)
         self.results = ResultCache()
         self.scores = ScoreCache(self.results)
         self.ranker = Ranker(scene, self.activity, self.results, self.announce)
