@@ -23,6 +23,8 @@ from ncmviz.formats.networks import parse_network
 from ncmviz.markup import Markup, html, joined, tag
 from ncmviz.phylo.defaults import DEFAULTS_NOTE
 from ncmviz.phylo.network import Network
+from ncmviz.progress import Progress
+from ncmviz.state.jobs import wait_for_repaint
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
 from ncmviz.state.view_options import options_of
@@ -86,15 +88,21 @@ class AccuracyPanel(SettingsPanel):
         is_filled = design.truth == OWN and experiment.truth.key != own.key
         self._truth.html = _truth(experiment, is_filled=is_filled)
 
-        def report(result: Accuracy) -> None:
+        def report(progress: Progress, result: Accuracy) -> None:
             nonlocal due
             if time.monotonic() >= due:
                 self.report(result)
+                if not due:
+                    wait_for_repaint(progress)
                 due = time.monotonic() + _SECONDS_BETWEEN_DRAWINGS
+
+        def work(progress: Progress) -> Accuracy:
+            interim = partial(report, progress)
+            return run_experiments([experiment], report=interim, progress=progress)[0]
 
         self.run(
             (experiment.truth.key, scene.prior, design),
-            lambda progress: run_experiments([experiment], report=report, progress=progress)[0],
+            work,
             self._show,
             label="Simulating and searching",
             asked=asked,
