@@ -6,6 +6,9 @@ from typing import Any
 
 from ncmviz.text import counted, listed
 
+NO_TREES = "no gene trees"
+"""The reason for leaving out a file such as a licence or a log."""
+
 
 @dataclass(frozen=True)
 class LeftOut:

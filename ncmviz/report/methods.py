@@ -6,6 +6,7 @@ from itertools import groupby
 from ncmviz.analysis.result import Inference
 from ncmviz.formats.gene_trees.name_rules import is_rule
 from ncmviz.formats.gene_trees.options import ReadOptions
+from ncmviz.phylo.read_report import NO_TREES
 from ncmviz.studies.gene_flow.steps import LEVEL
 from ncmviz.text import counted
 
@@ -57,7 +58,8 @@ def _data(result: Inference, reading: ReadOptions | None) -> Iterator[str]:
     if given:
         yield f"The trees were read with {_listed(given)}."
     # A licence or a log beside the trees is no concern of a paper's readers.
-    yield from (remark for remark in genes.remarks() if "(no gene trees)" not in remark)
+    aside = [str(files) for files in genes.report.left_out if files.reason == NO_TREES]
+    yield from (remark for remark in genes.remarks() if remark not in aside)
 
 
 def _analysis(result: Inference) -> Iterator[str]:

@@ -24,7 +24,7 @@ from ncmviz.formats.syntax.toytrees import ToyTree, toytree_newick
 from ncmviz.formats.syntax.tree_file import TreeFile
 from ncmviz.phylo.gene_trees import GeneTrees, Loci
 from ncmviz.phylo.names import require_known
-from ncmviz.phylo.read_report import ReadReport
+from ncmviz.phylo.read_report import NO_TREES, ReadReport
 from ncmviz.progress import Progress, part, silent
 
 GeneSource = str | os.PathLike[str] | ToyTree
@@ -199,7 +199,7 @@ def _map_or_its_text(taxon_map: TaxonMapLike | None) -> str | Mapping[str, Itera
 def _report_the_rest(inventory: Inventory, files: Sequence[TreeFile], report: ReadReport) -> None:
     maps = {report.map_file, *report.possible_maps}
     treeless = [file.name for file in inventory.treeless if file.name not in maps]
-    report.leave_out("file", "no gene trees", treeless + inventory.skipped)
+    report.leave_out("file", NO_TREES, treeless + inventory.skipped)
     networks = [file.name for file in inventory.network_files if file not in inventory.gene_files]
     report.leave_out("file", "species networks", networks)
     prose = [repr(line) for file in files if file.pooling != "ms" for line in file.prose]
