@@ -66,6 +66,13 @@ _SEED = Between(0, 2**32, 0)
 VIEW_OPTIONS: dict[str, OneOf | Between | AnyText] = {
     "editor.show_values": OneOf(False, True),
     "editor.to_scale": OneOf(False, True),
+    # Data
+    "simulate.source": OneOf("common", "lengths", "uniform", "prior", "mixture"),
+    "simulate.loci": AnyText("1000"),
+    "simulate.seed": AnyText("1"),
+    "simulate.individuals": AnyText(),  # As in a web address: "A=2&B=3"
+    "simulate.second": AnyText(),
+    "simulate.share": AnyText("0.2"),
     # Coalescent
     "coalescent.mechanism": OneOf("common", "prior"),
     "histories.page": OneOf("sum", "factors", "average"),

@@ -161,6 +161,20 @@ async def test_a_typed_mixture_outlasts_an_edit_and_is_credited():
 
 
 @on_loop
+async def test_the_form_of_a_simulation_travels_in_a_link():
+    view = await View("simulate", network=parse_network("((A,'B=1+b'):1,C);"))
+    view.do("source", "mixture").do("second", "((A,'B=1+b'):0.25,\nC);").do("share", "0.3")
+    await view.do("individuals:B=1+b", 2).do("loci", 70).do("seed", 5).do("run")
+    stored = read_link(share_link(shortened(workspace_of(view.state.scene))))
+
+    other = await View("simulate", network=stored.network)
+    await other.update(view_options=stored.settings["view_options"])
+    assert 'value="70"' in other.markup and "0.25" in other.text
+    await other.do("run")
+    assert other.state.scene.data.credit == view.state.scene.data.credit
+
+
+@on_loop
 async def test_simulated_data_depend_on_the_seed_and_the_mechanism():
     view = await View("simulate")
     await view.edit("((('<b>A',B):0.3,C):0.3,D);").do("loci", "many").do("run")

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from ncmviz.examples.networks import scenario
 from ncmviz.formats.networks import parse_network
+from tests.browser.drivers.keeping import kept, reload
 
 
 def control(panel, action):
@@ -43,6 +44,31 @@ def test_simulated_data(app):
     choose(app, panel, "source", "mixture")
     press(app, panel, "run")
     assert fits(panel)
+
+
+def test_the_form_of_a_simulation_keeps_what_is_typed_through_a_repaint_and_a_reload(app):
+    panel = app.view("simulate")
+    choose(app, panel, "source", "mixture")
+    second, suggested = control(panel, "second"), control(panel, "second").input_value()
+    second.fill("((A,B):1,(C,D):1);")
+    press(app, panel, "suggest")
+    expect(second).to_have_value(suggested)
+
+    # The repaint that follows one field arrives while the next is being typed in.
+    control(panel, "loci").evaluate("""loci => {
+        const seed = loci.closest('.ncm-form').querySelector('[data-action=seed]');
+        loci.value = '70';
+        loci.dispatchEvent(new Event('change', {bubbles: true}));
+        seed.focus();
+        document.execCommand('insertText', false, '4');
+    }""")
+    typed = control(panel, "seed").input_value()
+    expect(control(panel, "loci")).to_have_attribute("value", "70")
+    assert control(panel, "seed").input_value() == typed != "1"
+
+    reload(kept(app.type_tau(2), tau=2))
+    expect(control(panel, "loci")).to_have_value("70")
+    expect(control(panel, "seed")).to_have_value(typed)
 
 
 def test_the_accuracy_panel_fills_in_and_explains_its_points(app):

@@ -13,13 +13,21 @@ function successor(el, { action, value }, place) {
     ?? el.closest(".ncm-panel, .ncm-app");
 }
 
+// A field that is being typed in stays, unless Python has something else to put there.
+function isBeingTyped(node, part) {
+  if (node !== document.activeElement || node.dataset.used !== "typing") return false;
+  const untouched = node.cloneNode(true);
+  delete untouched.dataset.used;
+  return untouched.isEqualNode(part);
+}
+
 // Replaces only what differs, since drawings and fields are slow to lay out again.
 function mend(old, fresh) {
   const parts = [...fresh.childNodes];
   if (old.childNodes.length !== parts.length) return old.replaceChildren(...parts);
   [...old.childNodes].forEach((node, index) => {
     const part = parts[index];
-    if (node.isEqualNode(part)) return;
+    if (node.isEqualNode(part) || isBeingTyped(node, part)) return;
     const isAlike = node.cloneNode(false).isEqualNode(part.cloneNode(false));
     if (isAlike && !node.matches?.(FIELD)) mend(node, part);
     else node.replaceWith(part);
@@ -44,7 +52,7 @@ function render({ model, el }) {
   }
 
   // Once used, a field differs from any new HTML, which is meant to replace what the user typed.
-  el.addEventListener("input", ({ target }) => { target.dataset.used = ""; });
+  el.addEventListener("input", ({ target }) => { target.dataset.used = "typing"; });
   el.addEventListener("click", (event) => {
     const target = event.target.closest("[data-action]");
     if (!target || target.matches(FIELD)) return;
@@ -54,6 +62,7 @@ function render({ model, el }) {
     report(target, target.dataset.value);
   });
   el.addEventListener("change", ({ target }) => {
+    target.dataset.used = "entered";
     if (!target.dataset.action) return;
     report(target, target.type === "checkbox" ? target.dataset.value : target.value);
   });

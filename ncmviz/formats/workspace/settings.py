@@ -20,7 +20,7 @@ SETTING_KEYS = (
 )  # fmt: skip
 
 OptionValue = bool | float | str
-LONGEST_OPTION = 1000
+LONGEST_OPTION = 10_000
 
 _MAX_SAMPLED = 32
 _LEAST_MEAN, _GREATEST_MEAN = 1e-3, 1e3

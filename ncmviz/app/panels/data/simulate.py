@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
-from ncmviz.app.panels.base import Panel
 from ncmviz.app.panels.data.commonest import commonest
+from ncmviz.app.panels.settings import SettingsPanel
 from ncmviz.app.panels.simulated import MECHANISM_TEXTS, load_simulated
 from ncmviz.app.widgets.controls import button, field, note, row, select
 from ncmviz.app.widgets.html_view import box
@@ -28,6 +28,7 @@ from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
 from ncmviz.state.scene import DataSet, Scene
 from ncmviz.state.state import State
+from ncmviz.state.view_options import options_of
 from ncmviz.text import counted, tau_text
 
 _MAX_LOCI = 100_000
@@ -45,25 +46,17 @@ _NOTES = {
 _REPLACING = ". Simulating replaces them, until you undo."
 
 
-class SimulatePanel(Panel):
-    depends_on = ("network", "prior", "data")
+class SimulatePanel(SettingsPanel):
+    depends_on = ("network", "prior", "data", *options_of("simulate"))
+    key = "simulate"
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._typed = {
-            "source": "common",
-            "loci": "1000",
-            "seed": "1",
-            "share": "0.2",
-            "second": "",
-        }
-        self._individuals: dict[str, str] = {}
         self._made: DataSet | None = None
-        self.actions = {name: partial(self._typed.__setitem__, name) for name in self._typed}
+        self.add_settings("source", "loci", "seed", "share", "second")
         self.actions |= {
-            "source": partial(self._choose, "source"),
-            "suggest": partial(self._choose, "second"),
-            "individuals": self._individuals.__setitem__,
+            "suggest": lambda _: self.choose(second=""),
+            "individuals": self._sample,
             "run": self._simulate,
             "again": self._next_seed,
             "compare": lambda _: state.update(view="compare"),
@@ -85,18 +78,21 @@ class SimulatePanel(Panel):
             genes, lambda _: commonest(genes), lambda trees: self._summary.show(status, trees)
         )
 
-    def _choose(self, name: str, value: str) -> None:
-        self._typed[name] = value
-        self._show_form(self.state.scene)
+    @property
+    def _individuals(self) -> dict[str, str]:
+        return dict(parse_qsl(self.setting("individuals"), keep_blank_values=True))
+
+    def _sample(self, species: str, count: str) -> None:
+        self.choose(individuals=urlencode(self._individuals | {species: count}))
 
     def _next_seed(self, _: str) -> None:
-        self._choose("seed", str(typed_whole(self._typed["seed"], "The seed") + 1))
+        self.choose(seed=typed_whole(self.setting("seed"), "The seed") + 1)
         self._simulate()
 
     def _simulate(self, _: str = "") -> None:
         self.job.cancel()
         truth, options = self._options(self.state.scene)
-        credit = _credit(truth, self._typed["source"], options)
+        credit = _credit(truth, self.setting("source"), options)
 
         def work(progress: Progress) -> GeneTrees:
             return simulate(truth, **options, progress=progress)
@@ -108,7 +104,7 @@ class SimulatePanel(Panel):
         self.job.start(work, done, label="Simulating")
 
     def _options(self, scene: Scene) -> tuple[Network, dict[str, Any]]:
-        source, network = self._typed["source"], scene.network
+        source, network = self.setting("source"), scene.network
         individuals = {
             name: typed_whole(
                 self._individuals.get(name, "1"), f"The number of individuals of {name}"
@@ -119,11 +115,11 @@ class SimulatePanel(Panel):
         check_count(len(sampled), "The number of individuals in all", least=2, most=MAX_LEAVES)
         if len(set(sampled)) < 2:
             raise InputError("Sample individuals from at least two species, not from one.")
-        loci = typed_whole(self._typed["loci"], "The number of loci")
+        loci = typed_whole(self.setting("loci"), "The number of loci")
         check_count(loci, "The number of loci", least=1, most=_MAX_LOCI)
         options: dict[str, Any] = {
             "loci": loci,
-            "seed": typed_whole(self._typed["seed"], "The seed"),
+            "seed": typed_whole(self.setting("seed"), "The seed"),
             "individuals": individuals,
             "mechanism": "common" if source == "mixture" else source,
             "tau": scene.tau,
@@ -131,13 +127,13 @@ class SimulatePanel(Panel):
         }
         if source == "mixture":
             options["second"] = with_defaults(parse_network(self._second_text(network)), sampled)
-            options["second_share"] = typed_number(self._typed["share"], "The second set's share")
+            options["second_share"] = typed_number(self.setting("share"), "The second set's share")
         return (network if source == "prior" else with_defaults(network, sampled)), options
 
     def _second_text(self, network: Network) -> str:
         """What was typed, which outlasts edits to the network, or else a suggestion."""
-        if self._typed["second"].strip():
-            return self._typed["second"]
+        if self.setting("second").strip():
+            return self.setting("second")
         first = with_defaults(network, network.species)
         second = first.with_parameters(
             lengths={edge: round(4 / 3 * length, 2) for edge, length in first.lengths.items()},
@@ -146,7 +142,7 @@ class SimulatePanel(Panel):
         return str(second)
 
     def _show_form(self, scene: Scene) -> None:
-        network, typed, source = scene.network, self._typed, self._typed["source"]
+        network, typed, source = scene.network, self.setting, self.setting("source")
         truth = with_defaults(network, network.species)
         samples = (
             field(name, f"individuals:{name}", self._individuals.get(name, "1"), classes="ncm-few")
@@ -159,7 +155,7 @@ class SimulatePanel(Panel):
         mixture = (
             tag("label", "Second set, in extended Newick", second, class_="ncm-column"),
             row(
-                field("Its share of the loci", "share", typed["share"]),
+                field("Its share of the loci", "share", typed("share")),
                 button("Suggest a set", "suggest", classes="ncm-quiet", hint=hint),
             ),
         )
@@ -171,7 +167,7 @@ class SimulatePanel(Panel):
                 inline=True,
             ),
             mixture if source == "mixture" else None,
-            row(field(term("loci"), "loci", typed["loci"]), field("seed", "seed", typed["seed"])),
+            row(field(term("loci"), "loci", typed("loci")), field("seed", "seed", typed("seed"))),
             row("individuals ", samples),
             row(
                 button("Simulate", "run", classes="ncm-primary"),
