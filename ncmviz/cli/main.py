@@ -5,6 +5,8 @@ the chosen command is imported, and it imports the library inside `run`, so help
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -30,6 +32,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Collecting numba's objects on the way out would be a fifth of a short command's time.
+    atexit.register(gc.freeze)
     # A pipe on Windows would otherwise get an encoding that has no τ, nor many species' names.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
