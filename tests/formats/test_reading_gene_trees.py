@@ -224,6 +224,8 @@ def test_one_rooted_tree_among_many_unrooted_ones_earns_a_note():
         (f"{AB}\n((A,C),B;", {}, "Tree 2, line 2, column 9: The tree ends with 1"),
         (f"((A,C),B\n{AB}", {}, "Line 2, column 1: A comma, or the semicolon"),
         (f"{AB}\nA,C),B);", {}, "line 2, column 1: This looks like a tree"),
+        (f"{AB}\n\uff08\uff08A,C\uff09,B\uff09;", {}, "line 2, column 1: This tree has full-width"),
+        ("\uff08A\uff0cB\uff0cC\uff09\uff1b\n", {}, "Line 1, column 1: This tree has full-width"),
         (f"{AB}\nA,(C,B));", {}, "line 2, column 2: This comma is outside"),
         (f"{AB}\n(A,C),B;", {}, "line 2, column 6: This comma is outside"),
         (f"{AB}\n((1:0.1 2:0.2),3);", {}, "comma is missing before '2'"),

@@ -25,6 +25,8 @@ _INERT = re.compile(f"{COMMENT}|{QUOTED}")
 _OTHER = re.compile(rf"\s*+(?:(?:{COMMENT}[\s=]*+)++|#[^\n]*+|([^\n]*+))")
 # What a tree has and a sentence with brackets has not.
 _TREE_LIKE = re.compile(r"\(\(|,\(|\)\)|\)[,:]\S|,[^,()]*+\)[^\s,();]*+;")
+# As a Chinese or Japanese keyboard types a tree: with full-width brackets, commas and semicolons.
+_WIDE_TREE = re.compile(r"\uff08\uff08|\uff09\uff09|[,\uff0c][^,\uff0c\uff09\n]*+\uff09[;\uff1b]")
 _EARLY_TREE = re.compile(
     rf"(?:\s*+(?:#[^\n]*+|{COMMENT}))*+(?:\s*+[^\n]*+){{0,5}}?\s*+"
     rf"(?:[^\n(\t]*+\t|[^\s(\[]*+[ =]*+)(?:{COMMENT}\s*+)*+\((?:[\s'\"]|[^\s,()]*+ *+[,(])"
@@ -51,7 +53,7 @@ def scan(source: TextFile, limits: Limits, progress: Progress = silent) -> TreeF
     (['gene1', ''], '((A,B),C)', ['My trees'])
     """
     file = TreeFile(source.name, source.text)
-    if "(" not in file.text or foreign_format(file.text):
+    if not ("(" in file.text or "\uff08" in file.text) or foreign_format(file.text):
         return file
     if IS_NEXUS.match(file.text):
         file.is_nexus = True
@@ -128,6 +130,9 @@ def _scan_lines(file: TreeFile, limits: Limits, progress: Progress) -> None:
                 other.start(1),
                 tree=len(file),
             )
+        elif _WIDE_TREE.search(line):
+            advice = "This tree has full-width brackets. Type it with a Latin keyboard."
+            raise file.error(advice, other.start(1), tree=len(file))
         elif line.strip(" \t,;\"'\x1a"):
             file.prose.append(line.strip()[:80])
     if gaps:
