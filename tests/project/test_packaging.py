@@ -20,9 +20,9 @@ def test_conda_and_pip_have_the_same_dependencies():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     lines = (ROOT / "binder/environment.yml").read_text().split("dependencies:\n")[1].splitlines()
     conda = {line.removeprefix("  - ") for line in lines}
-    to_build = {"python=3.12", "pip", "editables", *project["build-system"]["requires"]}
-    everywhere = {entry for entry in project["project"]["dependencies"] if ";" not in entry}
-    assert conda - to_build == everywhere
+    python = "python" + project["project"]["requires-python"].removeprefix(">")
+    to_build = {python, "pip", "editables", *project["build-system"]["requires"]}
+    assert conda - to_build == set(project["project"]["dependencies"])
     assert (ROOT / "binder/environment.yml").samefile(ROOT / "environment.yml")
 
 
