@@ -22,7 +22,6 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -47,7 +46,6 @@ from tests.support.generated import random_network, random_tree
 from tests.support.search_data import drawn_genes, messy_genes
 
 Row = tuple[object, ...]
-Result = TypeVar("Result")
 
 NAMES = [f"s{number:02}" for number in range(32)]
 # Species and reticulations, and the targets in seconds for a first search and a later one.
@@ -72,7 +70,7 @@ PROOF_HEADER = (
 SCORE_KEYS = {"ncm": "log_likelihood", "mdc": "mdc_cost", "ml": "fitted_log_likelihood"}
 
 
-def timed(work: Callable[[], Result]) -> tuple[float, Result]:
+def timed[Result](work: Callable[[], Result]) -> tuple[float, Result]:
     start = time.perf_counter()
     result = work()
     return time.perf_counter() - start, result

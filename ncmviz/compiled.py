@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -22,20 +22,18 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL so that the app stays alive."""
     return _compiled(function)
 
 
-def lean_kernel(function: Function) -> Function:
+def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that allocates nothing, and so can skip counting references to its arrays."""
     return _compiled(function, _nrt=False)
 
 
-def _compiled(function: Function, **options: bool) -> Function:
+def _compiled[Function: Callable[..., Any]](function: Function, **options: bool) -> Function:
     dispatcher = numba.njit(function, nogil=True, error_model="numpy", **options)
     dispatcher._cache = _KernelCache(dispatcher)
     return cast(Function, dispatcher)

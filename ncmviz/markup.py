@@ -5,13 +5,13 @@ Put pieces together with `html` or `tag`. An f-string or `str.join` turns markup
 
 import re
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 from markupsafe import Markup, escape
 
 __all__ = ["Content", "Markup", "html", "joined", "tag"]
 
-Content: TypeAlias = "str | float | Iterable[Content] | None"
+type Content = str | float | Iterable[Content] | None
 """Text, numbers, markup (whatever has `__html__`), and any nesting of those. None adds nothing."""
 
 _VOID = frozenset({"br", "hr", "img", "input", "col", "meta", "wbr", "path", "circle", "rect"})

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 from ncmviz.formats.networks import NetworkLike, read_network
 from ncmviz.phylo import move_rules, moves
@@ -25,19 +25,14 @@ __all__ = [
     "stem",
 ]
 
-_Options = ParamSpec("_Options")
-_Result = TypeVar("_Result")
 
-
-def _reading(
-    move: Callable[Concatenate[Network, _Options], _Result],
-) -> Callable[Concatenate[NetworkLike, _Options], _Result]:
+def _reading[**Options, Result](
+    move: Callable[Concatenate[Network, Options], Result],
+) -> Callable[Concatenate[NetworkLike, Options], Result]:
     """Let a move take Newick text or a file too, which the `phylo` layer cannot read."""
 
     @wraps(move, assigned=("__name__", "__qualname__", "__doc__"))
-    def read_first(
-        network: NetworkLike, *args: _Options.args, **kwargs: _Options.kwargs
-    ) -> _Result:
+    def read_first(network: NetworkLike, *args: Options.args, **kwargs: Options.kwargs) -> Result:
         return move(read_network(network), *args, **kwargs)
 
     signature = inspect.signature(move)

@@ -16,7 +16,7 @@ def tie_margin(score: Any) -> Any:
     return TOLERANCE * abs(score)
 
 
-def is_best(losses: ArrayLike, axis: int = -1, *, margin: float | None = None) -> Bools:
+def is_best(losses: ArrayLike, axis: int = -1, *, margin: float | Floats | None = None) -> Bools:
     """Which losses tie for the least along an axis. A `margin` replaces the relative rule.
 
     >>> is_best([[2.0, 1.0, 1.0 + 1e-12], [0.0, 1.0, 2.0]]).tolist()

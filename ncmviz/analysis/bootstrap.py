@@ -7,7 +7,7 @@ data. Those that come close are refitted, and the best of them wins.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,6 @@ from ncmviz.progress import Progress
 from ncmviz.studies.gene_flow.blocks import Blocks
 from ncmviz.studies.gene_flow.contenders import Contenders
 
-Result = TypeVar("Result")
 Winners = list[tuple[Network, float]]
 """Fitted networks, each with the share of all the replicates that it stands for."""
 
@@ -128,7 +127,7 @@ def _refit(
     return [(height, likelihood.network_at(point)) for height, point in peaks]
 
 
-def _results(
+def _results[Result](
     jobs: Sequence[Callable[[], Result]], executor: Executor | None, progress: Progress
 ) -> Iterator[Result]:
     if executor is None:

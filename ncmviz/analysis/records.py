@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, overload
 
 from ncmviz.phylo.network import Edge, Network
 from ncmviz.tabular import Columns, Tabular
 
 Species = list[str]
 """In alphabetical order."""
-Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
 @dataclass(frozen=True, eq=False)
-class ResultTable(Tabular, Sequence[Row], Generic[Row]):
+class ResultTable[Row: tuple[Any, ...]](Tabular, Sequence[Row]):
     """A sequence of named tuples that shows itself as a table."""
 
     title: str

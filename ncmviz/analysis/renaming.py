@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ncmviz.analysis.arrows import arrow_text, arrows
-from ncmviz.analysis.records import ResultTable, Row
+from ncmviz.analysis.records import ResultTable
 from ncmviz.analysis.result import Inference
 from ncmviz.coalescent.fitting.fit import Fit
 from ncmviz.formats.workspace.genes import parse_topology
@@ -46,7 +46,7 @@ def with_names(result: Inference, names: Mapping[str, str], genes: GeneTrees) ->
         ),
     }
 
-    def table(old: ResultTable[Row]) -> ResultTable[Row]:
+    def table[Row: tuple[Any, ...]](old: ResultTable[Row]) -> ResultTable[Row]:
         return replace(old, rows=list(map(row, old)))
 
     fit, flows = result.fit, list(map(row, result.gene_flow))

@@ -2,15 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
 
 from ncmviz.analysis.arrows import Arrow, Clade, arrows, major_clades, with_parents_exchanged
 from ncmviz.analysis.bootstrap import Winners
 from ncmviz.analysis.records import Alternative, CladeSupport, GeneFlow
 from ncmviz.coalescent.fitting.fit import Fit
 from ncmviz.phylo.network import Edge, Network
-
-Item = TypeVar("Item")
 
 _LEAST_GAMMA = 1e-3
 """An arrow that carries less is no gene flow."""
@@ -41,7 +38,9 @@ def gene_flows(
     return sorted(flows, key=lambda flow: -flow.gamma)
 
 
-def tally(winners: Winners, features: Callable[[Network], Iterable[Item]]) -> dict[Item, float]:
+def tally[Item](
+    winners: Winners, features: Callable[[Network], Iterable[Item]]
+) -> dict[Item, float]:
     """The share of replicates that have each feature, the commonest first."""
     shares = defaultdict[Item, float](float)
     for network, share in winners:

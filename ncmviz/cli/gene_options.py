@@ -51,7 +51,7 @@ def length(text: str) -> float:
     return 0.0 if text == "off" else float(text)
 
 
-def read_genes(arguments: Namespace) -> "GeneTrees":
+def read_genes(arguments: Namespace) -> GeneTrees:
     """Read `arguments.genes`, one source or a list, and print its summary to stderr."""
     from ncmviz.formats.gene_trees.read import read_gene_trees
 
@@ -63,8 +63,8 @@ def read_genes(arguments: Namespace) -> "GeneTrees":
 
 
 def read_matching_network(
-    source: str, genes: "GeneTrees | None", *, outgroup: str | None = None
-) -> "Network":
+    source: str, genes: GeneTrees | None, *, outgroup: str | None = None
+) -> Network:
     """Read a user's network, rooted and pruned as the gene trees were, and say so on stderr."""
     from ncmviz.formats.networks import read_noted_network
 

@@ -1,10 +1,8 @@
 """The three criteria that judge a network. Importing this loads no compiled code."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 
@@ -13,7 +11,6 @@ from ncmviz.coalescent.prior import DEFAULT_PRIOR, Prior
 from ncmviz.errors import InputError
 
 CriterionName = Literal["ncm", "mdc", "ml"]
-Number = TypeVar("Number", float, Floats)
 
 PROBABILITY, LEAST_COST, COUNT = range(3)
 """The engine's algebras: sum of products, minimum of sums, and number of histories."""
@@ -37,7 +34,7 @@ class Criterion:
     """1 if a higher score is better, and −1 if a lower one is."""
     algebra: int
 
-    def loss(self, score: Number) -> Number:
+    def loss[Number: (float, Floats)](self, score: Number) -> Number:
         """A score as something to minimise, or such a loss as a score again."""
         return -score if self.sign > 0 else score
 
@@ -83,6 +80,6 @@ def criterion_named(name: CriterionName | Criterion) -> Criterion:
     return _BY_NAME[name]
 
 
-def as_loss(score: Number, criterion: CriterionName) -> Number:
+def as_loss[Number: (float, Floats)](score: Number, criterion: CriterionName) -> Number:
     """`Criterion.loss`, for a criterion's name."""
     return criterion_named(criterion).loss(score)

@@ -11,6 +11,6 @@ def read_pins(pins: Iterable[tuple[str, NetworkLike]]) -> list[tuple[str, Networ
     pairs = pins.items() if isinstance(pins, Mapping) else pins
     try:
         named = [(str(name), source) for name, source in pairs]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError('Pins are pairs of a name and a network: [("old", network)].') from None
     return [(name, read_network(source)) for name, source in named]

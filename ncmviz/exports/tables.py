@@ -47,7 +47,7 @@ def ranking_csv(board: ScoreTable, *, top: int = 1000, progress: Progress = sile
     chosen = chosen[np.argsort(-board.log_likelihoods[chosen], kind="stable")]
     networks: list[str] = []
     reticulations = []
-    for index in chosen:
+    for index in chosen.tolist():
         progress(0.8 * len(networks) / len(chosen))
         network = board.candidates[index]
         networks.append(str(network))

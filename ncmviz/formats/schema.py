@@ -1,19 +1,15 @@
 """JSON from strangers: each value is checked as it is taken, and a fault names its place."""
 
-from __future__ import annotations
-
 import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from ncmviz.errors import InputError
 from ncmviz.formats.limits import Limits
 from ncmviz.phylo.names import require_known
-
-Parsed = TypeVar("Parsed")
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -121,7 +117,7 @@ characters, not 3.
             raise self.refusal(f"a number above 0 and at most {most:g}")
         return float(self.value)
 
-    def parsed(self, parse: Callable[[str], Parsed]) -> Parsed:
+    def parsed[Parsed](self, parse: Callable[[str], Parsed]) -> Parsed:
         text = self.text(most=1_000_000)
         try:
             return parse(text)

@@ -93,6 +93,6 @@ def site_pattern_scores(*, tau: float = math.inf, prior_mean: float = 1.0) -> Si
     return SitePatternScores(
         patterns=tuple(example.translate(letters) for example in classes.examples),
         changes=classes.changes.T.copy(),
-        maximised=np.max([probabilities(corner) for corner in corners], axis=0),
+        maximised=np.stack([probabilities(corner) for corner in corners]).max(axis=0),
         integrated=probabilities(np.array(mean_chance)),
     )

@@ -1,7 +1,5 @@
 """Both scores of every candidate, for plotting one against the other and for ranking."""
 
-from __future__ import annotations
-
 import math
 import tempfile
 from collections.abc import Iterable

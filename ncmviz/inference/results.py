@@ -34,7 +34,7 @@ class Scored(Tabular):
     """The greatest under the common mechanism. Only a search by ML finds it."""
 
     def __eq__(self, other: object) -> bool:
-        # From Python 3.13, a dataclass's own test finds that a missing score differs from itself.
+        # A dataclass's own test finds that a missing score differs from itself.
         return isinstance(other, Scored) and vars(self) == vars(other)
 
     def score(self, criterion: CriterionName) -> float:

@@ -1,7 +1,5 @@
 """Both scores of some networks: their leaders, ranks, Pareto front and density."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -39,7 +39,7 @@ def with_fewer_loci(genes: GeneTrees, most: int) -> GeneTrees:
     """
     if (loci := genes.by_locus) is None or len(loci.names) <= most:
         return genes
-    chosen = np.linspace(0, len(loci.names) - 1, most).round().astype(np.int64)
+    chosen = np.linspace(0, len(loci.names) - 1, most).round().astype(np.int64).tolist()
     kept = np.isin(loci.locus, chosen)
     used, topology = np.unique(loci.topology[kept], return_inverse=True)
     fewer = Loci(

@@ -9,11 +9,8 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 from threading import Event
-from typing import TypeVar
 
 from ncmviz.progress import Cancelled, Progress, part
-
-Result = TypeVar("Result")
 
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 _MAX_THREADS = 16
@@ -22,16 +19,15 @@ _MAX_THREADS = 16
 @cache
 def available_cores() -> int:
     """The cores to hand, which in a container such as Binder's are far fewer than it shows."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     limit = _MAX_THREADS
     if os.access(_CPU_QUOTA, os.R_OK):
         quota, period = _CPU_QUOTA.read_text().split()
         if quota != "max":
             limit = min(limit, math.ceil(int(quota) / int(period)))
-    return min(cores or 1, limit)
+    return min(os.process_cpu_count() or 1, limit)
 
 
-def in_order(
+def in_order[Result](
     jobs: Sequence[Callable[[Progress], Result]], *, threads: int, progress: Progress
 ) -> Iterator[Result]:
     """The results of some jobs in turn, with few held at once.

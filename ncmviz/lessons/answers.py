@@ -3,8 +3,6 @@
 The file holds no marks. They are worked out again from the teacher's copy of the lesson.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re
@@ -80,7 +78,7 @@ def answer_file(script: Script, answers: Mapping[int, str]) -> tuple[str, str]:
 def parse_answer_file(content: bytes) -> AnswerFile:
     try:
         top = Field(json.loads(content), file="the file")
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         top = Field(None)
     if not isinstance(top.value, dict) or top["format"].value != FORMAT:
         raise InputError("This is not a file from Download answers.")

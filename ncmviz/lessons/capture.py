@@ -1,7 +1,5 @@
 """The screen, written as a lesson's step."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from collections.abc import Iterator

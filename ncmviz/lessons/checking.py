@@ -1,7 +1,5 @@
 """Plays a lesson through, to give its answers and to find what would strand a student."""
 
-from __future__ import annotations
-
 import os
 
 from ncmviz.errors import InputError

@@ -1,7 +1,5 @@
 """A lesson's gene trees: where a step says that they come from, and how they are made."""
 
-from __future__ import annotations
-
 import hashlib
 import unicodedata
 from collections import Counter

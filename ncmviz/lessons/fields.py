@@ -1,17 +1,13 @@
 """A lesson file's values: each is checked as it is taken, and a fault names the step and field."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from ncmviz.errors import InputError
 from ncmviz.formats.schema import Checked
 from ncmviz.phylo.names import require_known
-
-Parsed = TypeVar("Parsed")
 
 LONGEST_FILE = 200_000
 """In characters. The whole file travels in saved work and in links."""
@@ -77,7 +73,7 @@ class Entry(Checked):
             raise self.refusal("a number")
         return float(self.value)
 
-    def parsed(self, parse: Callable[[str], Parsed]) -> Parsed:
+    def parsed[Parsed](self, parse: Callable[[str], Parsed]) -> Parsed:
         with located(self.place):
             return parse(self.text(most=LONGEST_FILE))
 

@@ -4,8 +4,6 @@ Teachers' files must open for ever. A change to what a field or a placeholder me
 version, with the reader of the old one kept and a sample of each in tests/data.
 """
 
-from __future__ import annotations
-
 import math
 import re
 import tomllib

@@ -1,7 +1,5 @@
 """Beat this score: edit a network until it has the proved best score of all candidates."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

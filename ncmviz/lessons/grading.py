@@ -1,7 +1,5 @@
 """Marks a folder of students' answer files."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from dataclasses import dataclass, replace

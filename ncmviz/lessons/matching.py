@@ -1,7 +1,5 @@
 """Whether what a student or a teacher wrote is the value that the app works out."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The drawings that a lesson's words can hold. All have the root on top, as the editor has."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from fractions import Fraction
 

@@ -1,7 +1,5 @@
 """Where a student is in a lesson and what they have answered, as a workspace holds it."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The placeholders of a lesson: the fixed set of things that the app can work out for its text."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """A place in a lesson, with all that the screen says there. Work these out in a job."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A lesson with its data built: the scenes, the words and the verdicts, without any widget."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """What a lesson's step puts on screen."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any

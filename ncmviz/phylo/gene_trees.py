@@ -1,7 +1,5 @@
 """A set of gene trees: distinct topologies, their weights, and the loci they came from."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace

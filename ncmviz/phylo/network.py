@@ -1,7 +1,5 @@
 """The rooted phylogenetic network."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace

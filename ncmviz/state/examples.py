@@ -1,7 +1,5 @@
 """The built-in examples, each a data set with a network to start from."""
 
-from __future__ import annotations
-
 from functools import cache
 
 from ncmviz.examples.networks import SCENARIOS, paper_network, scenario

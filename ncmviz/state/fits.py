@@ -1,7 +1,5 @@
 """The common-mechanism fits of the leading networks, which fill in unasked."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable, Hashable, Iterable

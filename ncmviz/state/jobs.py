@@ -1,7 +1,5 @@
 """Work that runs in a thread, while widgets are touched only from the event loop."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import threading
@@ -9,14 +7,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import traitlets
 
 from ncmviz.errors import InputError
 from ncmviz.progress import Cancelled, Progress
-
-Result = TypeVar("Result")
 
 _SECONDS_BETWEEN_REPORTS = 0.2
 _REPAINT_SECONDS = 0.1
@@ -73,7 +69,7 @@ class Job(traitlets.HasTraits):
         self._working: _Attempt | None = None
         self._has_thread = False
 
-    def start(
+    def start[Result](
         self,
         work: Callable[[Progress], Result],
         done: Callable[[Result], None],

@@ -1,7 +1,5 @@
 """The ranking by ML, which covers only the networks that were worth a fit."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

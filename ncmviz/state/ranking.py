@@ -1,7 +1,5 @@
 """The candidates that the current network is ranked among."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence

@@ -1,22 +1,18 @@
 """Results, kept under what they depend on, so that undo or a return to a setting finds them."""
 
-from __future__ import annotations
-
 import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from itertools import islice
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.phylo.network import Network
 from ncmviz.progress import Progress
-
-Result = TypeVar("Result")
 
 _BUDGET_BYTES = 36_000_000
 _SECONDS_BETWEEN_LOOKS = 0.05
@@ -59,7 +55,7 @@ class ResultCache:
             while self.bytes > self.budget:
                 self.bytes -= self._entries.popitem(last=False)[1][1]
 
-    def fetch(
+    def fetch[Result](
         self, key: Hashable, compute: Callable[[], Result], progress: Progress | None = None
     ) -> Result:
         """The known result, or else a new one, which is kept.

@@ -1,7 +1,5 @@
 """Everything that the user has chosen, as one immutable value."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property, reduce

@@ -1,7 +1,5 @@
 """What searches have found. It is kept for as long as its data is open or within reach of Undo."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from weakref import WeakKeyDictionary

@@ -1,19 +1,15 @@
 """The life of one result on screen: asked for, computed or found again, shown, and outdated."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import traitlets
 
 from ncmviz.progress import Progress
 from ncmviz.state.jobs import Job
 from ncmviz.state.results import ResultCache
-
-Result = TypeVar("Result")
 
 _GRACE_SECONDS = 0.1
 
@@ -38,7 +34,7 @@ class ResultSlot(traitlets.HasTraits):
         self._timer: asyncio.TimerHandle | None = None
         job.observe(self._check_outcome, "running")
 
-    def run(
+    def run[Result](
         self,
         key: Hashable,
         compute: Callable[[Progress], Result],
@@ -96,7 +92,7 @@ class ResultSlot(traitlets.HasTraits):
         self.job.cancel()
         self.result = self._key = self._subject = self._show = self._next = None
 
-    def _start(
+    def _start[Result](
         self,
         key: Hashable,
         compute: Callable[[Progress], Result],

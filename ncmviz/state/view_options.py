@@ -3,8 +3,6 @@
 A key is "view.name". Stored work and lessons hold the keys, so what one means never changes.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any

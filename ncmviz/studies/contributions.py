@@ -1,7 +1,5 @@
 """Why one network beats another: what each gene tree adds to the difference in each score."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property

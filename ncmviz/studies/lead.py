@@ -1,7 +1,5 @@
 """How far one network is ahead of another on some gene trees, and whether that is noise."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -67,7 +65,7 @@ class Lead(Tabular):
     @property
     def total(self) -> float:
         """The gain in log L, or the extra lineages saved. It is exactly 0 for a tie."""
-        return float(self._without_ties(self.pulls.sum()))
+        return float(self._without_ties(np.asarray(self.pulls.sum())))
 
     def resample(self, progress: Progress = silent) -> Floats:
         """The total in each redraw of the loci. They are drawn once, on first use."""

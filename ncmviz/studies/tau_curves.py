@@ -1,7 +1,5 @@
 """The log-likelihoods of the leading networks as τ moves, and where the winner changes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Each distinct gene tree's part in the scores of a network."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

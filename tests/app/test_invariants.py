@@ -149,7 +149,7 @@ def check_numbers(screen):
         for label, text, *shown in rows:
             listed.append(network := ncmviz.read_network(text))
             expected = (*scores(network), ncmviz.fit(network, genes).log_likelihood)
-            assert network.species == species and all(map(shows, shown, expected))
+            assert network.species == species and all(map(shows, shown, expected, strict=True))
             if label.isdigit():
                 ranked.append((int(label), expected))
         assert len(ranked) == min(10, len(table))

@@ -150,7 +150,7 @@ def test_names_become_species_before_they_are_counted(tip):
     species = ["Ash", "Elm", "Fir", "Oak", "Yew", "Box"]
     trees = [random_tree(rng, species) for _ in range(900)]
     names = [{s: tip.format(species=s, locus=n) for s in species} for n in range(900)]
-    text = "\n".join(map(newick, map(relabel, trees, names)))
+    text = "\n".join(map(newick, map(relabel, trees, names, strict=True)))
     expected = table("".join(map(newick, trees)))
     listed = "\n".join(f"{name}\t{s}" for of_locus in names for s, name in of_locus.items())
     assert table(text, taxon_map="auto") == table(text, taxon_map=listed) == expected

@@ -199,7 +199,7 @@ def test_bad_options_are_refused(options, message):
 def test_a_container_quota_limits_the_cores(quota, most, tmp_path, monkeypatch):
     (tmp_path / "cpu.max").write_text(quota)
     monkeypatch.setattr(threads, "_CPU_QUOTA", tmp_path / "cpu.max")
-    monkeypatch.setattr(threads.os, "sched_getaffinity", lambda _: range(8), raising=False)
+    monkeypatch.setattr(threads.os, "process_cpu_count", lambda: 8)
     assert threads.available_cores.__wrapped__() == most
 
 

@@ -1,7 +1,5 @@
 """Runs one lesson beside the live controls: sets each step's scene, and checks the student."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Protocol
 

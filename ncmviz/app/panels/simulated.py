@@ -1,7 +1,5 @@
 """Simulated data, as the views that make them name and load them."""
 
-from __future__ import annotations
-
 from ncmviz.phylo.network import Network
 from ncmviz.state.scene import MAX_RETICULATIONS, DataSet, Pin
 from ncmviz.state.state import State

@@ -3,8 +3,6 @@
 A link wins, then this tab's stored work, then what the app was started with.
 """
 
-from __future__ import annotations
-
 import asyncio
 import hashlib
 import json

@@ -1,7 +1,5 @@
 """The tabs, and the panel that each view opens."""
 
-from __future__ import annotations
-
 from pkgutil import resolve_name
 
 from ncmviz.app.panels.base import Panel

@@ -1,7 +1,5 @@
 """Both scores of the current network, their change since the last edit, and its ranks."""
 
-from __future__ import annotations
-
 import asyncio
 from dataclasses import dataclass, field
 from typing import Any

@@ -109,7 +109,7 @@ class TauControl(anywidget.AnyWidget):
         try:
             value = math.inf if text in _NAMES_OF_INFINITY else float(text)
             _SCALES[name].check(value)
-        except (ValueError, InputError):
+        except ValueError, InputError:
             self._show(problem=f"{_SCALES[name].rule}; not “{text}”.")
         else:
             self._state.update(**{name: value})

@@ -1,7 +1,5 @@
 """A Bokeh figure in the page, with BokehJS taken from the installed package."""
 
-from __future__ import annotations
-
 import asyncio
 import json
 import pickle

@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> None:
     print(_as_json(comparison) if arguments.json else _as_text(comparison))
 
 
-def _as_json(comparison: "Comparison") -> str:
+def _as_json(comparison: Comparison) -> str:
     distributions, mimicry = comparison.distributions, comparison.mimicry
     return json.dumps(
         {
@@ -67,7 +67,7 @@ def _as_json(comparison: "Comparison") -> str:
     )
 
 
-def _as_text(comparison: "Comparison") -> str:
+def _as_text(comparison: Comparison) -> str:
     from ncmviz.phylo.trees import newick
 
     lines = [str(comparison), "", "The closest fit, without the numbers that are not identified:"]

@@ -99,7 +99,7 @@ def _announce(seconds: float) -> None:
         )
 
 
-def _show(result: "SearchResult", *, as_json: bool) -> None:
+def _show(result: SearchResult, *, as_json: bool) -> None:
     from ncmviz.phylo.displayed import idle_reticulations
 
     if as_json:
@@ -134,7 +134,7 @@ def _show(result: "SearchResult", *, as_json: bool) -> None:
         )
 
 
-def _record(scored: "Scored") -> dict[str, Any]:
+def _record(scored: Scored) -> dict[str, Any]:
     from ncmviz.tabular import rows
 
     columns = scored.columns()

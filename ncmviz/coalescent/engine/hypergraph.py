@@ -1,7 +1,5 @@
 """The arcs of one sweep, kept so that they can be read again under other factors."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace

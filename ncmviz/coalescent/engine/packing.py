@@ -28,7 +28,7 @@ class PackedTrees(NamedTuple):
     individuals: NDArray[np.int32]
     """The index of each leaf's individual, and −1 at other nodes."""
 
-    def take(self, chosen: Keys | slice) -> "PackedTrees":
+    def take(self, chosen: Keys | slice) -> PackedTrees:
         return self._replace(starts=self.starts[chosen], stops=self.stops[chosen])
 
 

@@ -1,7 +1,5 @@
 """One history of a gene tree in a network, and the factors of its probability."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -4,8 +4,6 @@ This is the lazy k-best algorithm of Huang and Chiang. The next best way to make
 differs from one already found in a single choice, so only those neighbours wait in its heap.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from heapq import heappop, heappush
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The histories of a gene tree in a network, best first."""
 
-from __future__ import annotations
-
 import heapq
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence

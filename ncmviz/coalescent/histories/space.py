@@ -1,7 +1,5 @@
 """All the histories of one binary gene tree in a network: what is known of them before τ is."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace

@@ -69,7 +69,7 @@ def random_dated_network(
 def _bounds(value: Range, name: str, *, below: float) -> tuple[float, float]:
     try:
         low, high = np.broadcast_to(np.asarray(value, np.float64), 2).tolist()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         low = high = np.nan
     if not 0 < low <= high < below:
         raise InputError(

@@ -1,7 +1,5 @@
 """A model to draw loci from, and the count of their gene trees beside the exact probabilities."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

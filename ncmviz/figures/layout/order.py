@@ -101,7 +101,7 @@ class _Candidate:
         self.cost = self.least_cost
         self._obstacles: list[tuple[int, int, list[int]]] = []
 
-    def priced(self) -> "_Candidate":
+    def priced(self) -> _Candidate:
         """Count the crossings in, with the branches as they are."""
         backbone, heights = self.backbone, self._heights
         for tail, head in backbone.arrows:
@@ -115,7 +115,7 @@ class _Candidate:
         self.cost = self.least_cost + self._crossings()
         return self
 
-    def untangled(self) -> "_Candidate":
+    def untangled(self) -> _Candidate:
         """Reorder branches for as long as that lowers the cost."""
         if not self._obstacles:
             self.priced()

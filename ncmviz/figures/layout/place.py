@@ -4,8 +4,6 @@ The network is drawn as a tree of straight lines, its backbone, with level arrow
 branches. Every subtree fills a triangle inside its parent's, so branches never cross.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """NCM log-likelihood against MDC cost, over a set of candidates."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

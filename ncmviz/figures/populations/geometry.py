@@ -1,7 +1,5 @@
 """Where each population lies, in pixels across and in coalescent units up."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass

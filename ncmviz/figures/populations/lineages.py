@@ -1,7 +1,5 @@
 """The paths of one locus's lineages through the populations, and what befalls them on the way."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 

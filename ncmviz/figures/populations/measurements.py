@@ -95,7 +95,7 @@ def _ruler(page: _InkMap, tau: float) -> Content:
     low, high = populations.y(np.array([longest.start, longest.start + tau])).tolist()
     inwards = 1 if sum(walls) / 4 < populations.xs[-1] + 1 else -1
     x, far = (min(walls) - PADDING, max(walls) + PADDING)[::inwards]
-    page.cover(x + 1j * np.linspace(low, high, 12))
+    page.cover(np.linspace(complex(x, low), complex(x, high), 12))
     text, foot = f"τ = {tau_text(tau)}", (x + 5 * inwards, low)
     centre = complex(x + inwards * text_width(text, 14) / 2, high - 11)
     return svg_tag(

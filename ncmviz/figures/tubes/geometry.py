@@ -4,8 +4,6 @@ Points are complex numbers in pixels. Everything runs back in time, from child t
 left and right are those of a traveller going that way.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -108,7 +108,7 @@ class Brackets:
             columns = seen[end + 1] - seen[start], is_weak[mark], is_short[mark]
             yield Clusters(numbers, leaves, *(_in_rows(column, filled) for column in columns))
 
-    def _run(self, number: int) -> "array[int]":
+    def _run(self, number: int) -> array[int]:
         return self._runs[self._starts[number] : self._starts[number + 1]]
 
 

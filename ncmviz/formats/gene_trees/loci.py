@@ -263,7 +263,7 @@ def _weight(text: str) -> float:
     numerator, slash, denominator = text.partition("/")
     try:
         weight = float(numerator) / float(denominator if slash else 1)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         raise refusal from None
     if not 0 <= weight <= MAX_WEIGHT:
         raise refusal

@@ -95,7 +95,9 @@ def propose_rule(labels: Iterable[str], trees: Sequence[Collection[str]] = ()) -
         count = len(set(species))
         if 1 < count < min(len(names), MAX_SPECIES + 1) and _recur(rule, trees):
             same = (
-                t for t in _TEMPLATES if all(map(str.__eq__, map(compile_rule(t), names), species))
+                t
+                for t in _TEMPLATES
+                if all(map(str.__eq__, map(compile_rule(t), names), species, strict=True))
             )
             return next(same, guess) if guess.startswith(_REGEX) else guess
     return None

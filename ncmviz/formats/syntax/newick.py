@@ -32,7 +32,7 @@ class Node:
     """A node as it was written."""
 
     offset: int
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
     label: str = ""
     tag: str = ""
     """The mark of a reticulation, such as #H1."""
@@ -43,7 +43,7 @@ class Node:
     def number(self, position: int) -> float | None:
         return self.numbers[position] if position < len(self.numbers) else None
 
-    def preorder(self) -> Iterator["Node"]:
+    def preorder(self) -> Iterator[Node]:
         pending = [self]
         while pending:
             node = pending.pop()

@@ -33,12 +33,12 @@ class TreeFile:
 
     name: str
     text: str
-    starts: "array[int]" = field(default_factory=lambda: array("q"))
-    ends: "array[int]" = field(default_factory=lambda: array("q"))
+    starts: array[int] = field(default_factory=lambda: array("q"))
+    ends: array[int] = field(default_factory=lambda: array("q"))
     names: list[str] = field(default_factory=list)
     marks: list[str] = field(default_factory=list)
     """The comments before each tree, such as [&R] and [&W 0.4]."""
-    blocks: "array[int]" = field(default_factory=lambda: array("i"))
+    blocks: array[int] = field(default_factory=lambda: array("i"))
     """The number of each tree's NEXUS block or column, or of the `//` lines that precede it."""
     pooling: str = ""
     """It is "ms" or "weights" if each block is a locus, and "spans" if the whole file is one."""

@@ -4,8 +4,6 @@ Stored work must open for ever. Any change to what a field means, and any new fi
 version, with the reader of the old one kept and a sample of each in tests/data.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """The user's choices, apart from the data. A workspace, the screen and a lesson all hold them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields

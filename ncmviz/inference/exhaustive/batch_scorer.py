@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from ncmviz.inference.sizes import has_table
 from ncmviz.inference.threads import available_cores, in_order
 from ncmviz.phylo.gene_trees import GeneTrees
 from ncmviz.progress import Progress
-
-Digest = TypeVar("Digest")
 
 _FEW_CANDIDATES = 20_000
 """Too few to be worth starting threads for, if they have a table."""
@@ -58,7 +55,7 @@ class BatchScorer:
         )
         return ((first, losses) for first, (losses,) in blocks)
 
-    def blocks(
+    def blocks[Digest](
         self,
         weights: Floats,
         criterion: CriterionName,

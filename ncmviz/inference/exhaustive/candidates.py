@@ -1,7 +1,5 @@
 """Every rooted binary network on some species, as shapes times labellings."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

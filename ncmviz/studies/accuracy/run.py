@@ -38,7 +38,7 @@ OnInterimAccuracy = Callable[[Accuracy], None]
 """Called with an experiment's results so far, whenever more of its replicates finish."""
 
 _Job = tuple[int, range]
-_Finished = Generator[tuple[int, dict[int, Replicate]], None, None]
+_Finished = Generator[tuple[int, dict[int, Replicate]]]
 
 
 def accuracy(

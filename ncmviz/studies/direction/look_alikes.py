@@ -47,17 +47,17 @@ def look_alikes(network: NetworkLike, *, progress: Progress = silent) -> list[Ne
     by_labelling = by_cluster[(1 << labellings(len(species)).argsort(axis=1)) @ members]
 
     own = _clusters(*network_arrays([network], species))[0]
-    own_sizes, own_trees = np.unique(by_size[own].sum(axis=-1)), by_cluster[own].sum(axis=-1)
+    own_sizes, own_trees = np.unique(_prints(by_size[own])), _prints(by_cluster[own])
     found = []
     for level, first in zip(listing.levels, listing.starts, strict=False):
         for start in range(0, len(level), _BATCH):
             progress(0.8 + 0.2 * (first + level.starts[start]) / len(listing))
             batch = slice(start, start + _BATCH)
             clusters = _clusters(level.parents[batch], level.leaves[batch])
-            for shape in np.flatnonzero(_same_sets(by_size[clusters].sum(axis=-1), own_sizes)):
+            for shape in np.flatnonzero(_same_sets(_prints(by_size[clusters]), own_sizes)):
                 offset = first + level.starts[start + shape]
                 progress(0.8 + 0.2 * offset / len(listing))
-                same = _same_sets(by_labelling[:, clusters[shape]].sum(axis=-1), own_trees)
+                same = _same_sets(_prints(by_labelling[:, clusters[shape]]), own_trees)
                 places = level.places[level.symmetry[start + shape]][same]
                 found += [listing[offset + place] for place in places[places >= 0]]
     return [other for other in found if other != network]
@@ -80,6 +80,11 @@ def _clusters(parents: Nodes, leaves: Nodes) -> Clusters:
             branches[rows, parent] += below[:, node] > 0
         forks[:, number] = below * (branches > 1)
     return forks
+
+
+def _prints(numbers: Prints) -> Prints:
+    """Of trees, from the numbers of their clusters along the last axis."""
+    return numbers.sum(axis=-1, dtype=np.uint64)
 
 
 def _same_sets(rows: Prints, wanted: Prints) -> NDArray[np.bool_]:

@@ -56,7 +56,7 @@ class DirectionMap(Tabular):
     def prior_at(self, y: float) -> Prior:
         return _prior_at(self.prior, self.against, y)
 
-    def with_prior(self, prior: Prior, *, progress: Progress = silent) -> "DirectionMap":
+    def with_prior(self, prior: Prior, *, progress: Progress = silent) -> DirectionMap:
         """The same map under another prior, for a small part of the cost."""
         if _prior_at(prior, self.against, 1) == self.prior_at(1):
             return replace(self, prior=prior)

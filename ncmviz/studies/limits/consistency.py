@@ -39,7 +39,7 @@ class Consistency(Tabular):
     _diagonal: TruthGrid
     prior_mean: float = 1.0
 
-    def at(self, tau: float, prior_mean: float | None = None) -> "Consistency":
+    def at(self, tau: float, prior_mean: float | None = None) -> Consistency:
         """The same map under another prior, for a small part of the cost."""
         prior = Prior(tau, self.prior_mean if prior_mean is None else prior_mean)
         return replace(self, tau=prior.tau, prior_mean=prior.mean)

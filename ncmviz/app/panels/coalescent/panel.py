@@ -1,7 +1,5 @@
 """Watch the coalescent: one locus after another, and the count of their gene trees."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, replace

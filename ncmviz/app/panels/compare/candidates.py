@@ -1,7 +1,5 @@
 """The candidates under all three criteria: a plot, and a table of the leaders."""
 
-from __future__ import annotations
-
 import math
 from contextlib import suppress
 from dataclasses import dataclass

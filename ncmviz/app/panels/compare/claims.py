@@ -1,7 +1,5 @@
 """What a network claims about gene flow, in words and as a small drawing."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from functools import lru_cache
 

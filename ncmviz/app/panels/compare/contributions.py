@@ -1,7 +1,5 @@
 """Why one network wins: each gene tree's contribution to the lead, and whether that is noise."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 
@@ -160,7 +158,7 @@ def _bars(pulls: Pulls, scene: Scene) -> Markup:
     """A row for each of the largest contributions, one for all the others, and their sum."""
     genes, leads, more = pulls.genes, (pulls.ncm, pulls.mdc), scene.option("pulls.more")
     # Each criterion has its own scale, and neither's largest may be left out.
-    sizes = np.max([abs(lead.pulls) / (abs(lead.pulls).max() or 1) for lead in leads], axis=0)
+    sizes = np.maximum(*(abs(lead.pulls) / (abs(lead.pulls).max() or 1) for lead in leads))
     order = (-sizes.round(9)).argsort(kind="stable")
     usual = max(_ROWS_HEIGHT // (_LEAF_HEIGHT * len(genes.individuals) + 8), 2)
     count = _MOST_ROWS if more else usual + (len(order) == usual + 1)
@@ -171,7 +169,7 @@ def _bars(pulls: Pulls, scene: Scene) -> Markup:
     scales = np.abs([*sums, [lead.total for lead in leads]]).max(axis=0)
 
     def row(label: Content, loci: float, values: list[float], topology: int | None) -> Markup:
-        bars = map(_bar, values, scales)
+        bars = map(_bar, values, scales, strict=True)
         opening = None if topology is None else map(partial(_opener, topology), _SIDES)
         cells = (tag("td", cell) for cell in (amount(loci), *bars, opening))
         return tag("tr", tag("th", label, scope="row"), cells)

@@ -1,7 +1,5 @@
 """The table of the leading and the pinned networks."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
@@ -55,11 +53,11 @@ def leaders_of(
     places = ranks([criterion.loss(scored.score(name)) for scored in best]).tolist()
     # A few networks are no contest, and while τ moves the full ranking is about to follow.
     if genes is None or len(best) == 1 or ranking.kind in ("few", "leaders"):
-        return tuple(map(Leader, places, best))
+        return tuple(map(Leader, places, best, strict=True))
     networks, prior = [scored.network for scored in best], ranking.prior
     scores = criterion.sign * scores_by_topology(networks, genes, name, prior, progress=progress)
     shares = win_shares(resampled_totals(scores, genes, replicates=_REPLICATES))
-    return tuple(map(Leader, places, best, shares))
+    return tuple(map(Leader, places, best, shares, strict=True))
 
 
 class LeaderTable:

@@ -1,7 +1,5 @@
 """What Winners and Candidates share: the limit, the searches and how far they can be trusted."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ncmviz.app.panels.base import Panel

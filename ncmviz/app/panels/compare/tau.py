@@ -1,7 +1,5 @@
 """The leading networks' log-likelihoods as τ moves, with each winner over its band."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The first screen: the gene trees, and the network that each criterion chooses for them."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

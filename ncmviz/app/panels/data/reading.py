@@ -49,16 +49,16 @@ class Reading:
     renames: tuple[tuple[str, str], ...] = ()
 
     @classmethod
-    def of(cls, data: DataSet) -> "Reading":
+    def of(cls, data: DataSet) -> Reading:
         if data.source:
             return replace(data.source, renames=data.renames)
         report = report_to_reread(data.genes)
         return cls(data.genes, data.label, data.credit, report=report, settled=data.options)
 
-    def with_options(self, **options: object) -> "Reading":
+    def with_options(self, **options: object) -> Reading:
         return replace(self, options=replace(self.options, **options))  # type: ignore[arg-type]
 
-    def with_map(self, text: str) -> "Reading":
+    def with_map(self, text: str) -> Reading:
         """A choice of species to keep was made under the old map, so it lapses."""
         return self.with_options(taxon_map=text if text.strip() else {}, keep=None)
 
@@ -72,7 +72,7 @@ class MapPreview:
     file: str = ""
 
     @classmethod
-    def of(cls, reading: Reading, text: str, file: str = "") -> "MapPreview":
+    def of(cls, reading: Reading, text: str, file: str = "") -> MapPreview:
         tips = reading.report.tips
         if file or not is_rule(text):
             return cls(text, assign_species(tips, text, name=file), file)

@@ -1,7 +1,5 @@
 """Simulated gene trees as the app's data."""
 
-from __future__ import annotations
-
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 

@@ -1,7 +1,5 @@
 """Is NCM consistent? The map of wrong trees with infinite data, moving with τ."""
 
-from __future__ import annotations
-
 from ncmviz.app.panels.pages import page_switch
 from ncmviz.app.panels.settings import SettingsPanel
 from ncmviz.app.panels.simulated import load_simulated

@@ -1,7 +1,5 @@
 """Why NCM reverses: where each direction wins with infinite data, and the trees that decide it."""
 
-from __future__ import annotations
-
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple

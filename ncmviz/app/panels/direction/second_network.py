@@ -1,7 +1,5 @@
 """The second network and the sample, which the views of the Direction tab share."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Can the data tell a network from its reversal? The answer, the two networks, and the evidence."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from functools import partial

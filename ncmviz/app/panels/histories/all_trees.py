@@ -1,7 +1,5 @@
 """Every distinct gene tree, a page at a time, with its part in the scores."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ncmviz.app.panels.base import Panel

@@ -1,7 +1,5 @@
 """One gene tree's histories as a sum, and the factors of each; or the extra lineages of all."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """A gene tree's probability as a visible sum, with a drawing of each leading history."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from fractions import Fraction

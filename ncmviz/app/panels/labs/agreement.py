@@ -1,7 +1,5 @@
 """When do the criteria agree? Sets of gene trees on which they do not, ready to load."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 

@@ -1,7 +1,5 @@
 """Is NCM some other parsimony? Every gene tree's −log P against its MDC cost."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

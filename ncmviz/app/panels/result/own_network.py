@@ -1,7 +1,5 @@
 """The maximum-likelihood lengths and γ of the network on screen."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from ncmviz.app.panels.base import Panel

@@ -1,7 +1,5 @@
 """The Result tab: one button, and then the sections of the report."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import partial

@@ -1,7 +1,5 @@
 """What the accuracy lab simulates: its ready-made studies, and the choices behind them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Who finds the true network? One accuracy study, filling in as its replicates finish."""
 
-from __future__ import annotations
-
 import math
 import time
 from functools import partial

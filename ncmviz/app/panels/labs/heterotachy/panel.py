@@ -1,7 +1,5 @@
 """The heterotachy lab: likelihood against parsimony for sequences on four taxa."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ncmviz.app.panels.labs.heterotachy import text
