@@ -16,25 +16,13 @@ function spareStyleWork({ require }) {
       return (this.knownFontSize ??= askFontSize.call(this));
     },
   });
-
-  // It rebuilds a legend whenever a source changes, or a point moves in or out of sight.
-  const legend = require("models/annotations/legend").LegendView.prototype;
-  const { render, _render_items: rebuild } = legend;
-  legend.render = function () {
-    this.entries = [];
-    render.call(this);
-  };
-  legend._render_items = function () {
-    if (!this.entries.length || this._should_rerender_items !== false) rebuild.call(this);
-    else this.entries.forEach((entry) => this._toggle_inactive(entry));
-  };
 }
 
 // Others make it paint a plot twice for one change.
 function spareRepaints({ require }) {
   // It fits the ranges to new data while it paints, and their change asks for another paint.
   const plot = require("models/plots/plot_canvas").PlotView.prototype;
-  const { repaint } = plot;
+  const { repaint, _actual_paint: paint } = plot;
   plot.repaint = function () {
     this.schedule_paint = () => {};
     try {
@@ -45,9 +33,22 @@ function spareRepaints({ require }) {
     repaint.call(this);
   };
 
-  // A legend above the plot asks for one when its width changes, though only its height matters.
+  // A legend asks for one when a paint finds points out of sight, though it is painted after them.
   const legend = require("models/annotations/legend").LegendView.prototype;
-  const { request_layout: requestLayout } = legend;
+  const { request_paint: requestPaint, request_layout: requestLayout } = legend;
+  plot._actual_paint = function () {
+    this.isPainting = true;
+    try {
+      paint.call(this);
+    } finally {
+      this.isPainting = false;
+    }
+  };
+  legend.request_paint = function () {
+    if (!this.plot_view.isPainting) requestPaint.call(this);
+  };
+
+  // Above the plot, it asks for one when its width changes, though only its height matters.
   legend.request_layout = function (force) {
     const before = this.heightLaidOut;
     this.heightLaidOut = this.panel?.is_horizontal ? this.el.offsetHeight : NaN;
