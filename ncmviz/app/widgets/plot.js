@@ -16,6 +16,18 @@ function spareStyleWork({ require }) {
       return (this.knownFontSize ??= askFontSize.call(this));
     },
   });
+
+  // Version 3.10.0 rebuilds a legend whenever a source changes, or a point moves out of sight.
+  const legend = require("models/annotations/legend").LegendView.prototype;
+  const { render, _render_items: rebuild } = legend;
+  legend.render = function () {
+    this.entries = [];
+    render.call(this);
+  };
+  legend._render_items = function () {
+    if (!this.entries.length || this._should_rerender_items !== false) rebuild.call(this);
+    else this.entries.forEach((entry) => this._toggle_inactive(entry));
+  };
 }
 
 // Others make it paint a plot twice for one change.
