@@ -87,10 +87,11 @@ def binder_rows(browser, checkout, prefix):
         app = App(browser, address.replace("/user/a/", "/user/a/voila/render/app.ipynb")).settle()
         yield "First screen", f"{time.perf_counter() - start:.1f} s"
         student, start = Student(app), time.perf_counter()
-        for name in LESSONS:
+        # Homework has other answers for each student.
+        for name in (name for name in LESSONS if name != "homework"):
             student.start(name)
             student.play(name)
-        yield "All the lessons and the game", f"{time.perf_counter() - start:.0f} s"
+        yield "The course and the game", f"{time.perf_counter() - start:.0f} s"
         yield "Peak memory of server and kernel", f"{max(readings):.0f} MB"
         yield "Faults", "; ".join(app.faults) or 0
         app.close()
