@@ -66,7 +66,9 @@ def test_the_form_of_a_simulation_keeps_what_is_typed_through_a_repaint_and_a_re
     expect(control(panel, "loci")).to_have_attribute("value", "70")
     assert control(panel, "seed").input_value() == typed != "1"
 
+    press(app, panel, "run")
     reload(kept(app.type_tau(2), tau=2))
+    expect(control(panel, "compare")).to_have_text("See which network wins")
     expect(control(panel, "loci")).to_have_value("70")
     expect(control(panel, "seed")).to_have_value(typed)
 

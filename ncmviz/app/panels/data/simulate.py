@@ -30,6 +30,7 @@ from ncmviz.state.view_options import options_of
 from ncmviz.text import counted, tau_text
 
 _MAX_LOCI = 100_000
+_LABEL = "Simulated"
 _SOURCES = MECHANISM_TEXTS | {"mixture": "a mixture of two sets of parameters"}
 _NOTES = {
     "common": "Every locus has the lengths and γ shown. Select an edge in the editor to set them.",
@@ -50,7 +51,6 @@ class SimulatePanel(SettingsPanel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._made: DataSet | None = None
         self.add_settings("source", "loci", "seed", "share", "second")
         self.actions |= {
             "suggest": lambda _: self.choose(second=""),
@@ -71,7 +71,7 @@ class SimulatePanel(SettingsPanel):
             " from your network, and see whether NCM and MDC find it again.",
         )  # fmt: skip
         self._show_form(scene)
-        genes, status = scene.data.genes, _status(scene.data, is_made=scene.data is self._made)
+        genes, status = scene.data.genes, _status(scene.data)
         self._drawing.run(
             genes, lambda _: commonest(genes), lambda trees: self._summary.show(status, trees)
         )
@@ -96,8 +96,8 @@ class SimulatePanel(SettingsPanel):
             return simulate(truth, **options, progress=progress)
 
         def done(genes: GeneTrees) -> None:
-            self._made = DataSet(genes, "Simulated", credit, truth=truth)
-            load_simulated(self.state, self._made, truth, self.state.scene.network)
+            data = DataSet(genes, _LABEL, credit, truth=truth)
+            load_simulated(self.state, data, truth, self.state.scene.network)
 
         self.job.start(work, done, label="Simulating")
 
@@ -191,8 +191,8 @@ def _credit(truth: Network, source: str, options: dict[str, Any]) -> str:
     return f"{text}, and {''.join(f'{each}, ' for each in sample)}seed {options['seed']}."
 
 
-def _status(data: DataSet, *, is_made: bool) -> Markup:
-    if not is_made:
+def _status(data: DataSet) -> Markup:
+    if data.label != _LABEL or data.truth is None:
         return row(tag("span", "The data are now ", tag("b", data.label), _REPLACING))
     loci = tag("b", counted(data.genes.loci, "simulated locus", "simulated loci"))
     kinds = counted(len(data.genes.topologies), "topology", "topologies")
